@@ -15,7 +15,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * How to reach Kafka, and the one place where clients are made. Settings stack in this order: our
  * defaults, the user's properties, then what correctness rests on.
  */
-public final class Cluster {
+public final class Cluster implements Clients {
   /** How long one attempt waits for Kafka. One-shot commands give up after it. */
   public static final Duration TIMEOUT = Duration.ofSeconds(15);
 
@@ -27,15 +27,18 @@ public final class Cluster {
     this.userProperties = Map.copyOf(userProperties);
   }
 
+  @Override
   public String bootstrapServers() {
     return bootstrapServers;
   }
 
+  @Override
   public Admin admin() {
     return Admin.create(settings(Map.of(), Map.of()));
   }
 
   /** A consumer of committed records that commits no offsets by itself. */
+  @Override
   public Consumer<byte[], byte[]> consumer(Map<String, ?> overrides) {
     Map<String, Object> settings =
         settings(
@@ -56,6 +59,7 @@ public final class Cluster {
   }
 
   /** An idempotent producer whose records every in-sync replica acknowledges. */
+  @Override
   public Producer<byte[], byte[]> producer(Map<String, ?> overrides) {
     Map<String, Object> settings =
         settings(

@@ -24,6 +24,10 @@ public final class KafkaErrors {
   }
 
   public static String explain(Throwable error, Cluster cluster) {
+    return explain(error, (Clients) cluster);
+  }
+
+  public static String explain(Throwable error, Clients cluster) {
     String kafka = "Kafka at " + cluster.bootstrapServers();
     if (find(error, SaslAuthenticationException.class).isPresent()) {
       return kafka

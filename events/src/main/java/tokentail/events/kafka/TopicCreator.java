@@ -25,6 +25,11 @@ public final class TopicCreator {
    * @throws KafkaException for {@link KafkaErrors} to explain
    */
   public static void ensure(Cluster cluster, List<NewTopic> wanted) {
+    ensure((Clients) cluster, wanted);
+  }
+
+  /** The same, with any clients. */
+  public static void ensure(Clients cluster, List<NewTopic> wanted) {
     // A consumer can tell, and spares most starts the loading of the admin client.
     Consumer<byte[], byte[]> consumer = cluster.consumer(Map.of());
     try {
