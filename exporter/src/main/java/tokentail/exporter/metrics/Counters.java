@@ -3,6 +3,8 @@ package tokentail.exporter.metrics;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.EngineKind;
+import tokentail.events.EngineKind.Figure;
 import tokentail.events.Lifecycle;
 import tokentail.events.Origin;
 
@@ -31,12 +33,13 @@ public final class Counters {
    * Starts at zero the counters that such a server can come to need, because {@code increase()}
    * cannot see the step with which a series begins.
    */
-  void expect(Engine engine) {
-    addTokens(0, engine.printsBatches() ? 0 : null, engine == Engine.SGLANG ? 0 : null);
-    if (engine == Engine.SGLANG || engine == Engine.VLLM) {
+  void expect(EngineKind engine) {
+    addTokens(
+        0, engine.printsBatches() ? 0 : null, engine.reports(Figure.CACHED_TOKENS) ? 0 : null);
+    if (engine.reports(Figure.PREEMPTIONS)) {
       addPreemptions(0);
     }
-    if (engine == Engine.REQUESTS_ONLY) {
+    if (engine.batchLines() == EngineKind.BatchLines.NONE) {
       requests(FROM_LOG);
     }
   }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.EngineKind;
 
 /** What a server or a result file holds for one engine and model. */
 final class ModelSeries {
@@ -20,8 +21,8 @@ final class ModelSeries {
     return engine;
   }
 
-  Engine engine() {
-    return Engine.of(engine);
+  EngineKind engine() {
+    return EngineKind.of(engine);
   }
 
   @Nullable String model() {

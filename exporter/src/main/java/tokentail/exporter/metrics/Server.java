@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
+import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
@@ -99,7 +100,7 @@ final class Server {
 
   private void decode(
       DecodeBatch line, Observation event, long at, ModelSeries series, Limits limits) {
-    Engine engine = series.engine();
+    EngineKind engine = series.engine();
     if (Worker.isProgress(line, engine)) {
       progress(event, at);
     }

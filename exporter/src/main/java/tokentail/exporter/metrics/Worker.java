@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
 import tokentail.events.DecodeBatch;
+import tokentail.events.EngineKind;
 import tokentail.events.PrefillBatch;
 
 /** One scheduler of a server: what its batch lines last said, and whether that still holds. */
@@ -29,19 +30,18 @@ final class Worker {
     return line.runningRequests() == null && line.generationTps() == null;
   }
 
-  /** SGLang and TensorRT-LLM print only when they step, though the rate can round to zero. */
-  static boolean isProgress(DecodeBatch line, Engine engine) {
+  /** A very slow SGLang prints a rate of 0.00, but the line itself shows that it took steps. */
+  static boolean isProgress(DecodeBatch line, EngineKind engine) {
     return isPositive(line.generationTps())
         || isPositive(line.promptTps())
-        || ((engine == Engine.SGLANG || engine == Engine.TRTLLM)
-            && isPositive(line.runningRequests()));
+        || (engine.printsOnlyWhenItSteps() && isPositive(line.runningRequests()));
   }
 
   TokenEstimator tokens() {
     return tokens;
   }
 
-  void decode(DecodeBatch line, long atMillis, Engine engine) {
+  void decode(DecodeBatch line, long atMillis, EngineKind engine) {
     prefixCacheHitRate = latest(line.prefixCacheHitRate(), prefixCacheHitRate);
     acceptLength = latest(line.acceptLength(), acceptLength);
     if (isFollowUp(line)) {
@@ -81,7 +81,7 @@ final class Worker {
     tokenUsage = latest(line.tokenUsage(), tokenUsage);
   }
 
-  ServerState state(long nowMillis, long idleAfterMillis, Engine engine) {
+  ServerState state(long nowMillis, long idleAfterMillis, EngineKind engine) {
     if (!activity.isQuiet(nowMillis, decoding.patienceMillis(idleAfterMillis))) {
       return ServerState.SERVING;
     }
@@ -89,13 +89,13 @@ final class Worker {
   }
 
   /** SGLang's last line before it idles still shows running requests. */
-  private boolean hasWorkLeft(Engine engine) {
-    return isPositive(queued) || (engine == Engine.VLLM && isPositive(running));
+  private boolean hasWorkLeft(EngineKind engine) {
+    return isPositive(queued) || (engine.printsWhenItEmpties() && isPositive(running));
   }
 
   /** The gauges. An unhealthy server keeps its load however quiet it is. */
   WorkerView view(
-      Labels labels, long nowMillis, long idleAfterMillis, Engine engine, boolean unhealthy) {
+      Labels labels, long nowMillis, long idleAfterMillis, EngineKind engine, boolean unhealthy) {
     ServerState state = state(nowMillis, idleAfterMillis, engine);
     boolean idle = state == ServerState.IDLE && !unhealthy;
     boolean decodes = !decoding.isQuiet(nowMillis, idleAfterMillis);

@@ -1,6 +1,8 @@
 package tokentail.exporter.metrics;
 
 import org.jspecify.annotations.Nullable;
+import tokentail.events.EngineKind;
+import tokentail.events.EngineKind.Figure;
 
 /**
  * The gauges of one scheduler. What has no series is null.
@@ -19,9 +21,9 @@ public record WorkerView(
     @Nullable Double acceptLength) {
 
   /** Stands in for the workers of a server that is ready and has not yet named them. */
-  static WorkerView unused(Engine engine) {
-    Double queued = engine == Engine.TRTLLM ? null : 0.0;
-    Double usedTokens = engine == Engine.SGLANG ? 0.0 : null;
+  static WorkerView unused(EngineKind engine) {
+    Double queued = engine.reports(Figure.QUEUE) ? 0.0 : null;
+    Double usedTokens = engine.reports(Figure.USED_TOKENS) ? 0.0 : null;
     return new WorkerView(Labels.NONE, 0.0, queued, 0.0, usedTokens, 0, null, null, null);
   }
 }

@@ -2,13 +2,14 @@ package tokentail.ingest.parse.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import tokentail.events.EngineKind;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.text.Line;
 
 /** Reads one kind of server's log. Each {@link Server} has an instance of its own. */
 interface Engine {
-  /** The events' {@code engine}. */
-  String name();
+  /** The engine's name in events, and what its lines mean to the exporter. */
+  EngineKind kind();
 
   /** Reads a line that is free of wrappers, colours and trailing blanks. */
   Verdict read(Line line);

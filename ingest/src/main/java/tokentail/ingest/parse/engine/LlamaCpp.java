@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import tokentail.events.Body;
+import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle.Reason;
 import tokentail.events.Lifecycle.State;
@@ -46,8 +47,8 @@ final class LlamaCpp implements Engine {
   }
 
   @Override
-  public String name() {
-    return "llamacpp";
+  public EngineKind kind() {
+    return EngineKind.LLAMACPP;
   }
 
   @Override

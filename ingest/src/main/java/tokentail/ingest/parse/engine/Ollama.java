@@ -1,5 +1,6 @@
 package tokentail.ingest.parse.engine;
 
+import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle.State;
 import tokentail.ingest.parse.text.Copied;
@@ -19,8 +20,8 @@ final class Ollama implements Engine {
   }
 
   @Override
-  public String name() {
-    return "ollama";
+  public EngineKind kind() {
+    return EngineKind.OLLAMA;
   }
 
   @Override

@@ -168,7 +168,7 @@ final class Server {
   void save(ObjectNode saved) {
     saved.put("prefix", prefix).put("events", gaveEvents);
     if (engine != null) {
-      saved.put("engine", engine.name());
+      saved.put("engine", engine.kind().toString());
     }
     if (model != null) {
       saved.put("model", model);
@@ -202,7 +202,7 @@ final class Server {
               crash.path("estimated").asBoolean());
     }
     for (Engine each : engines) {
-      engine = each.name().equals(saved.path("engine").asText()) ? each : engine;
+      engine = each.kind().toString().equals(saved.path("engine").asText()) ? each : engine;
       each.restore(saved);
     }
   }
@@ -231,6 +231,6 @@ final class Server {
 
   private void send(Place place, @Nullable String about, @Nullable String worker, Body body) {
     gaveEvents = true;
-    out.emit(prefix, place, engine == null ? null : engine.name(), about, worker, body);
+    out.emit(prefix, place, engine == null ? null : engine.kind().toString(), about, worker, body);
   }
 }

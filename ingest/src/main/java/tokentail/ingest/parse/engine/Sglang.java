@@ -6,6 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
+import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle.Reason;
 import tokentail.events.Lifecycle.State;
 import tokentail.events.Preemption;
@@ -51,8 +52,8 @@ final class Sglang implements Engine {
   }
 
   @Override
-  public String name() {
-    return "sglang";
+  public EngineKind kind() {
+    return EngineKind.SGLANG;
   }
 
   @Override

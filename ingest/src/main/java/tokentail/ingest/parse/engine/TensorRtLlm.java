@@ -5,6 +5,7 @@ import static tokentail.ingest.parse.text.Copied.count;
 
 import java.util.Map;
 import tokentail.events.DecodeBatch;
+import tokentail.events.EngineKind;
 import tokentail.events.PrefillBatch;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
@@ -28,8 +29,8 @@ final class TensorRtLlm implements Engine {
   }
 
   @Override
-  public String name() {
-    return "trtllm";
+  public EngineKind kind() {
+    return EngineKind.TRTLLM;
   }
 
   @Override

@@ -6,6 +6,7 @@ import static tokentail.ingest.parse.text.Copied.count;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle.Reason;
 import tokentail.events.Lifecycle.State;
 import tokentail.events.Request;
@@ -59,8 +60,8 @@ final class Tgi implements Engine {
   }
 
   @Override
-  public String name() {
-    return "tgi";
+  public EngineKind kind() {
+    return EngineKind.TGI;
   }
 
   @Override

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle.Reason;
 import tokentail.events.Lifecycle.State;
 import tokentail.events.Preemption;
@@ -79,8 +80,8 @@ final class Vllm implements Engine {
   }
 
   @Override
-  public String name() {
-    return "vllm";
+  public EngineKind kind() {
+    return EngineKind.VLLM;
   }
 
   @Override
