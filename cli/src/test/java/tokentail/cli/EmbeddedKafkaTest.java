@@ -1,5 +1,8 @@
 package tokentail.cli;
 
+import org.junit.jupiter.api.Tag;
+
+@Tag("slow")
 class EmbeddedKafkaTest extends KafkaSuite {
   @Override
   TestBroker broker() {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.broker.Nodes;
@@ -21,6 +22,7 @@ import tokentail.cli.broker.Nodes;
  * Writes numbered lines and rotates them while ingest and the broker are killed with -9. This is
  * the short form; {@code -Dfault.full} asks for 1,000,000 lines, 50 kills and 5 of the broker.
  */
+@Tag("slow")
 class FaultTest {
   private static final boolean FULL = System.getProperty("fault.full") != null;
   private static final long LINES = FULL ? 1_000_000 : 60_000;

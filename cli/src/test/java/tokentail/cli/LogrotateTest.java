@@ -8,10 +8,12 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The real logrotate in its three modes, each over a log of its own, under one agent. */
+@Tag("slow")
 class LogrotateTest {
   private static final List<String> MODES = List.of("create", "copytruncate", "create\ncompress");
 

@@ -9,10 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code tokentail run} with its own embedded broker. */
+@Tag("slow")
 class RunTest {
   private static final String ACCESS =
       "[2026-03-02 10:00:00] INFO:     127.0.0.1:5000 - \"POST /generate HTTP/1.1\" 200 OK\n";

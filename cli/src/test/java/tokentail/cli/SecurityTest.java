@@ -23,12 +23,14 @@ import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.broker.Nodes;
 import tokentail.events.kafka.Cluster;
 
 /** SASL over TLS, against a broker that enforces the ACLs of docs/kafka.md. */
+@Tag("slow")
 class SecurityTest {
   private static final String PASSWORD = "correct-horse";
   private static final String LOGIN =

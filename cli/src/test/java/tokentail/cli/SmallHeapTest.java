@@ -9,10 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The parser's limits are there so that a heap of 64 MiB is enough for any input. */
+@Tag("slow")
 class SmallHeapTest {
   private static final String MEBIBYTE = "x".repeat(1 << 20);
   private static final String DECODE = "Decode batch, #running-req: 1, #queue-req: 0\n";

@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.broker.Nodes;
 import tokentail.events.kafka.Cluster;
 
+@Tag("slow")
 class ThreeBrokersTest {
   private static final String TOPIC = "tokentail.events";
 

@@ -49,6 +49,11 @@ public final class Tokentail implements AutoCloseable {
       List<String> jvmOptions,
       Map<String, String> environment,
       Object... args) {
+    this(java(wrapper, mainClass, jvmOptions), environment, args);
+  }
+
+  private static List<String> java(
+      List<String> wrapper, String mainClass, List<String> jvmOptions) {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -62,6 +67,11 @@ public final class Tokentail implements AutoCloseable {
     command.addAll(0, wrapper);
     command.addAll(jvmOptions);
     command.add(mainClass);
+    return command;
+  }
+
+  private Tokentail(List<String> program, Map<String, String> environment, Object[] args) {
+    List<String> command = new ArrayList<>(program);
     for (Object arg : args) {
       command.add(arg.toString());
     }
@@ -85,6 +95,14 @@ public final class Tokentail implements AutoCloseable {
   public static Tokentail start(
       List<String> jvmOptions, Map<String, String> environment, Object... args) {
     return new Tokentail("tokentail.cli.Main", jvmOptions, environment, args);
+  }
+
+  /** Release 0847a7b, whose launcher {@code .ci/run} puts on the PATH. */
+  static Tokentail released(Object... args) {
+    return new Tokentail(
+        List.of(Programs.require("tokentail-0847a7b").toString()),
+        Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1"),
+        args);
   }
 
   public static Result run(Object... args) {

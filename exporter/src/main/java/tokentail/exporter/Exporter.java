@@ -1,5 +1,6 @@
 package tokentail.exporter;
 
+import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.KafkaException;
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.Failure;
+import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.KafkaErrors;
 import tokentail.events.kafka.Topics;
@@ -18,7 +20,7 @@ public final class Exporter {
   private static final Logger LOG = LoggerFactory.getLogger(Exporter.class);
   private static final long RETRY_NANOS = 1_000_000_000;
 
-  private final Cluster cluster;
+  private final Clients cluster;
   private final LiveFeed feed;
   private volatile boolean stopped;
   private @Nullable Thread poller;
@@ -37,8 +39,18 @@ public final class Exporter {
       ExportSettings settings,
       MeterRegistry meters,
       boolean alone) {
+    this(cluster, topics, settings, meters, alone, Clock.SYSTEM);
+  }
+
+  Exporter(
+      Clients cluster,
+      Topics topics,
+      ExportSettings settings,
+      MeterRegistry meters,
+      boolean alone,
+      Clock clock) {
     this.cluster = cluster;
-    this.feed = new LiveFeed(cluster, topics, settings, meters, alone);
+    this.feed = new LiveFeed(cluster, topics, settings, meters, alone, clock);
   }
 
   /**
@@ -50,7 +62,9 @@ public final class Exporter {
     setPoller(Thread.currentThread());
     try {
       while (!stopped && !Thread.currentThread().isInterrupted()) {
-        pollOnce();
+        if (!pollOnce()) {
+          LockSupport.parkNanos(RETRY_NANOS);
+        }
       }
     } finally {
       setPoller(null);
@@ -62,7 +76,8 @@ public final class Exporter {
     }
   }
 
-  private void pollOnce() {
+  /** One step of {@link #run}. Returns false if Kafka failed, and the next step should wait. */
+  boolean pollOnce() {
     try {
       feed.pollOnce();
       wasEverReady |= feed.isReady();
@@ -70,9 +85,10 @@ public final class Exporter {
         trouble = null;
         LOG.info("the exporter reads from Kafka at {} again", cluster.bootstrapServers());
       }
+      return true;
     } catch (KafkaException e) {
       if (stopped || Thread.currentThread().isInterrupted()) {
-        return;
+        return false;
       }
       String explanation = KafkaErrors.explain(e, cluster);
       if (!wasEverReady && KafkaErrors.needsOperator(e)) {
@@ -82,7 +98,7 @@ public final class Exporter {
         trouble = explanation;
         LOG.warn("{}. The exporter keeps trying", explanation);
       }
-      LockSupport.parkNanos(RETRY_NANOS);
+      return false;
     }
   }
 

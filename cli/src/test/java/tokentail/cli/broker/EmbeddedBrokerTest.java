@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.Await;
@@ -20,6 +21,7 @@ import tokentail.events.Failure;
 import tokentail.events.kafka.TopicCreator;
 import tokentail.events.kafka.Topics;
 
+@Tag("slow")
 class EmbeddedBrokerTest {
   @TempDir Path folder;
 

@@ -7,11 +7,13 @@ import static tokentail.cli.deploy.Helm.CHART;
 import static tokentail.cli.deploy.Helm.KAFKA;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.Await;
 import tokentail.cli.Tokentail.Result;
 
+@Tag("slow")
 class ChartInstallTest {
   @TempDir Path folder;
 

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.Await;
@@ -18,6 +19,7 @@ import tokentail.cli.TestBroker;
 import tokentail.cli.Tokentail;
 
 /** Runs what the chart renders with the real program. A folder stands for the pods' mounts. */
+@Tag("slow")
 class ChartPipelineTest {
   private static final String VALUES =
       """

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tokentail.cli.Project;
 import tokentail.cli.Tokentail.Result;
 
+@Tag("slow")
 class ChartTest {
   private static final String AGENT = "DaemonSet/tokentail-ingest";
   private static final String EXPORTER = "Deployment/tokentail-exporter";

@@ -14,12 +14,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.Await;
 import tokentail.cli.Tokentail;
 import tokentail.cli.demo.DemoFleet;
 
+@Tag("slow")
 class DemoTest {
   private static final ObjectMapper JSON = new ObjectMapper();
 

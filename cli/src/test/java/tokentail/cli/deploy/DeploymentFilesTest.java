@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.Programs;
@@ -15,6 +16,7 @@ import tokentail.cli.Project;
 import tokentail.cli.Tokentail.Result;
 
 /** Files that take a container engine or an init system to run, put to their own checkers. */
+@Tag("slow")
 class DeploymentFilesTest {
   private static final Path ROOT = Project.root();
 

@@ -10,6 +10,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.Project;
@@ -17,6 +18,7 @@ import tokentail.cli.TestBroker;
 import tokentail.cli.Tokentail;
 
 /** The recipes of docs/deploy.md. */
+@Tag("slow")
 class RecipesTest {
   @TempDir Path folder;
 

@@ -8,12 +8,14 @@ import static tokentail.cli.deploy.LogFiles.decodeLine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.TestBroker;
 import tokentail.cli.Tokentail;
 
 /** One visit to the page in Chromium, while a fleet of real log files grows behind it. */
+@Tag("slow")
 class StatusPageTest {
   private static final String HOSTILE = "<img src=x onerror=alert(1)>&amp;\"'";
   private static final String ROWS = "#servers tbody tr";

@@ -7,11 +7,13 @@ import static tokentail.cli.export.EventTopic.heartbeat;
 import static tokentail.cli.export.EventTopic.logged;
 
 import java.util.Collections;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tokentail.cli.Await;
 import tokentail.cli.Tokentail;
 import tokentail.events.Preemption;
 
+@Tag("slow")
 class ExportCrashTest {
   private static final String PREEMPTIONS = "llm_preemptions_total";
 

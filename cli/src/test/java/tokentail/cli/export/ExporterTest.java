@@ -21,6 +21,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tokentail.cli.Await;
 import tokentail.events.Event;
@@ -28,6 +29,7 @@ import tokentail.events.Preemption;
 import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.Topics;
 
+@Tag("slow")
 class ExporterTest {
   private static final String PREEMPTIONS = "llm_preemptions_total";
   private static final String SKIPPED = "tokentail_exporter_skipped_records_total";

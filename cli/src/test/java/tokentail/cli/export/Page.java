@@ -10,7 +10,8 @@ record Page(Map<String, Double> samples) {
     Map<String, Double> samples = new TreeMap<>();
     for (String line : text.lines().filter(line -> !line.startsWith("#")).toList()) {
       int space = line.lastIndexOf(' ');
-      String series = line.substring(0, space);
+      // simpleclient ends a list of labels with a comma, and OpenMetrics does not.
+      String series = line.substring(0, space).replaceFirst(",}$", "}");
       if (samples.put(series, Double.valueOf(line.substring(space + 1))) != null) {
         throw new AssertionError("repeated: " + series);
       }

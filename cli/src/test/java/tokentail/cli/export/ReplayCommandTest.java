@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.Await;
@@ -19,6 +20,7 @@ import tokentail.cli.Tokentail;
 import tokentail.exporter.metrics.Metric;
 
 /** The real program, from two log files to a real Prometheus. */
+@Tag("slow")
 class ReplayCommandTest {
   private static final Instant START = Instant.parse("2024-03-02T00:00:00Z");
   private static final String END = "2024-03-02T03:00:00Z";

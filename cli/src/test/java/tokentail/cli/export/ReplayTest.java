@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tokentail.events.Benchmark;
 import tokentail.events.Event;
@@ -34,6 +35,7 @@ import tokentail.exporter.replay.Glob;
 import tokentail.exporter.replay.Replay;
 import tokentail.exporter.replay.Selection;
 
+@Tag("slow")
 class ReplayTest {
   private static final long START = Instant.parse("2024-03-02T00:00:00Z").toEpochMilli();
   private static final Duration STEP = Duration.ofSeconds(15);

@@ -21,6 +21,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,6 +38,7 @@ import tokentail.cli.export.LocalPrometheus;
  * Asks a real Prometheus what Grafana would. It holds a replay of the demo's fleet, which has no
  * {@code job} or {@code instance} label, and scrapes a running demo for the pipeline's own series.
  */
+@Tag("slow")
 class DashboardQueriesTest {
   /** Into the demo's second round of incidents, by when the servers have baselines. */
   private static final Duration HISTORY = Duration.ofMinutes(51);

@@ -1,5 +1,6 @@
 package tokentail.exporter.consume;
 
+import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.TopicCreator;
 import tokentail.events.kafka.Topics;
@@ -35,10 +37,11 @@ public final class LiveFeed implements AutoCloseable {
   private static final Duration SAVE_EVERY = Duration.ofSeconds(30);
   private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
 
-  private final Cluster cluster;
+  private final Clients cluster;
   private final Topics topics;
   private final boolean alone;
   private final Shards shards;
+  private final Clock clock;
 
   /** Assigned, and paused until their states are loaded. */
   private final Set<TopicPartition> unloaded = new HashSet<>();
@@ -46,8 +49,8 @@ public final class LiveFeed implements AutoCloseable {
   private @Nullable Consumer<byte[], byte[]> consumer;
   private boolean assigned;
   private boolean heardKafka;
-  private long nextChoresNanos = System.nanoTime();
-  private long nextSaveNanos = System.nanoTime();
+  private long nextChoresNanos;
+  private long nextSaveNanos;
   private volatile boolean reachable;
   private volatile boolean caughtUp;
   private volatile long lag;
@@ -58,10 +61,23 @@ public final class LiveFeed implements AutoCloseable {
       ExportSettings settings,
       MeterRegistry meters,
       boolean alone) {
+    this(cluster, topics, settings, meters, alone, Clock.SYSTEM);
+  }
+
+  public LiveFeed(
+      Clients cluster,
+      Topics topics,
+      ExportSettings settings,
+      MeterRegistry meters,
+      boolean alone,
+      Clock clock) {
+    this.clock = clock;
+    this.nextChoresNanos = clock.monotonicTime();
+    this.nextSaveNanos = clock.monotonicTime();
     this.cluster = cluster;
     this.topics = topics;
     this.alone = alone;
-    this.shards = new Shards(cluster, topics, settings, meters, alone);
+    this.shards = new Shards(cluster, topics, settings, meters, alone, clock);
     Gauge.builder("tokentail.exporter.lag.records", () -> lag)
         .description("Offsets between this exporter and the end of its partitions.")
         .register(meters);
@@ -152,8 +168,8 @@ public final class LiveFeed implements AutoCloseable {
       heardKafka = true;
       reachable = true;
     }
-    if (System.nanoTime() - nextChoresNanos >= 0) {
-      nextChoresNanos = System.nanoTime() + CHORES_EVERY.toNanos();
+    if (clock.monotonicTime() - nextChoresNanos >= 0) {
+      nextChoresNanos = clock.monotonicTime() + CHORES_EVERY.toNanos();
       chores(consumer);
     }
   }
@@ -165,15 +181,15 @@ public final class LiveFeed implements AutoCloseable {
       assignAll(consumer, all);
     }
     if (!heardKafka) {
-      // A poll is as silent about a dead broker as about a quiet topic.
+      // A poll returns nothing both when the topic is quiet and when the broker is dead, so ask.
       Set<TopicPartition> own = consumer.assignment();
       consumer.endOffsets(own.isEmpty() ? all : own, PROBE_TIMEOUT);
       reachable = true;
     }
     heardKafka = false;
     commitOffsets(consumer);
-    if (System.nanoTime() - nextSaveNanos >= 0) {
-      nextSaveNanos = System.nanoTime() + SAVE_EVERY.toNanos();
+    if (clock.monotonicTime() - nextSaveNanos >= 0) {
+      nextSaveNanos = clock.monotonicTime() + SAVE_EVERY.toNanos();
       shards.saveInBackground();
     }
   }

@@ -1,5 +1,6 @@
 package tokentail.exporter.consume;
 
+import io.micrometer.core.instrument.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -62,6 +63,15 @@ public final class Ranges {
       Map<TopicPartition, Long> starts,
       Map<TopicPartition, Long> ends,
       java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
+    read(consumer, starts, ends, Clock.SYSTEM, action);
+  }
+
+  static void read(
+      Consumer<byte[], byte[]> consumer,
+      Map<TopicPartition, Long> starts,
+      Map<TopicPartition, Long> ends,
+      Clock clock,
+      java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
     Set<TopicPartition> unread = new HashSet<>(ends.keySet());
     unread.removeIf(
         partition -> starts.getOrDefault(partition, 0L) >= ends.getOrDefault(partition, 0L));
@@ -89,8 +99,8 @@ public final class Ranges {
       }
       if (positions != lastPositions) {
         lastPositions = positions;
-        deadline = System.nanoTime() + Cluster.TIMEOUT.toNanos();
-      } else if (System.nanoTime() - deadline > 0) {
+        deadline = clock.monotonicTime() + Cluster.TIMEOUT.toNanos();
+      } else if (clock.monotonicTime() - deadline > 0) {
         throw new TimeoutException("no records arrive from " + unread);
       }
     }

@@ -2,6 +2,7 @@ package tokentail.exporter.consume;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
 import org.apache.kafka.common.utils.Utils;
 import tokentail.events.Event;
@@ -19,6 +20,7 @@ final class Shard implements AutoCloseable {
   private final int partition;
   private final long targetOffset;
   private final Fleet fleet;
+  private final Clock clock;
   private int partitionCount;
   private long offset;
   private long nowMillis;
@@ -30,7 +32,9 @@ final class Shard implements AutoCloseable {
       int partitionCount,
       long targetOffset,
       ExportSettings settings,
-      Limits limits) {
+      Limits limits,
+      Clock clock) {
+    this.clock = clock;
     this.partition = partition;
     this.partitionCount = partitionCount;
     this.targetOffset = targetOffset;
@@ -38,18 +42,18 @@ final class Shard implements AutoCloseable {
   }
 
   void restore(Snapshot snapshot, boolean excuseDowntime) throws IOException {
-    fleet.restore(snapshot.fleet());
+    fleet.restore(snapshot.fleet(), snapshot.version());
     partitionCount = snapshot.partitionCount();
     // A state from beyond the end belongs to a topic that was deleted and made anew.
     offset = snapshot.offset() > targetOffset ? 0 : snapshot.offset();
     if (excuseDowntime) {
-      fleet.postponeForgetting(Math.max(0, System.currentTimeMillis() - snapshot.savedAtMillis()));
+      fleet.postponeForgetting(Math.max(0, clock.wallTime() - snapshot.savedAtMillis()));
     }
   }
 
   /**
-   * Old records count as heard when they were sent, or else an agent that died during our absence
-   * would seem to be alive.
+   * While catching up, a record counts as heard when it was sent. Otherwise an agent that died an
+   * hour ago, while no exporter ran, would seem alive when its last heartbeat is read.
    */
   synchronized void apply(Event event, long sentAtMillis, long arrivedAtMillis) {
     nowMillis =
@@ -74,14 +78,14 @@ final class Shard implements AutoCloseable {
     if (!shown) {
       return FleetView.EMPTY;
     }
-    nowMillis = System.currentTimeMillis();
+    nowMillis = clock.wallTime();
     return fleet.view();
   }
 
   /** Frees what is forgotten, and lets go of the hosts that added partitions took elsewhere. */
   synchronized void sweep(int partitionsNow) {
     if (shown) {
-      nowMillis = System.currentTimeMillis();
+      nowMillis = clock.wallTime();
       if (partitionsNow > partitionCount) {
         fleet.dropMovedHosts(
             host ->
@@ -97,7 +101,7 @@ final class Shard implements AutoCloseable {
 
   Snapshot snapshot() {
     return new Snapshot(
-        partition, offset, System.currentTimeMillis(), partitionCount, fleet.save());
+        partition, offset, clock.wallTime(), partitionCount, Fleet.stateVersion(), fleet.save());
   }
 
   @Override

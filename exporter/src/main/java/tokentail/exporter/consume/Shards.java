@@ -1,5 +1,6 @@
 package tokentail.exporter.consume;
 
+import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -21,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.Event;
 import tokentail.events.Observation;
-import tokentail.events.kafka.Cluster;
+import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.metrics.FleetView;
@@ -38,6 +39,7 @@ final class Shards implements AutoCloseable {
   private final ExportSettings settings;
   private final boolean alone;
   private final Limits limits;
+  private final Clock clock;
   private final StateStore store;
   private final StateSaver saver;
   private final RecordDecoder decoder;
@@ -45,16 +47,18 @@ final class Shards implements AutoCloseable {
   private final Counter backfill;
 
   Shards(
-      Cluster cluster,
+      Clients cluster,
       Topics topics,
       ExportSettings settings,
       MeterRegistry meters,
-      boolean alone) {
+      boolean alone,
+      Clock clock) {
+    this.clock = clock;
     this.topics = topics;
     this.settings = settings;
     this.alone = alone;
     limits = new Limits(settings.maxServers());
-    store = new StateStore(cluster, topics);
+    store = new StateStore(cluster, topics, clock);
     saver = new StateSaver(store, cluster, meters);
     decoder =
         new RecordDecoder(
@@ -95,12 +99,12 @@ final class Shards implements AutoCloseable {
     int count = Ranges.partitionsOf(consumer, topics.events()).size();
     Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
     Map<TopicPartition, Long> starts =
-        Ranges.startsAt(consumer, System.currentTimeMillis() - LOOK_BACK.toMillis(), ends);
+        Ranges.startsAt(consumer, clock.wallTime() - LOOK_BACK.toMillis(), ends);
     Map<TopicPartition, Shard> loaded = new HashMap<>();
     List<Shard> fresh = new ArrayList<>();
     ends.forEach(
         (partition, end) -> {
-          Shard shard = new Shard(partition.partition(), count, end, settings, limits);
+          Shard shard = new Shard(partition.partition(), count, end, settings, limits, clock);
           loaded.put(partition, shard);
           if (!restore(shard, saved.get(partition.partition()))) {
             shard.advanceTo(starts.getOrDefault(partition, end));
@@ -108,7 +112,9 @@ final class Shards implements AutoCloseable {
           }
         });
     try {
-      // An hour back is a later place after a crash, and counters would fall: pin it first.
+      // A partition with no state starts an hour back. If we died before the first save, the next
+      // owner's "hour back" would be later than ours, and its counters lower. So save the start
+      // now.
       if (!fresh.isEmpty() && !alone) {
         saver.saveNow(fresh.stream().map(Shard::snapshot).toList());
       }
@@ -141,7 +147,7 @@ final class Shards implements AutoCloseable {
   /** Applies what one poll gave for a partition, after which the consumer is at {@code next}. */
   void apply(int partition, List<ConsumerRecord<byte[], byte[]>> records, long next) {
     Shard shard = Objects.requireNonNull(shards.get(partition));
-    long now = System.currentTimeMillis();
+    long now = clock.wallTime();
     int applied = 0;
     for (ConsumerRecord<byte[], byte[]> record : records) {
       Event event = decoder.decode(record);
@@ -183,7 +189,7 @@ final class Shards implements AutoCloseable {
     }
   }
 
-  /** Stops showing the partitions. Saving them only shortens the next owner's catch-up. */
+  /** Stops showing the partitions. If they are not saved, the next owner has more to re-read. */
   void release(Collection<TopicPartition> partitions, boolean save) {
     List<Shard> released =
         partitions.stream()

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import tokentail.exporter.metrics.Fleet;
 
 /** One record of the state topic: a slice of a gzipped snapshot, well within Kafka's 1 MB. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -28,7 +29,6 @@ record SnapshotPart(
     long savedAtMillis,
     int partitionCount,
     byte[] data) {
-  private static final int VERSION = 1;
   private static final int MAX_DATA_BYTES = 256 << 10;
   private static final ObjectMapper JSON =
       JsonMapper.builder()
@@ -52,7 +52,7 @@ record SnapshotPart(
               bytes, i * MAX_DATA_BYTES, Math.min(bytes.length, (i + 1) * MAX_DATA_BYTES));
       parts.add(
           new SnapshotPart(
-              VERSION,
+              snapshot.version(),
               id,
               i,
               count,
@@ -73,7 +73,7 @@ record SnapshotPart(
     SnapshotPart any = parts.get(0);
     try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(packed.toByteArray()))) {
       return new Snapshot(
-          partition, any.offset, any.savedAtMillis, any.partitionCount, gzip.readAllBytes());
+          partition, any.offset, any.savedAtMillis, any.partitionCount, any.v, gzip.readAllBytes());
     }
   }
 
@@ -85,14 +85,23 @@ record SnapshotPart(
     }
   }
 
+  /** Whether a later release wrote this record, whatever else it may have changed in its shape. */
+  static boolean isFromLaterRelease(byte[] json) throws IOException {
+    Version stored = JSON.readValue(json, Version.class);
+    return stored != null && stored.v > Fleet.stateVersion();
+  }
+
+  private record Version(int v) {}
+
   static SnapshotPart fromJson(byte[] json) throws IOException {
     SnapshotPart part = JSON.readValue(json, SnapshotPart.class);
     if (part == null
-        || part.v != VERSION
+        || part.v < 1
+        || part.v > Fleet.stateVersion()
         || part.id == null
         || part.data == null
         || part.offset < 0) {
-      throw new IOException("not a saved state of version " + VERSION);
+      throw new IOException("not a saved state that this release can read");
     }
     return part;
   }

@@ -14,7 +14,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tokentail.events.kafka.Cluster;
+import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.KafkaErrors;
 
 /** Writes snapshots on a thread of its own, so that events flow while Kafka takes them. */
@@ -22,7 +22,7 @@ final class StateSaver implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StateSaver.class);
 
   private final StateStore store;
-  private final Cluster cluster;
+  private final Clients cluster;
   private final Counter saves;
   private final Counter failures;
   private final ExecutorService thread =
@@ -35,7 +35,7 @@ final class StateSaver implements AutoCloseable {
   private CompletableFuture<?> latest = CompletableFuture.completedFuture(null);
   private boolean failing;
 
-  StateSaver(StateStore store, Cluster cluster, MeterRegistry meters) {
+  StateSaver(StateStore store, Clients cluster, MeterRegistry meters) {
     this.store = store;
     this.cluster = cluster;
     saves = counter(meters, "ok");

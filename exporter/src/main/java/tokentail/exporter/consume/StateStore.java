@@ -2,6 +2,7 @@ package tokentail.exporter.consume;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,29 +28,31 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tokentail.events.kafka.Cluster;
+import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 
 /**
  * Snapshots on the compacted state topic, under keys {@code TOPIC/PARTITION/ID/PART}.
  *
- * <p>No key is ever written twice, and a writer deletes the snapshots that it knows of only once
- * its own is whole. So a whole one always remains, through a crash in mid-write and with several
- * writers at once. Any whole one will do, even a zombie's, because it carries its own offset and
- * the events after that lead to the same state. That spares us transactions and fencing.
+ * <p>No key is ever written twice, and a writer deletes older snapshots only once its own is whole.
+ * So if an exporter dies in mid-write, the snapshot before is still there. And if an exporter that
+ * has lost a partition goes on saving it, no harm is done: its snapshot carries its own offset, and
+ * the events after that offset lead to the same state. That spares us transactions and fencing.
  */
 final class StateStore implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StateStore.class);
 
-  private final Cluster cluster;
+  private final Clients cluster;
   private final Topics topics;
+  private final Clock clock;
 
   /** By partition, the keys that its next snapshot makes obsolete. */
   private final Map<Integer, Set<String>> obsolete = new ConcurrentHashMap<>();
 
   private volatile @Nullable Producer<byte[], byte[]> producer;
 
-  StateStore(Cluster cluster, Topics topics) {
+  StateStore(Clients cluster, Topics topics, Clock clock) {
+    this.clock = clock;
     this.cluster = cluster;
     this.topics = topics;
   }
@@ -63,11 +66,9 @@ final class StateStore implements AutoCloseable {
       records.forEach(
           (key, value) -> {
             if (key.startsWith(prefix(partition))) {
-              obsoleteKeys(partition).add(key);
-              try {
-                parts.add(SnapshotPart.fromJson(value));
-              } catch (IOException e) {
-                LOG.warn("ignored a record in {} that this release cannot read", topics.state());
+              SnapshotPart part = readPart(partition, key, value);
+              if (part != null) {
+                parts.add(part);
               }
             }
           });
@@ -77,6 +78,24 @@ final class StateStore implements AutoCloseable {
       }
     }
     return snapshots;
+  }
+
+  /** A later release's record is never made obsolete: that release may be running beside us. */
+  private @Nullable SnapshotPart readPart(int partition, String key, byte[] value) {
+    try {
+      if (SnapshotPart.isFromLaterRelease(value)) {
+        LOG.warn(
+            "ignored a state in {} that a later tokentail saved, so counters may start again: upgrade this one",
+            topics.state());
+        return null;
+      }
+      obsoleteKeys(partition).add(key);
+      return SnapshotPart.fromJson(value);
+    } catch (IOException e) {
+      obsoleteKeys(partition).add(key);
+      LOG.warn("ignored a record in {} that is not a saved state", topics.state());
+      return null;
+    }
   }
 
   private @Nullable Snapshot latestWhole(int partition, List<SnapshotPart> parts) {
@@ -95,7 +114,10 @@ final class StateStore implements AutoCloseable {
     return null;
   }
 
-  /** Reads until the topic's end stands still, lest it see a deletion but not what came before. */
+  /**
+   * Reads until the topic's end stands still. If another exporter saved B and deleted A while we
+   * read, one pass could see A's deletion in one partition and miss B in another.
+   */
   private Map<String, byte[]> read(List<String> prefixes) {
     Map<String, byte[]> records = new HashMap<>();
     Consumer<byte[], byte[]> consumer = cluster.consumer(Map.of("fetch.max.wait.ms", 10));
@@ -104,7 +126,7 @@ final class StateStore implements AutoCloseable {
       Map<TopicPartition, Long> reached = consumer.beginningOffsets(all);
       Map<TopicPartition, Long> ends = consumer.endOffsets(all);
       while (!ends.equals(reached)) {
-        Ranges.read(consumer, reached, ends, record -> keep(record, prefixes, records));
+        Ranges.read(consumer, reached, ends, clock, record -> keep(record, prefixes, records));
         reached = ends;
         ends = consumer.endOffsets(all);
       }

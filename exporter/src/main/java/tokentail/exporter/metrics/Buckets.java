@@ -7,7 +7,8 @@ import java.util.stream.Stream;
 
 /**
  * Histogram bounds: OpenTelemetry's for generative AI, with higher ones for the minutes that a long
- * prompt can take. Saved state holds counts by position, so a change needs a new state version.
+ * prompt can take. Saved state holds counts by position, so a change needs a migration in {@link
+ * FleetCodec}.
  */
 final class Buckets {
   static final Buckets TTFT =

@@ -171,12 +171,22 @@ public final class Fleet implements AutoCloseable {
 
   /** The whole state, as JSON for {@link #restore}. */
   public byte[] save() {
-    return FleetCodec.write(hosts);
+    return FleetCodec.CURRENT.write(hosts);
   }
 
-  /** Takes over a saved state. If that cannot be read, nothing changes. */
+  /** The version of the format that {@link #save} writes. */
+  public static int stateVersion() {
+    return FleetCodec.CURRENT.version();
+  }
+
+  /** Takes over a state that this release saved. If that cannot be read, nothing changes. */
   public void restore(byte[] saved) throws IOException {
-    hosts.putAll(FleetCodec.read(saved));
+    restore(saved, stateVersion());
+  }
+
+  /** The same for a state of this or any earlier {@link #stateVersion}. */
+  public void restore(byte[] saved, int version) throws IOException {
+    hosts.putAll(FleetCodec.CURRENT.read(saved, version));
     recount();
   }
 

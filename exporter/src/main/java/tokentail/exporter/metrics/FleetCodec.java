@@ -3,20 +3,34 @@ package tokentail.exporter.metrics;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
-import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
- * Saves hosts field by field. The field names of {@link Host} and of all that it holds are thus a
- * stored format: a field may be added, but one that is renamed is lost on upgrade.
+ * The stored form of a fleet: its hosts, field by field. The field names of {@link Host} and of all
+ * that it holds are thus a stored format, which {@code SavedStateTest} pins. A field may be added
+ * freely, since a release ignores fields and enum names that it does not know. Renaming a field or
+ * changing its meaning needs a {@link Migration}.
  */
 final class FleetCodec {
+  /** Rewrites one stored host from a version of the format to the next. */
+  interface Migration {
+    void apply(ObjectNode host);
+  }
+
+  /** The format of this release. Adding a migration to the list raises its version. */
+  static final FleetCodec CURRENT = new FleetCodec(List.of());
+
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .visibility(PropertyAccessor.GETTER, Visibility.NONE)
@@ -26,11 +40,22 @@ final class FleetCodec {
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE)
+          .enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
           .build();
 
-  private FleetCodec() {}
+  private final List<Migration> migrations;
 
-  static byte[] write(Map<String, Host> hosts) {
+  /** The first migration leads from version 1 to 2, the second from 2 to 3, and so on. */
+  FleetCodec(List<Migration> migrations) {
+    this.migrations = migrations;
+  }
+
+  int version() {
+    return 1 + migrations.size();
+  }
+
+  byte[] write(Map<String, Host> hosts) {
     try {
       return JSON.writeValueAsBytes(hosts);
     } catch (IOException e) {
@@ -38,7 +63,28 @@ final class FleetCodec {
     }
   }
 
-  static Map<String, Host> read(byte[] json) throws IOException {
-    return JSON.readValue(json, new TypeReference<Map<String, Host>>() {});
+  /** Reads one host at a time, since the whole of a large fleet would be a very large tree. */
+  Map<String, Host> read(byte[] json, int version) throws IOException {
+    if (version < 1 || version > version()) {
+      throw new IOException("this release cannot read version " + version + " of the saved state");
+    }
+    Map<String, Host> hosts = new LinkedHashMap<>();
+    try (JsonParser parser = JSON.createParser(json)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        throw new IOException("the saved state is not a JSON object");
+      }
+      for (String name; (name = parser.nextFieldName()) != null; ) {
+        parser.nextToken();
+        hosts.put(
+            name, version == version() ? parser.readValueAs(Host.class) : migrate(parser, version));
+      }
+    }
+    return hosts;
+  }
+
+  private Host migrate(JsonParser parser, int version) throws IOException {
+    ObjectNode host = parser.readValueAs(ObjectNode.class);
+    migrations.subList(version - 1, migrations.size()).forEach(step -> step.apply(host));
+    return JSON.treeToValue(host, Host.class);
   }
 }

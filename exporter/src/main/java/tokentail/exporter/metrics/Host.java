@@ -1,5 +1,6 @@
 package tokentail.exporter.metrics;
 
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import tokentail.events.Heartbeat;
 final class Host {
   private enum Agent {
     /** No heartbeat so far, as when files were only loaded with {@code ingest --once}. */
+    @JsonEnumDefaultValue
     NONE,
     FOLLOWING,
     STOPPED

@@ -51,6 +51,12 @@ final class Models {
     return found;
   }
 
+  /** The engine that wrote the latest line, if that is known. */
+  @Nullable String runningEngine() {
+    ModelSeries running = lastLogged();
+    return running == null ? null : running.engineName();
+  }
+
   private void dropAllBut(@Nullable String engine, @Nullable String model) {
     series.removeIf(old -> old.isLogged() && !old.is(engine, model) && !old.is(null, model));
   }

@@ -3,8 +3,10 @@ package tokentail.exporter.metrics;
 import static java.util.Objects.requireNonNullElse;
 import static tokentail.exporter.metrics.Limits.OTHER;
 
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
@@ -21,8 +23,12 @@ import tokentail.events.Request;
 
 /** A server or a result file: takes its events to the series that they feed. */
 final class Server {
-  /** What tokens are counted from. Once a later one has been seen, the earlier ones are ignored. */
+  /**
+   * What tokens are counted from. An engine that prints both batch lines and requests tells of each
+   * token twice, so once a later basis has been seen, the earlier ones are ignored.
+   */
   private enum TokenBasis {
+    @JsonEnumDefaultValue
     RESULTS,
     LOGGED_REQUESTS,
     BATCH_LINES
@@ -62,7 +68,11 @@ final class Server {
     seenAtMillis = at;
     heardAtMillis = clock.ownMillis();
     file = limits.text(event.source().file(), event);
+    String engineBefore = models.runningEngine();
     ModelSeries series = models.seriesFor(event, limits);
+    if (event.origin() == Origin.LOG) {
+      reviseTokenBasis(event, engineBefore, series);
+    }
     series.saw(event.timeMillis(), event.origin() == Origin.LOG);
     Body body = event.body();
     if (body instanceof DecodeBatch line) {
@@ -95,6 +105,19 @@ final class Server {
       }
     } else if (body instanceof Benchmark run) {
       benchmark(run, event, series, limits);
+    }
+  }
+
+  /** When llama.cpp replaces SGLang under one name, SGLang's batch lines never come again. */
+  private void reviseTokenBasis(
+      Observation event, @Nullable String engineBefore, ModelSeries series) {
+    boolean anotherEngineStarts =
+        event.body() instanceof Lifecycle change
+            && change.state() == Lifecycle.State.STARTING
+            && !Objects.equals(engineBefore, series.engineName());
+    if (tokenBasis == TokenBasis.BATCH_LINES
+        && (anotherEngineStarts || series.engine().batchLines() == EngineKind.BatchLines.NONE)) {
+      tokenBasis = TokenBasis.LOGGED_REQUESTS;
     }
   }
 

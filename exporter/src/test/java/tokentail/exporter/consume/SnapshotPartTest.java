@@ -41,7 +41,7 @@ class SnapshotPartTest {
     byte[] state = new byte[2 << 20];
     new Random(1).nextBytes(state);
     List<SnapshotPart> parts = new ArrayList<>();
-    for (SnapshotPart part : SnapshotPart.split(new Snapshot(0, 1, 2, 3, state), "a")) {
+    for (SnapshotPart part : SnapshotPart.split(new Snapshot(0, 1, 2, 3, 1, state), "a")) {
       assertTrue(part.toJson().length < 500_000);
       parts.add(0, SnapshotPart.fromJson(part.toJson()));
     }

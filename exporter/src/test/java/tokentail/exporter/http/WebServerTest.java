@@ -57,7 +57,7 @@ class WebServerTest {
   void servesFreshOwnAndFleetSeriesPlainOrGzipped() throws Exception {
     FleetView fleet = fleetOf(1);
     web.serve(() -> fleet, () -> true);
-    assertTrue(new String(get("/metrics").body(), UTF_8).contains("server=\"sé0\"} 2.0\n"));
+    assertTrue(new String(get("/metrics").body(), UTF_8).contains("server=\"sé0\",} 2.0\n"));
 
     web.meters().counter("tokentail.things").increment();
     byte[] gzipped = get("/metrics", "Accept-Encoding", "gzip").body();

@@ -73,6 +73,30 @@ class CountersTest {
   }
 
   @Test
+  void tokensComeFromRequestsOnceAnEngineWithoutBatchLinesTakesOver() {
+    for (String engine : List.of("llamacpp", "tgi", "ollama", "vllm", "acme")) {
+      Script server = new Script(false);
+      server.log(decode(2, 0, 5)).at(2).log(decode(2, 0, 40));
+      server.engine = engine;
+      server.log(became(STARTING), request(null, false), request(null, false));
+      assertEquals(22, server.value(GENERATED), engine);
+    }
+  }
+
+  @Test
+  void anEngineWithoutBatchLinesTakesOverEvenIfItsStartWasNotLogged() {
+    script.log(decode(2, 0, 5));
+    script.engine = "tgi";
+    assertEquals(11, script.log(request(null, false)).value(GENERATED, "tgi"));
+  }
+
+  @Test
+  void aRestartOfTheSameEngineCountsNoTokenTwice() {
+    script.log(decode(2, 0, 5), became(STARTING), request(null, false));
+    assertEquals(0, script.value(GENERATED));
+  }
+
+  @Test
   void countersThatAlertsWatchStartAtZero() {
     script.log(became(STARTING));
     assertEquals(0, script.value("llm_crashes_total", "watchdog"));

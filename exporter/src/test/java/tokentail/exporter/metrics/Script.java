@@ -23,7 +23,7 @@ final class Script {
   static final ExportSettings SETTINGS =
       new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(24), 3);
 
-  final Limits limits = new Limits(SETTINGS.maxServers());
+  final Limits limits;
   final Fleet fleet;
   long now = START;
   long stampOffset;
@@ -34,6 +34,11 @@ final class Script {
   String worker;
 
   Script(boolean live) {
+    this(live, SETTINGS.maxServers());
+  }
+
+  Script(boolean live, int maxServers) {
+    limits = new Limits(maxServers);
     fleet =
         new Fleet(
             SETTINGS, live ? FleetClock.live(() -> now) : FleetClock.eventTime(() -> now), limits);

@@ -1,0 +1,2 @@
+/** The embedded Kafka broker, and the <i>data dir</i> in which it keeps its files. */
+package tokentail.cli.broker;
