@@ -2,6 +2,7 @@ package tokentail.exporter.replay;
 
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import tokentail.events.Globs;
 
 /**
  * A pattern for host and server names, with {@code *}, {@code ?}, {@code [a-c]} and {@code {a,b}}.
@@ -15,41 +16,11 @@ public final class Glob {
   public Glob(String text) {
     this.text = text;
     try {
-      this.pattern = Pattern.compile(toRegex(text), Pattern.DOTALL);
+      this.pattern = Pattern.compile(Globs.ofName(text).regex(), Pattern.DOTALL);
     } catch (PatternSyntaxException e) {
       throw new IllegalArgumentException(
           "'" + text + "' is not a glob: check its brackets and braces", e);
     }
-  }
-
-  private static String toRegex(String glob) {
-    StringBuilder regex = new StringBuilder();
-    int braces = 0;
-    boolean inBrackets = false;
-    int previous = 0;
-    for (int c : glob.codePoints().toArray()) {
-      String literal = "\\x{" + Integer.toHexString(c) + "}";
-      if (inBrackets) {
-        inBrackets = c != ']';
-        boolean negates = previous == '[' && (c == '!' || c == '^');
-        regex.append(negates ? "^" : c == ']' || c == '-' ? Character.toString(c) : literal);
-      } else {
-        regex.append(
-            switch (c) {
-              case '*' -> ".*";
-              case '?' -> ".";
-              case '[' -> "[";
-              case '{' -> "(?:";
-              case ',' -> braces > 0 ? "|" : literal;
-              case '}' -> ")";
-              default -> literal;
-            });
-        inBrackets = c == '[';
-        braces += c == '{' ? 1 : c == '}' ? -1 : 0;
-      }
-      previous = c;
-    }
-    return regex.toString();
   }
 
   /** A name also matches itself, whatever characters it holds. */

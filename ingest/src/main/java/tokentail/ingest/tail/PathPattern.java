@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Globs;
 
 /**
  * A file, a folder or a glob, made absolute. It matches what it names and everything below that.
@@ -21,68 +19,32 @@ import org.jspecify.annotations.Nullable;
  * </code> is a {@code *} that captures a label.
  */
 public final class PathPattern {
-  private static final Pattern TOKEN =
-      Pattern.compile("\\*\\*/|\\*\\*|[*?]|\\[[^\\]/]+]|\\{[A-Za-z_]\\w*}|\\{[^{}]*,[^{}]*}");
-
   private final String text;
   private final Path base;
   private final @Nullable Pattern glob;
-  private final List<String> captureNames = new ArrayList<>();
+  private final List<String> captureNames;
 
   /** A path that exists is taken as it is, even if it looks like a glob. */
   public PathPattern(String given) {
     Path path = Path.of(given).toAbsolutePath().normalize();
     text = path.toString();
     Path fixed = path;
-    while (TOKEN.matcher(fixed.toString()).find() && !Files.exists(fixed)) {
+    while (Globs.hasWildcard(fixed.toString()) && !Files.exists(fixed)) {
       fixed = requireNonNull(fixed.getParent());
     }
     base = fixed;
+    String rest = text.substring(base.toString().length());
+    Globs.Translation translated = Globs.ofPath(rest);
+    captureNames = translated.captureNames();
     try {
-      String rest = text.substring(base.toString().length());
       glob =
           rest.isEmpty()
               ? null
               : Pattern.compile(
-                  Pattern.quote(base.toString()) + toRegex(rest) + "(?:/.*)?", Pattern.DOTALL);
+                  Pattern.quote(base.toString()) + translated.regex() + "(?:/.*)?", Pattern.DOTALL);
     } catch (PatternSyntaxException e) {
       throw new IllegalArgumentException(given + " is not a valid glob: " + e.getDescription(), e);
     }
-  }
-
-  private String toRegex(String part) {
-    StringBuilder regex = new StringBuilder();
-    Matcher tokens = TOKEN.matcher(part);
-    int end = 0;
-    while (tokens.find()) {
-      regex
-          .append(Pattern.quote(part.substring(end, tokens.start())))
-          .append(tokenToRegex(tokens.group()));
-      end = tokens.end();
-    }
-    return regex.append(Pattern.quote(part.substring(end))).toString();
-  }
-
-  private String tokenToRegex(String token) {
-    if (token.startsWith("[")) {
-      return token.replace("[!", "[^");
-    }
-    if (!token.startsWith("{")) {
-      return switch (token) {
-        case "**/" -> "(?:.*/)?";
-        case "**" -> ".*";
-        case "*" -> "[^/]*";
-        default -> "[^/]";
-      };
-    }
-    String inside = token.substring(1, token.length() - 1);
-    if (inside.contains(",")) {
-      return Arrays.stream(inside.split(",", -1))
-          .map(this::toRegex)
-          .collect(Collectors.joining("|", "(?:", ")"));
-    }
-    captureNames.add(inside);
-    return "([^/]+)";
   }
 
   /** The part before the first wildcard. */
@@ -95,7 +57,7 @@ public final class PathPattern {
   }
 
   public List<String> captureNames() {
-    return List.copyOf(captureNames);
+    return captureNames;
   }
 
   boolean matches(Path path) {
