@@ -3,29 +3,28 @@ package tokentail.ingest.tail;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.LogParser;
+import tokentail.ingest.tail.LogState.Announced;
+import tokentail.ingest.tail.LogState.Phase;
+import tokentail.ingest.tail.find.FileStat;
+import tokentail.ingest.tail.find.Found;
+import tokentail.ingest.tail.identify.Generations;
+import tokentail.ingest.tail.identify.Plan;
+import tokentail.ingest.tail.identify.TrackedGeneration;
+import tokentail.ingest.tail.read.LogReader;
+import tokentail.ingest.tail.read.LogSink;
+import tokentail.ingest.tail.read.ReadOutcome;
+import tokentail.ingest.tail.read.ReadThrough;
 
-/** One log, through all its rotations: when to look at its files, and what to store of it. */
+/** One log, through all its rotations: watches, surveys and reads it as its state requires. */
 final class FollowedLog {
-  private static final long ACTIVE_MILLIS = 30_000;
-  private static final long QUIET_WATCH_MILLIS = 550;
-  private static final long FULL_WATCH_MILLIS = 10_000;
-  private static final long RETRY_MILLIS = 1_000;
-
-  /** How long a rotated or deleted file stays open for a writer that has yet to let go of it. */
-  private static final long LINGER_MILLIS = 5_000;
-
-  /** Well under {@code --idle-after}, so that a server that was removed never looks hung. */
-  private static final long GONE_MILLIS = 10_000;
-
-  /** How long a log that cannot be read holds back the time up to which all logs were read. */
+  /**
+   * An unreadable log stops the host's read-through time for this long. After that it is left out,
+   * or no other server on the host could ever be seen to stall.
+   */
   private static final long UNREADABLE_MILLIS = 60_000;
 
   final Found found;
@@ -33,23 +32,12 @@ final class FollowedLog {
   final Generations generations;
 
   private final TailContext context;
+  private final LogState state = new LogState();
   private final LogSink sink;
   private final ReadThrough readThrough;
+  private final LogWatcher watcher;
   private final @Nullable Position saved;
   private @Nullable LogReader reader;
-  private @Nullable Stamp liveStamp;
-
-  private long watchedAtMillis;
-  private long fullyWatchedAtMillis;
-  private long activeAtMillis;
-  private long failingSinceMillis;
-
-  private boolean needsSurvey = true;
-  private boolean behind = true;
-
-  private boolean described;
-  private boolean warned;
-  private boolean changed;
 
   FollowedLog(
       Found found,
@@ -62,112 +50,41 @@ final class FollowedLog {
     this.context = context;
     this.saved = saved;
     readThrough = new ReadThrough(readThroughMillis);
-    generations = new Generations(found, context, saved == null ? List.of() : saved.generations());
-    sink = new LogSink(found.live(), context.settings(), context.report(), context.sink());
-    activeAtMillis = context.now();
-    // Spreads the full looks of logs that were found together.
-    fullyWatchedAtMillis =
-        activeAtMillis - Math.floorMod(found.live().hashCode(), FULL_WATCH_MILLIS);
+    generations =
+        new Generations(
+            found, context.forSurveys(), saved == null ? List.of() : saved.restoreGenerations());
+    sink =
+        new LogSink(found.live(), context.settings().backfill(), context.report(), context.sink());
+    watcher = new LogWatcher(found.live(), generations, state, readThrough, context.now());
   }
 
   void want(@Nullable Path only) {
-    needsSurvey |= generations.want(only);
+    if (generations.want(only)) {
+      state.requireSurvey();
+    }
   }
 
   void adopt(Path stray) {
     generations.adopt(stray);
-    needsSurvey = true;
+    state.requireSurvey();
   }
 
-  /** Looks for change: by one stat of the live path, and now and then at the rotated files. */
   void watch(long now) {
-    long interval =
-        failingSinceMillis != 0
-            ? RETRY_MILLIS
-            : now - activeAtMillis > ACTIVE_MILLIS ? QUIET_WATCH_MILLIS : 0;
-    if (Math.abs(now - watchedAtMillis) < interval) {
-      return;
-    }
-    watchedAtMillis = now;
-    needsSurvey |= failingSinceMillis != 0;
     try {
-      if (Math.abs(now - fullyWatchedAtMillis) >= FULL_WATCH_MILLIS) {
-        fullyWatchedAtMillis = now;
-        refreshAttributes();
-        needsSurvey |= generations.rotationsChanged();
-      }
-      watchLivePath(now);
-      for (Generation generation : generations.all()) {
-        if (generation.content() != null && !generations.atLivePath(generation)) {
-          watchRotated(generation, now);
-        }
-        behind |= generation.hasUnread();
-      }
+      watcher.watch(now);
     } catch (IOException e) {
       fail(e);
     }
-    if (!behind && !needsSurvey && failingSinceMillis == 0) {
-      readThrough.sawNothingNew(now);
-    }
   }
 
-  /** NFS answers a stat from its cache for up to a minute, but asks the server on every open. */
-  private void refreshAttributes() throws IOException {
-    if (liveStamp != null) {
-      try {
-        FileChannel.open(found.live()).close();
-      } catch (NoSuchFileException | AccessDeniedException e) {
-        needsSurvey = true;
-      }
-    }
+  void release(TrackedGeneration generation) {
+    watcher.release(generation);
   }
 
-  private void watchLivePath(long now) throws IOException {
-    Stamp stamp = generations.wantsLive() ? Stamp.of(found.live()) : null;
-    if (Objects.equals(stamp, liveStamp)) {
-      return;
-    }
-    liveStamp = stamp;
-    activeAtMillis = now;
-    for (Generation generation : generations.all()) {
-      if (stamp != null
-          && generations.atLivePath(generation)
-          && stamp.key().equals(generation.stamp().key())
-          && (stamp.size() > generation.stamp().size() || stamp.equals(generation.stamp()))
-          && generation.isInPlace()
-          && (generation.fingerprint().isDistinct() || !generations.rotationsChanged())) {
-        generation.see(stamp, now);
-        readThrough.sawGrowth(generation, stamp.size(), now);
-        return;
-      }
-    }
-    needsSurvey = true;
-  }
-
-  private void watchRotated(Generation generation, long now) throws IOException {
-    generation.watchHandle(now);
-    if (generation.hasUnread()) {
-      activeAtMillis = now;
-      return;
-    }
-    List<Generation> all = generations.all();
-    boolean newest = generation.equals(all.get(all.size() - 1));
-    if (generation.stillMillis(now) >= LINGER_MILLIS && (generation.isHeld() || !newest)) {
-      release(generation);
-    }
-  }
-
-  /**
-   * Closes a generation's file. The next survey finds a copy of a deleted one, or counts the loss.
-   */
-  void release(Generation generation) {
-    needsSurvey |= generation.isHeld();
-    generation.close();
-  }
-
-  /** Starts a survey if one is due. */
-  @Nullable Survey survey(long now) {
-    if (!needsSurvey || (failingSinceMillis != 0 && watchedAtMillis != now)) {
+  /** Surveys the log's files if that is due. Pass the plan to {@link #accept}. */
+  @Nullable Plan survey(long now) {
+    // A failing log is surveyed only when it has just been watched, which is once a second.
+    if (!state.is(Phase.NEEDS_SURVEY) || (state.isFailing() && watcher.watchedAtMillis() != now)) {
       return null;
     }
     try {
@@ -178,32 +95,33 @@ final class FollowedLog {
     }
   }
 
-  void accept(Survey survey, Generations.Adoption adoption) {
+  void accept(Plan plan, Generations.Adoption adoption) {
     try {
-      needsSurvey = !generations.accept(survey, adoption, events() > 0 && !holdsResults());
-      if (needsSurvey) {
+      if (!generations.accept(plan, adoption, events() > 0 && !holdsResults())) {
         return;
       }
-      boolean liveUnreadable = survey.undecided.keySet().stream().anyMatch(file -> file.live);
-      failingSinceMillis =
-          !liveUnreadable ? 0 : failingSinceMillis == 0 ? context.now() : failingSinceMillis;
+
+      if (plan.liveFileIsUndecided()) {
+        state.fail(context.now());
+      } else {
+        state.recover();
+      }
       if (reader == null) {
         reader =
             new LogReader(
-                context,
+                context.forReading(),
                 generations,
                 found.parserSettings(context.settings().host(), server),
                 sink,
-                saved);
+                saved == null ? null : saved.resume());
       }
       generations.forgetMissing(reader.current());
-      behind = true;
       readThrough.dropMilestone();
-      changed = true;
+      state.surveyed();
     } catch (IOException e) {
       fail(e);
     } finally {
-      survey.close();
+      plan.close();
     }
   }
 
@@ -211,7 +129,10 @@ final class FollowedLog {
     return sink.summary().events() + (saved == null ? 0 : saved.events());
   }
 
-  /** Result files are rewritten as a matter of course, and lose nothing by it. */
+  /**
+   * Whether this is a result file. A benchmark tool rewrites its whole file to add a result, which
+   * is not reported as a loss.
+   */
   private boolean holdsResults() {
     return reader != null
         ? reader.holdsResults()
@@ -223,42 +144,49 @@ final class FollowedLog {
 
   private void fail(IOException error) {
     context.report().unreadable(sink.file(), error);
-    needsSurvey = true;
-    if (failingSinceMillis == 0) {
-      failingSinceMillis = context.now();
-    }
+    state.requireSurvey();
+    state.fail(context.now());
   }
 
   /** False once everything is read and settled, so that a quiet log costs only its stat. */
   boolean wantsTurn() {
-    return behind || reader == null || !reader.isStill() || !warned;
+    return !state.is(Phase.AT_END)
+        || reader == null
+        || !reader.isStill()
+        || state.announced() == Announced.NOTHING;
   }
 
   /** Takes one turn at reading. Returns whether there is more to do at once. */
   boolean read() {
-    if (reader == null || needsSurvey) {
+    if (reader == null || state.is(Phase.NEEDS_SURVEY)) {
       return false;
     }
-    if (behind) {
+    if (state.is(Phase.BEHIND)) {
       try {
-        Generation.Read outcome = reader.step();
-        changed = true;
-        needsSurvey = outcome == Generation.Read.REPLACED;
-        if (outcome != Generation.Read.END) {
+        ReadOutcome outcome = reader.step();
+        state.changePosition();
+        if (outcome == ReadOutcome.REPLACED) {
+          state.requireSurvey();
+        }
+        if (outcome != ReadOutcome.END) {
           readThrough.readSome();
-          return outcome != Generation.Read.WAIT;
+          return outcome != ReadOutcome.WAIT;
         }
       } catch (IOException e) {
         fail(e);
         return false;
       }
-      behind = false;
-      readThrough.readAll(failingSinceMillis == 0 ? watchedAtMillis : readThrough.millis());
+      state.reachedEnd();
+      readThrough.readAll(state.isFailing() ? readThrough.millis() : watcher.watchedAtMillis());
     }
     if (context.settings().follows()) {
-      changed |= reader.noteStillness();
-      // A server that has only just started gets a moment to write its first record.
-      if (events() > 0 ? !described && reader.isSettled() : !warned && reader.isStill()) {
+      if (reader.noteStillness()) {
+        state.changePosition();
+      }
+      // A server that is starting has no records yet, so "no record" waits until its log is still.
+      if (events() > 0
+          ? state.announced() != Announced.RECORDS && reader.isSettled()
+          : state.announced() == Announced.NOTHING && reader.isStill()) {
         describe();
       }
     }
@@ -266,10 +194,10 @@ final class FollowedLog {
   }
 
   private void describe() {
-    described = events() > 0;
-    warned = true;
+    state.announce(events() > 0);
+    FileStat liveStat = watcher.liveStat();
     if (!generations.all().isEmpty()
-        || (failingSinceMillis == 0 && liveStamp != null && liveStamp.size() == 0)) {
+        || (!state.isFailing() && liveStat != null && liveStat.size() == 0)) {
       context
           .report()
           .caughtUp(
@@ -282,29 +210,27 @@ final class FollowedLog {
 
   /** Whether the log has been read to its end at least once, or cannot be. */
   boolean hasCaughtUp() {
-    return readThrough.reachedOnce() || (failingSinceMillis != 0 && needsSurvey);
+    return readThrough.reachedOnce() || (state.isFailing() && state.is(Phase.NEEDS_SURVEY));
   }
 
   /** Every line written before this time has been parsed. */
   long readThroughMillis(long now) {
-    return failingSinceMillis != 0 && now - failingSinceMillis > UNREADABLE_MILLIS
+    return state.isFailing() && now - state.failingSinceMillis() > UNREADABLE_MILLIS
         ? now
         : readThrough.millis();
   }
 
   boolean isOnDisk() {
-    return liveStamp != null
+    return watcher.liveStat() != null
         || generations.all().stream()
             .anyMatch(generation -> !generation.isMissing() && !generation.isHeld());
   }
 
   /** Whether the log's newest file is gone, with nothing in its place and nothing left to read. */
   boolean isGone(long now) {
-    List<Generation> all = generations.all();
-    return liveStamp == null
-        && !behind
-        && !needsSurvey
-        && now - activeAtMillis >= GONE_MILLIS
+    List<TrackedGeneration> all = generations.all();
+    return watcher.liveFileIsGone(now)
+        && state.is(Phase.AT_END)
         && (all.isEmpty() ? !generations.sawFiles() : all.get(all.size() - 1).isMissing());
   }
 
@@ -318,25 +244,23 @@ final class FollowedLog {
       reader.endOfInput();
     }
     describe();
-    changed = true;
+    state.changePosition();
     close();
   }
 
   /** Whether there is something new to store. Asking clears it. */
   boolean takeChanged() {
-    boolean was = changed && reader != null && !generations.all().isEmpty();
-    changed = false;
-    return was;
+    return state.takePositionChanged() && reader != null && !generations.all().isEmpty();
   }
 
   /** Null while nothing of the log has been seen. */
   @Nullable Position position() {
     return reader == null || generations.all().isEmpty()
         ? saved
-        : reader.position(found, server, events());
+        : Position.of(found, server, generations, reader, events());
   }
 
   void close() {
-    generations.all().forEach(Generation::close);
+    generations.all().forEach(TrackedGeneration::close);
   }
 }

@@ -14,6 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.tail.find.Discovery;
+import tokentail.ingest.tail.find.Found;
+import tokentail.ingest.tail.find.ServerNames;
+import tokentail.ingest.tail.identify.Candidate;
+import tokentail.ingest.tail.identify.MovedFiles;
+import tokentail.ingest.tail.identify.Plan;
 
 /**
  * The logs that are being read: takes in new ones, names them, and keeps their files sorted out.
@@ -36,7 +42,9 @@ final class LogSet {
     this.refused = refused;
     discovery =
         new Discovery(
-            context.settings(),
+            context.settings().sources().stream().map(SourceSpec::search).toList(),
+            context.settings().mode() != TailSettings.Mode.PARSE,
+            context.settings().ageLimit(),
             context.folders(),
             context.clock(),
             live -> logs.containsKey(live) || positions.dormant().containsKey(live),
@@ -52,7 +60,10 @@ final class LogSet {
     return logs.values();
   }
 
-  /** When the search for new logs last began. One that is yet to be found is no older. */
+  /**
+   * When the search for new logs last began. A log that it missed was created later, so it has no
+   * line from before this time.
+   */
   long scannedAtMillis() {
     return scannedAtMillis;
   }
@@ -61,7 +72,9 @@ final class LogSet {
     boolean first = scannedAtMillis == 0;
     List<Found> found = discovery.scan();
     if (first) {
-      discovery.unmatched().forEach(context.report()::unmatched);
+      discovery
+          .unmatched()
+          .forEach(pattern -> context.report().unmatched(pattern.toString(), pattern.base()));
       if (context.settings().follows()) {
         found.addAll(0, recalled());
       }
@@ -113,7 +126,10 @@ final class LogSet {
     }
   }
 
-  /** Rotated files that a deleted log left behind were read before it was given up. */
+  /**
+   * {@code app.log} was deleted and we retired its log, but {@code app.log.1} is still there, so
+   * discovery finds the log again. It stays retired while all its files are ones that we have read.
+   */
   private boolean isGoneStill(Found log) {
     Position position = positions.dormant().get(log.live());
     try {
@@ -130,7 +146,7 @@ final class LogSet {
                           .anyMatch(
                               generation ->
                                   generation.missingSinceMillis() == 0
-                                      && generation.stamp().equals(entry.stamp())));
+                                      && generation.stamp().equals(entry.stat())));
     } catch (IOException e) {
       return false;
     }
@@ -163,20 +179,24 @@ final class LogSet {
     return log;
   }
 
-  /** Surveys those of the logs that need it, all against the same two listings of each folder. */
+  /**
+   * Surveys the logs that need it. All surveys share one listing of each folder, and all plans are
+   * checked against a second, so a folder of many logs is listed only twice.
+   */
   void survey(Collection<FollowedLog> due, long now) {
-    Map<FollowedLog, Survey> surveys = new LinkedHashMap<>();
+    Map<FollowedLog, Plan> plans = new LinkedHashMap<>();
     for (FollowedLog log : due) {
-      Survey survey = log.survey(now);
-      if (survey != null) {
-        surveys.put(log, survey);
+      Plan plan = log.survey(now);
+      if (plan != null) {
+        plans.put(log, plan);
       }
     }
     context.folders().nextRound();
     movedFiles = null;
-    surveys.forEach((log, survey) -> log.accept(survey, file -> handOver(file, log.found)));
+    plans.forEach((log, plan) -> log.accept(plan, file -> handOver(file, log.found)));
   }
 
+  /** Gives a file that the finder takes for new to the log that it was moved from, if any. */
   private boolean handOver(Candidate file, Found finder) throws IOException {
     if (movedFiles == null) {
       MovedFiles known = new MovedFiles();
@@ -184,12 +204,12 @@ final class LogSet {
           .dormant()
           .forEach(
               (live, position) ->
-                  position.generations().forEach(generation -> known.add(live, generation)));
+                  position
+                      .generations()
+                      .forEach(generation -> known.add(live, generation.lastSeen())));
       logs.forEach(
           (live, log) ->
-              log.generations
-                  .all()
-                  .forEach(generation -> known.add(live, generation.save(generation.offset()))));
+              log.generations.all().forEach(generation -> known.add(live, generation.lastSeen())));
       movedFiles = known;
     }
     Path live = movedFiles.ownerOf(file, finder.live()).orElse(null);
@@ -197,14 +217,17 @@ final class LogSet {
       FollowedLog owner = logs.get(live);
       if (owner == null) {
         owner =
-            open(new Found(live, finder.via(), finder.source(), finder.pattern(), file.path), null);
+            open(new Found(live, finder.via(), finder.search(), finder.pattern(), file.path), null);
       }
       owner.adopt(file.path);
     }
     return live != null;
   }
 
-  /** A container's restart gives a server a second log, which must not overtake the first. */
+  /**
+   * Whether an earlier log of the same server has to be read first. A restarted container writes
+   * {@code 1.log} while we may still be reading its {@code 0.log}.
+   */
   boolean mustWait(FollowedLog log) {
     if (log.hasCaughtUp()) {
       return false;

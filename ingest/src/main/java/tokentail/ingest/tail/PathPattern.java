@@ -1,17 +1,7 @@
 package tokentail.ingest.tail;
 
-import static java.util.Objects.requireNonNull;
-
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
-import org.jspecify.annotations.Nullable;
-import tokentail.events.Globs;
+import tokentail.ingest.tail.find.PathGlob;
 
 /**
  * A file, a folder or a glob, made absolute. It matches what it names and everything below that.
@@ -19,72 +9,23 @@ import tokentail.events.Globs;
  * </code> is a {@code *} that captures a label.
  */
 public final class PathPattern {
-  private final String text;
-  private final Path base;
-  private final @Nullable Pattern glob;
-  private final List<String> captureNames;
+  private final PathGlob glob;
 
   /** A path that exists is taken as it is, even if it looks like a glob. */
   public PathPattern(String given) {
-    Path path = Path.of(given).toAbsolutePath().normalize();
-    text = path.toString();
-    Path fixed = path;
-    while (Globs.hasWildcard(fixed.toString()) && !Files.exists(fixed)) {
-      fixed = requireNonNull(fixed.getParent());
-    }
-    base = fixed;
-    String rest = text.substring(base.toString().length());
-    Globs.Translation translated = Globs.ofPath(rest);
-    captureNames = translated.captureNames();
-    try {
-      glob =
-          rest.isEmpty()
-              ? null
-              : Pattern.compile(
-                  Pattern.quote(base.toString()) + translated.regex() + "(?:/.*)?", Pattern.DOTALL);
-    } catch (PatternSyntaxException e) {
-      throw new IllegalArgumentException(given + " is not a valid glob: " + e.getDescription(), e);
-    }
-  }
-
-  /** The part before the first wildcard. */
-  Path base() {
-    return base;
-  }
-
-  boolean isGlob() {
-    return glob != null;
+    glob = new PathGlob(given);
   }
 
   public List<String> captureNames() {
-    return captureNames;
+    return glob.captureNames();
   }
 
-  boolean matches(Path path) {
-    return glob == null ? path.startsWith(base) : glob.matcher(path.toString()).matches();
-  }
-
-  boolean couldMatchBelow(Path folder) {
-    if (glob == null) {
-      return true;
-    }
-    Matcher matcher = glob.matcher(folder + "/");
-    return matcher.matches() || matcher.hitEnd();
-  }
-
-  Map<String, String> captures(Path path) {
-    Map<String, String> captures = new HashMap<>();
-    Matcher matcher = glob == null ? null : glob.matcher(path.toString());
-    if (matcher != null && matcher.matches()) {
-      for (int i = 0; i < captureNames.size(); i++) {
-        captures.put(captureNames.get(i), matcher.group(i + 1));
-      }
-    }
-    return captures;
+  PathGlob glob() {
+    return glob;
   }
 
   @Override
   public String toString() {
-    return text;
+    return glob.toString();
   }
 }

@@ -1,11 +1,17 @@
 package tokentail.ingest.tail;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.Checkpoint;
 import tokentail.ingest.parse.Span;
+import tokentail.ingest.tail.find.Found;
+import tokentail.ingest.tail.identify.Generations;
+import tokentail.ingest.tail.identify.TrackedGeneration;
+import tokentail.ingest.tail.read.LogReader;
 
 /**
  * All that is stored of one log: enough to go on after a restart as if there had been none, and
@@ -14,7 +20,8 @@ import tokentail.ingest.parse.Span;
  * @param path the real path at which the log is written
  * @param via the path by which it was found
  * @param current the id of the generation that the parser is in, or -1
- * @param held where the fragments of unfinished container lines can be read again
+ * @param held where the fragments of unfinished container lines can be read again. It has nothing
+ *     to do with held files, which are deleted ones that are kept open
  * @param goneSinceMillis when its last file went, or 0
  */
 public record Position(
@@ -28,10 +35,13 @@ public record Position(
     long events,
     long goneSinceMillis) {
 
-  /** The oldest generations, read to their ends. They seldom change, so many are stored apart. */
+  /**
+   * The oldest generations, which were read to their ends. A log may have thousands, and they
+   * seldom change, so they are stored in a record of their own instead of with every commit.
+   */
   public record Rotated(List<Generation.Saved> generations) {}
 
-  /** Absent while they are few. */
+  /** The generations to store apart, or nothing if there are fewer than 8. */
   public Optional<Rotated> rotated() {
     List<Generation.Saved> read =
         generations.stream()
@@ -41,15 +51,48 @@ public record Position(
   }
 
   public Position without(Rotated rotated) {
-    return holding(generations.subList(rotated.generations().size(), generations.size()));
+    return withGenerations(generations.subList(rotated.generations().size(), generations.size()));
   }
 
   public Position with(Rotated rotated) {
-    return holding(Stream.concat(rotated.generations().stream(), generations.stream()).toList());
+    return withGenerations(
+        Stream.concat(rotated.generations().stream(), generations.stream()).toList());
   }
 
-  private Position holding(List<Generation.Saved> others) {
+  private Position withGenerations(List<Generation.Saved> others) {
     return new Position(path, via, server, others, current, parser, held, events, goneSinceMillis);
+  }
+
+  static Position of(
+      Found log, String server, Generations generations, LogReader reader, long events) {
+    TrackedGeneration current = reader.current();
+    Checkpoint checkpoint = reader.checkpoint();
+    List<Generation.Saved> stored = new ArrayList<>();
+    for (TrackedGeneration generation : generations.all()) {
+      long resumeAt =
+          checkpoint != null && generation.equals(current)
+              ? checkpoint.offset()
+              : generation.offset();
+      stored.add(Generation.save(generation, resumeAt));
+    }
+    return new Position(
+        log.live().toString(),
+        log.via().toString(),
+        server,
+        stored,
+        current == null ? -1 : current.id,
+        checkpoint == null ? null : checkpoint.state(),
+        checkpoint == null ? List.of() : checkpoint.held(),
+        events,
+        0);
+  }
+
+  List<TrackedGeneration> restoreGenerations() {
+    return generations.stream().map(Generation.Saved::restore).toList();
+  }
+
+  LogReader.Resume resume() {
+    return new LogReader.Resume(current, parser, held);
   }
 
   long modifiedNanos() {

@@ -20,6 +20,7 @@ final class Positions {
     stored.forEach(position -> dormant.put(Path.of(position.path()), position));
   }
 
+  /** By live path, the positions of logs that are gone, or that this run has not found. */
   Map<Path, Position> dormant() {
     return dormant;
   }
@@ -40,7 +41,9 @@ final class Positions {
     return taken;
   }
 
-  /** Notes which logs are gone, and removes those that have been for long. */
+  /**
+   * Notes which logs are gone, and removes those that have been gone for longer than {@code keep}.
+   */
   void sweep(long nowMillis, Duration keep) {
     for (Position position : List.copyOf(dormant.values())) {
       Path path = Path.of(position.path());

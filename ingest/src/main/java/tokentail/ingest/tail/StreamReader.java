@@ -11,6 +11,9 @@ import tokentail.events.Observation;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ParserSettings;
 import tokentail.ingest.parse.ReadTime;
+import tokentail.ingest.tail.find.Rotation;
+import tokentail.ingest.tail.read.LogSink;
+import tokentail.ingest.tail.report.Reporter;
 
 /** Parses a pipe, which has no identity, no rotations and no position. */
 public final class StreamReader {
@@ -26,7 +29,8 @@ public final class StreamReader {
       TailReport report,
       Runnable whenIdle) {
     Path path = Path.of(name).toAbsolutePath();
-    LogSink sink = new LogSink(path, settings, report, events);
+    Reporter reporter = report.reporter();
+    LogSink sink = new LogSink(path, settings.backfill(), reporter, events);
     String server = Rotation.withoutExtension(path.getFileName().toString());
     LogParser parser =
         new LogParser(
@@ -43,10 +47,10 @@ public final class StreamReader {
         whenIdle.run();
       }
     } catch (IOException e) {
-      report.unreadable(path, e);
+      reporter.unreadable(path, e);
     }
     parser.endOfInput(now());
-    report.caughtUp(path, sink.summary(), false, now().observedAtMillis());
+    reporter.caughtUp(path, sink.summary(), false, now().observedAtMillis());
   }
 
   private static ReadTime now() {

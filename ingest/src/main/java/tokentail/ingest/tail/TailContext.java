@@ -4,16 +4,28 @@ import io.micrometer.core.instrument.Clock;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import tokentail.events.Observation;
+import tokentail.ingest.tail.find.Folders;
+import tokentail.ingest.tail.identify.SurveyContext;
+import tokentail.ingest.tail.read.ReadContext;
+import tokentail.ingest.tail.report.Reporter;
 
-/** What all the logs of one tailer share. The buffer's size bounds a log's turn. */
+/** What all the logs of one tailer share. */
 record TailContext(
     TailSettings settings,
     Clock clock,
     Folders folders,
-    TailReport report,
+    Reporter report,
     Consumer<Observation> sink,
     ByteBuffer buffer) {
   long now() {
     return clock.wallTime();
+  }
+
+  SurveyContext forSurveys() {
+    return new SurveyContext(clock, folders, report, settings.ageLimit(), settings.follows());
+  }
+
+  ReadContext forReading() {
+    return new ReadContext(clock, report, buffer, settings.follows());
   }
 }

@@ -3,6 +3,8 @@ package tokentail.ingest.tail;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.tail.find.AgeLimit;
+import tokentail.ingest.tail.read.Backfill;
 
 /**
  * What to read and how.
@@ -34,7 +36,11 @@ public record TailSettings(
     return mode == Mode.FOLLOW;
   }
 
-  boolean ignores(Stamp unseen, long nowMillis) {
-    return ignoreOlder != null && unseen.modifiedMillis() < nowMillis - ignoreOlder.toMillis();
+  AgeLimit ageLimit() {
+    return new AgeLimit(ignoreOlder);
+  }
+
+  Backfill backfill() {
+    return new Backfill(mode == Mode.ONCE, backfillOlder);
   }
 }

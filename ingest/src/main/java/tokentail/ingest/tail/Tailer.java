@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.micrometer.core.instrument.Clock;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,6 +21,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tokentail.events.Observation;
+import tokentail.ingest.tail.find.AgeLimit;
+import tokentail.ingest.tail.find.Discovery;
+import tokentail.ingest.tail.find.Folders;
+import tokentail.ingest.tail.find.Found;
+import tokentail.ingest.tail.identify.TrackedGeneration;
+import tokentail.ingest.tail.report.Reporter;
 
 /**
  * Turns files into events and positions. It has no thread and knows nothing of Kafka: its owner
@@ -50,26 +55,31 @@ public final class Tailer implements AutoCloseable {
       Consumer<Observation> sink,
       TailReport report,
       Clock clock) {
+    Reporter reporter = report.reporter();
     context =
         new TailContext(
-            settings, clock, new Folders(clock), report, sink, ByteBuffer.allocate(TURN_BYTES));
+            settings, clock, new Folders(clock), reporter, sink, ByteBuffer.allocate(TURN_BYTES));
     positions = new Positions(stored);
     logs = new LogSet(context, positions, refused);
-    report.gauge("tokentail.ingest.files", "Logs being followed", files);
-    report.gauge(
+    reporter.gauge("tokentail.ingest.files", "Logs being followed", files);
+    reporter.gauge(
         "tokentail.ingest.held.bytes",
         "Size of the deleted files that are held open to be read",
         heldBytes);
-    report.gauge("tokentail.ingest.lag.bytes", "Bytes on disk that are yet to be read", lagBytes);
+    reporter.gauge("tokentail.ingest.lag.bytes", "Bytes on disk that are yet to be read", lagBytes);
   }
 
   /** The live paths of the logs that these sources lead to now. */
   public static Set<Path> logsOf(List<SourceSpec> sources) {
-    TailSettings settings =
-        new TailSettings("", sources, TailSettings.Mode.FOLLOW, null, null, 0, 0, Duration.ZERO);
     Discovery discovery =
         new Discovery(
-            settings, new Folders(Clock.SYSTEM), Clock.SYSTEM, live -> true, (path, error) -> {});
+            sources.stream().map(SourceSpec::search).toList(),
+            /* withRotations= */ true,
+            new AgeLimit(null),
+            new Folders(Clock.SYSTEM),
+            Clock.SYSTEM,
+            live -> true,
+            (path, error) -> {});
     return discovery.scan().stream().map(Found::live).collect(Collectors.toSet());
   }
 
@@ -101,7 +111,10 @@ public final class Tailer implements AutoCloseable {
     }
   }
 
-  /** Files are found once. A log that is read later may have rotated, which its reading notices. */
+  /**
+   * Without following, logs are searched for only at the start. If one rotates while it waits for
+   * its turn, reading it finds the text replaced and asks for the survey that is made here.
+   */
   private void watchOnce(long now) {
     if (logs.scannedAtMillis() == 0) {
       logs.discover(now);
@@ -111,8 +124,9 @@ public final class Tailer implements AutoCloseable {
   }
 
   /**
-   * Gives the logs turns until all have had one or {@code hasRoom} says no, and returns whether any
-   * has more to read. History is read log by log instead, so that it keeps its order.
+   * Reads until {@code hasRoom} says no, and returns whether any log has more. When following, each
+   * log gets a turn of one buffer, and those with more get up to 15 further turns. Otherwise each
+   * log is read to its end before the next, so that history keeps its order.
    */
   public boolean read(BooleanSupplier hasRoom) {
     if (!context.settings().follows()) {
@@ -130,7 +144,9 @@ public final class Tailer implements AutoCloseable {
         }
       }
       if (!turns.isEmpty()) {
-        // Only the first round is owed to those who missed it. The next call starts with all.
+        // The batch is full. Logs that have had no turn yet stay queued, and go first next time.
+        // After the first round the queue has only logs with a backlog. It is dropped, so that
+        // a quiet log's new line does not wait behind them.
         if (round > 0) {
           turns.clear();
         }
@@ -174,7 +190,7 @@ public final class Tailer implements AutoCloseable {
   public long lagBytes() {
     return logs.all().stream()
         .flatMap(log -> log.generations.all().stream())
-        .mapToLong(Generation::unreadBytes)
+        .mapToLong(TrackedGeneration::unreadBytes)
         .sum();
   }
 
@@ -190,21 +206,21 @@ public final class Tailer implements AutoCloseable {
 
   /** Updates the gauges, and lets go of the oldest deleted files if too much is held. */
   private void measure() {
-    Map<Generation, FollowedLog> held = new HashMap<>();
+    Map<TrackedGeneration, FollowedLog> held = new HashMap<>();
     for (FollowedLog log : logs.all()) {
-      for (Generation generation : log.generations.all()) {
+      for (TrackedGeneration generation : log.generations.all()) {
         if (generation.isHeld()) {
           held.put(generation, log);
         }
       }
     }
-    long size = held.keySet().stream().mapToLong(generation -> generation.stamp().size()).sum();
-    for (Generation oldest :
+    long size = held.keySet().stream().mapToLong(generation -> generation.stat().size()).sum();
+    for (TrackedGeneration oldest :
         held.keySet().stream()
-            .sorted(Comparator.comparingLong(generation -> generation.stamp().modifiedNanos()))
+            .sorted(Comparator.comparingLong(generation -> generation.stat().modifiedNanos()))
             .toList()) {
       if (size > context.settings().maxHeldBytes()) {
-        size -= oldest.stamp().size();
+        size -= oldest.stat().size();
         requireNonNull(held.get(oldest)).release(oldest);
       }
     }

@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.find;
 
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -7,8 +7,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The names that logrotate, kubelet, Docker and Python's handlers give to rotated files. */
-final class Rotation {
-  /** A count or a date. A longer number, as in {@code vllm.log.8000}, is a port or a process. */
+public final class Rotation {
+  /**
+   * A count of up to three digits, or a date. A longer number, as in {@code vllm.log.8000}, is
+   * taken for a port or a process id.
+   */
   private static final Pattern SUFFIX =
       Pattern.compile(
           "(.+?)(?:\\.(\\d{1,3})|[._-](?:19|20)\\d\\d-?\\d\\d-?\\d\\d[\\dT_:.-]*|[.-]1\\d{9}|\\.old|\\.bak)");
@@ -18,8 +21,9 @@ final class Rotation {
   private Rotation() {}
 
   /**
-   * The name that the file had while it was written: {@code app.log} for {@code app.log.2.gz}.
-   * Without an extension, as in {@code worker.2}, it takes a neighbour of that name to tell.
+   * The name that the file had while it was written: {@code app.log} for {@code app.log.2.gz}. A
+   * name without an extension, such as {@code worker.2}, counts as rotated only if {@code worker}
+   * exists beside it: it may be the log of a second worker.
    */
   static String liveName(String name, Predicate<String> existsBeside) {
     String plain =
@@ -32,12 +36,15 @@ final class Rotation {
     return EXTENSION.matcher(live).find() || existsBeside.test(live) ? live : plain;
   }
 
-  static String withoutExtension(String path) {
+  public static String withoutExtension(String path) {
     return EXTENSION.matcher(path).replaceFirst("");
   }
 
-  /** Oldest first, for files modified at the same instant: counts run backwards, dates forwards. */
-  static Comparator<Path> byAge() {
+  /**
+   * Oldest first, for files modified at the same instant: {@code app.log.2} before {@code
+   * app.log.1}, and {@code app.log-20260301} before {@code app.log-20260302}.
+   */
+  public static Comparator<Path> byAge() {
     return Comparator.comparingInt((Path path) -> -count(path))
         .thenComparing(Comparator.naturalOrder());
   }

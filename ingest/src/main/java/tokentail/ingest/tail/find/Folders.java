@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.find;
 
 import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
@@ -21,8 +21,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** Folder listings, shared so that ten thousand logs in one folder do not each list it. */
-final class Folders {
-  /** Coarse time stamps can hide a change that follows a listing this closely. */
+public final class Folders {
+  /**
+   * Some file systems keep modification times in steps of up to 2 s. If a folder changes, we list
+   * it, and it changes again within one step, its time stays the same. So a listing made this soon
+   * after a change is not reused.
+   */
   private static final long UNSETTLED_MILLIS = 2_000;
 
   private static final long MAX_AGE_MILLIS = 10_000;
@@ -32,23 +36,24 @@ final class Folders {
       Comparator.comparingInt(Folders::leadingDigits).thenComparing(Comparator.naturalOrder());
 
   /** A regular file, or a link to one. */
-  record Entry(Path path, Stamp stamp, boolean link) {}
+  public record Entry(Path path, FileStat stat, boolean link) {}
 
   /** A folder's files, grouped by their {@linkplain Rotation#liveName live name}. */
-  record Listing(
+  public record Listing(
       Map<String, List<Entry>> families,
       List<Path> folders,
       long modifiedMillis,
       long listedAtMillis,
       long round) {
-    List<Entry> family(Path live) {
+    /** The live file and its rotations: {@code app.log}, {@code app.log.1} and so on. */
+    public List<Entry> family(Path live) {
       return families.getOrDefault(live.getFileName().toString(), List.of());
     }
 
-    Optional<Entry> withKey(String key) {
+    public Optional<Entry> withKey(String key) {
       return families.values().stream()
           .flatMap(List::stream)
-          .filter(entry -> !entry.link() && entry.stamp().key().equals(key))
+          .filter(entry -> !entry.link() && entry.stat().key().equals(key))
           .findFirst();
     }
   }
@@ -57,23 +62,26 @@ final class Folders {
   private final Map<Path, Listing> listings = new HashMap<>();
   private long round;
 
-  Folders(Clock clock) {
+  public Folders(Clock clock) {
     this.clock = clock;
   }
 
-  /** Makes {@link #fresh} look again. */
-  void nextRound() {
+  /** Starts a round. Within one, {@link #fresh} lists each folder only once. */
+  public void nextRound() {
     round++;
   }
 
   /** A listing made in this round. A folder that does not exist is empty. */
-  Listing fresh(Path folder) throws IOException {
+  public Listing fresh(Path folder) throws IOException {
     Listing known = listings.get(folder);
     return known != null && known.round() == round ? known : list(folder);
   }
 
-  /** The same instance as last time, if the folder seems unchanged. */
-  Listing recent(Path folder) throws IOException {
+  /**
+   * A listing that may be up to 10 s old. It is the same instance as last time while the folder's
+   * modification time is unchanged.
+   */
+  public Listing recent(Path folder) throws IOException {
     Listing known = listings.get(folder);
     if (known == null) {
       return list(folder);
@@ -86,7 +94,7 @@ final class Folders {
     return good ? known : list(folder);
   }
 
-  void forgetUnused() {
+  public void forgetUnused() {
     listings.values().removeIf(listing -> isOld(listing, 2));
   }
 
@@ -142,7 +150,7 @@ final class Folders {
       if (attributes.isDirectory()) {
         folders.add(path);
       } else if (attributes.isRegularFile()) {
-        files.put(path.getFileName().toString(), new Entry(path, Stamp.of(attributes), link));
+        files.put(path.getFileName().toString(), new Entry(path, FileStat.of(attributes), link));
       }
     } catch (IOException e) {
       // A file removed just now, or a link that leads nowhere, is simply not there.

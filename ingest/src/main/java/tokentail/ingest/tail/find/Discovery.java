@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.find;
 
 import static java.util.Objects.requireNonNull;
 
@@ -19,62 +19,77 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the sources' paths for logs. It only polls, so it works on network file systems. */
-final class Discovery {
-  private record Visit(PathPattern pattern, Path folder) {}
+/** Walks the searches' paths for logs. It only polls, so it works on network file systems. */
+public final class Discovery {
+  private record Visit(PathGlob pattern, Path folder) {}
 
-  private final TailSettings settings;
+  private final List<Search> searches;
+  private final boolean withRotations;
+  private final AgeLimit ageLimit;
   private final Folders folders;
   private final Clock clock;
   private final BiConsumer<Path, IOException> unreadable;
   private final Predicate<Path> known;
-  private final Set<PathPattern> matched = new HashSet<>();
+  private final Set<PathGlob> matched = new HashSet<>();
   private Map<Visit, Folders.Listing> visited = new HashMap<>();
 
-  /** Logs that are {@code known} by their live path are found however old they are. */
-  Discovery(
-      TailSettings settings,
+  /**
+   * Prepares to search.
+   *
+   * @param withRotations whether a pattern that matches {@code app.log} also asks for {@code
+   *     app.log.1}
+   * @param known tells by its live path a log that was read before, to which no age limit applies
+   */
+  public Discovery(
+      List<Search> searches,
+      boolean withRotations,
+      AgeLimit ageLimit,
       Folders folders,
       Clock clock,
       Predicate<Path> known,
       BiConsumer<Path, IOException> unreadable) {
-    this.settings = settings;
+    this.searches = searches;
+    this.withRotations = withRotations;
+    this.ageLimit = ageLimit;
     this.folders = folders;
     this.clock = clock;
     this.known = known;
     this.unreadable = unreadable;
   }
 
-  /** The logs in folders that were listed anew since the last call, so one may come again. */
-  List<Found> scan() {
+  /**
+   * The logs in the folders that were listed anew since the last call. When a folder changes, all
+   * its logs are returned again, so the caller must skip those that it has.
+   */
+  public List<Found> scan() {
     Map<Visit, Folders.Listing> before = visited;
     visited = new HashMap<>();
     List<Found> found = new ArrayList<>();
-    for (SourceSpec source : settings.sources()) {
-      for (PathPattern pattern : source.paths()) {
-        new Walk(source, pattern, before, found).start();
+    for (Search search : searches) {
+      for (PathGlob pattern : search.paths()) {
+        new Walk(search, pattern, before, found).start();
       }
     }
     return found;
   }
 
   /** The patterns that have led to no file so far. */
-  List<PathPattern> unmatched() {
-    return settings.sources().stream()
-        .flatMap(source -> source.paths().stream())
+  public List<PathGlob> unmatched() {
+    return searches.stream()
+        .flatMap(search -> search.paths().stream())
         .filter(pattern -> !matched.contains(pattern))
         .toList();
   }
 
-  /** The log of a stored position, if the sources still ask for it. Its files need not exist. */
-  Optional<Found> recall(Path live, Path via) {
-    for (SourceSpec source : settings.sources()) {
-      for (PathPattern pattern : source.paths()) {
-        if (pattern.matches(via) && !source.excludes(via)) {
+  /** The log of a stored position, if the searches still ask for it. Its files need not exist. */
+  public Optional<Found> recall(Path live, Path via) {
+    for (Search search : searches) {
+      for (PathGlob pattern : search.paths()) {
+        if (pattern.matches(via) && !search.excludes(via)) {
           String name = via.getFileName().toString();
           boolean rotated = !name.equals(Rotation.liveName(name, beside -> false));
           return Optional.of(
-              new Found(live, via, source, pattern, rotated ? live.resolveSibling(name) : null));
+              new Found(live, via, search, pattern, rotated ? live.resolveSibling(name) : null));
         }
       }
     }
@@ -82,18 +97,14 @@ final class Discovery {
   }
 
   private final class Walk {
-    private final SourceSpec source;
-    private final PathPattern pattern;
+    private final Search search;
+    private final PathGlob pattern;
     private final Map<Visit, Folders.Listing> before;
     private final List<Found> found;
     private final Set<Path> entered = new HashSet<>();
 
-    Walk(
-        SourceSpec source,
-        PathPattern pattern,
-        Map<Visit, Folders.Listing> before,
-        List<Found> found) {
-      this.source = source;
+    Walk(Search search, PathGlob pattern, Map<Visit, Folders.Listing> before, List<Found> found) {
+      this.search = search;
       this.pattern = pattern;
       this.before = before;
       this.found = found;
@@ -142,7 +153,7 @@ final class Discovery {
         for (Path below : listing.folders()) {
           if (!isHidden(below.getFileName().toString())
               && pattern.couldMatchBelow(below)
-              && !source.excludes(below)) {
+              && !search.excludes(below)) {
             walk(below);
           }
         }
@@ -162,10 +173,10 @@ final class Discovery {
     }
 
     private void consider(Path live, List<Folders.Entry> family) throws IOException {
-      boolean whole = settings.mode() != TailSettings.Mode.PARSE && pattern.matches(live);
+      boolean whole = withRotations && pattern.matches(live);
       for (Folders.Entry entry : family) {
         Path via = pattern.matches(live) ? live : entry.path();
-        if (!(whole || pattern.matches(entry.path())) || source.excludes(via)) {
+        if (!(whole || pattern.matches(entry.path())) || search.excludes(via)) {
           continue;
         }
         matched.add(pattern);
@@ -182,8 +193,8 @@ final class Discovery {
                           file.getFileName().toString(),
                           name -> Files.exists(file.resolveSibling(name)))
                       : live.getFileName().toString());
-          if (known.test(real) || !settings.ignores(entry.stamp(), clock.wallTime())) {
-            found.add(new Found(real, via, source, pattern, whole ? null : file));
+          if (known.test(real) || !ageLimit.ignores(entry.stat(), clock.wallTime())) {
+            found.add(new Found(real, via, search, pattern, whole ? null : file));
           }
         } catch (NoSuchFileException e) {
           visited.remove(new Visit(pattern, requireNonNull(live.getParent())));

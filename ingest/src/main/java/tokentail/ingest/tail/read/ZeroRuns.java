@@ -1,6 +1,8 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.read;
 
 import java.io.IOException;
+import tokentail.ingest.tail.find.FileStat;
+import tokentail.ingest.tail.identify.Bytes;
 
 /**
  * Decides when NUL bytes in a file can be passed. A network file system shows zeros where data has
@@ -14,7 +16,11 @@ final class ZeroRuns {
   private long waitingFor;
   private long waitingSinceMillis;
 
-  /** Where the buffer ends without the zeros that no data follows, which may be filled any time. */
+  /**
+   * The index at which to stop if the buffer ends in zeros that run to the end of the file, or else
+   * {@code to}. A writer that reserves space ahead fills such zeros later, so they are never
+   * passed.
+   */
   int beforeUnwritten(Bytes text, byte[] buffer, int from, int to, long bufferOffset)
       throws IOException {
     if (to == from || buffer[to - 1] != 0 || bufferOffset + to <= dataAt) {
@@ -28,8 +34,12 @@ final class ZeroRuns {
     return end;
   }
 
-  /** Where the buffer ends without the first zero that is still being waited on. */
-  int beforeFresh(byte[] buffer, int from, int to, long bufferOffset, Stamp file, long nowMillis) {
+  /**
+   * The index of the first zero that may yet turn into data, or else {@code to}. Zeros are taken
+   * for a hole after we have waited 5 s for them, or when the file has not changed for 10 s.
+   */
+  int beforeFresh(
+      byte[] buffer, int from, int to, long bufferOffset, FileStat file, long nowMillis) {
     if (waitingFor > trustedUpTo && nowMillis - waitingSinceMillis >= WAIT_MILLIS) {
       trustedUpTo = waitingFor;
     }

@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.find;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,18 +10,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What one {@code stat} says of a file. The key (device and inode) is only ever a hint: inodes are
- * reused at once, and devices are renumbered.
+ * reused at once, and devices are renumbered. It is stored as JSON in positions, so its components'
+ * names must stay.
  */
-record Stamp(String key, long size, long modifiedNanos) {
-  static Stamp of(BasicFileAttributes attributes) {
-    return new Stamp(
+public record FileStat(String key, long size, long modifiedNanos) {
+  static FileStat of(BasicFileAttributes attributes) {
+    return new FileStat(
         String.valueOf(attributes.fileKey()),
         attributes.size(),
         attributes.lastModifiedTime().to(TimeUnit.NANOSECONDS));
   }
 
   /** Null if there is no regular file at the path. */
-  static @Nullable Stamp of(Path path) throws IOException {
+  public static @Nullable FileStat of(Path path) throws IOException {
     try {
       BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
       return attributes.isRegularFile() ? of(attributes) : null;
@@ -30,7 +31,7 @@ record Stamp(String key, long size, long modifiedNanos) {
     }
   }
 
-  long modifiedMillis() {
+  public long modifiedMillis() {
     return modifiedNanos / 1_000_000;
   }
 }

@@ -1,15 +1,15 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.identify;
 
 import java.io.IOException;
 import java.util.Arrays;
 
 /** Bytes that can be read at any offset. */
 @FunctionalInterface
-interface Bytes {
+public interface Bytes {
   /** Fills the array's start, and returns less than {@code length} only at the end of the data. */
   int read(long offset, byte[] into, int length) throws IOException;
 
-  /** The first offset from this one that holds no NUL, or -1. */
+  /** The first offset from this one whose byte is not NUL, or -1. */
   default long skipZeros(long from) throws IOException {
     byte[] block = new byte[Fingerprint.WINDOW];
     byte[] zeros = new byte[block.length];

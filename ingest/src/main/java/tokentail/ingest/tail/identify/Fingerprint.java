@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.identify;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -8,15 +8,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a file's text from any other under whatever name, inode or compression. A hash of the head
- * is not enough, since logs share start-up banners, so this holds checksums of the bytes before
+ * is not enough, since logs share start-up banners, so this keeps checksums of the bytes before
  * {@code length} and before marks at doubling distances. The marks recognise a copy that stops
- * short of {@code length}, as copytruncate leaves when we read on while it copied.
+ * short of {@code length}, as when logrotate copies a file, the server adds a line, we read it, and
+ * logrotate truncates the file.
  *
- * @param start the first byte that is not NUL: truncation under a writer leaves a hole before it
+ * <p>It is stored as JSON in positions. Its components' names must stay, and a public method named
+ * like a getter would be stored too.
+ *
+ * @param start the first byte that is not NUL: a writer that keeps its offset after a truncation
+ *     leaves NULs before it
+ * @param length the offset up to which the text is covered
  * @param marks checksums of the windows that end at {@code start} + 64, 128, 256 and so on
+ * @param tail the checksum of the window that ends at {@code length}
  */
-record Fingerprint(long start, long length, List<Integer> marks, int tail) {
-  static final int WINDOW = 4096;
+public record Fingerprint(long start, long length, List<Integer> marks, int tail) {
+  public static final int WINDOW = 4096;
   private static final long FIRST_MARK = 64;
   private static final int HEAD_MARKS = 7;
 
@@ -36,7 +43,7 @@ record Fingerprint(long start, long length, List<Integer> marks, int tail) {
   }
 
   /** The bytes of an array, at the offsets from which they were read. */
-  static Bytes view(byte[] bytes, long readFrom) {
+  public static Bytes view(byte[] bytes, long readFrom) {
     return (offset, into, length) -> {
       System.arraycopy(bytes, (int) (offset - readFrom), into, 0, length);
       return length;
@@ -62,22 +69,22 @@ record Fingerprint(long start, long length, List<Integer> marks, int tail) {
   /** Whether the text begins with all that this covers. */
   boolean matches(Bytes text) throws IOException {
     for (int mark = 0; mark < marks.size(); mark++) {
-      if (!holds(text, markOffset(mark), marks.get(mark))) {
+      if (!hasChecksum(text, markOffset(mark), marks.get(mark))) {
         return false;
       }
     }
-    return holds(text, length, tail);
+    return hasChecksum(text, length, tail);
   }
 
   /** The check after every read, of head and tail alone, that a file was not truncated. */
   boolean stillMatches(Bytes text) throws IOException {
     int head = Math.min(HEAD_MARKS, marks.size()) - 1;
-    return holds(text, length, tail)
-        && (head < 0 || holds(text, markOffset(head), marks.get(head)));
+    return hasChecksum(text, length, tail)
+        && (head < 0 || hasChecksum(text, markOffset(head), marks.get(head)));
   }
 
   /** Whether this is more than a banner, so that a file which begins with it is the same log. */
-  boolean isDistinct() {
+  public boolean exceedsBanner() {
     return length - start >= 4 * WINDOW;
   }
 
@@ -91,7 +98,7 @@ record Fingerprint(long start, long length, List<Integer> marks, int tail) {
     return start + (FIRST_MARK << mark);
   }
 
-  private boolean holds(Bytes text, long end, int expected) throws IOException {
+  private boolean hasChecksum(Bytes text, long end, int expected) throws IOException {
     return checksum(text, end) == Integer.toUnsignedLong(expected);
   }
 

@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.identify;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
  * window; anything else starts over. An archive that is still being written ends in {@link
  * EOFException}, once the text before that point has been given out.
  */
-final class GzipContent extends Content {
+public final class GzipContent extends Content {
   private @Nullable InputStream text;
   private byte[] recent = {};
   private long position;
   private long compressedPosition;
 
-  GzipContent(FileChannel channel) {
+  public GzipContent(FileChannel channel) {
     super(channel);
   }
 
@@ -37,8 +37,11 @@ final class GzipContent extends Content {
     }
   }
 
-  /** As {@link #read}, but gives what there is before the end of an unfinished archive. */
-  int readAvailable(long offset, byte[] into, int length, int atLeast) throws IOException {
+  /**
+   * As {@link #read}, but gives the text before the break in an unfinished or damaged archive. It
+   * fails only if that is no more than {@code atLeast} bytes.
+   */
+  public int readAvailable(long offset, byte[] into, int length, int atLeast) throws IOException {
     try {
       return read(offset, into, length);
     } catch (EOFException | ZipException e) {

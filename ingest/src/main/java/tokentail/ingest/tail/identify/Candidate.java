@@ -1,36 +1,39 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.identify;
 
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.tail.find.FileStat;
 
-/** A file that may hold a generation of a log. It is opened only if its text is asked for. */
-final class Candidate {
-  final Path path;
-  final Stamp stamp;
+/** A file that may contain a generation of a log. It is opened only if its text is asked for. */
+public final class Candidate {
+  public final Path path;
+  final FileStat stat;
+
+  /** Whether the file is at the log's live path. */
   final boolean live;
 
   private @Nullable Content content;
   private @Nullable Fingerprint head;
 
-  Candidate(Path path, Stamp stamp, boolean live) {
+  Candidate(Path path, FileStat stat, boolean live) {
     this.path = path;
-    this.stamp = stamp;
+    this.stat = stat;
     this.live = live;
   }
 
   Content content() throws IOException {
     if (content == null) {
-      content = Content.open(path, stamp);
+      content = Content.open(path, stat);
     }
     return content;
   }
 
-  /** Null while the file holds no text. */
+  /** Null while the file has no text. */
   @Nullable Fingerprint head() throws IOException {
-    if (head == null && stamp.size() > 0) {
+    if (head == null && stat.size() > 0) {
       head = Fingerprint.ofHead(content());
       content().rest();
     }
@@ -49,16 +52,18 @@ final class Candidate {
   }
 
   /**
-   * Whether this is a copy that was finished before we read the generation's last bytes. Those
-   * cannot be checked, so the copy must also be no younger than they are.
+   * Whether this is a copy that lacks the generation's last bytes: logrotate copied the file, the
+   * server added a line, and we read it before the truncation. The fingerprint's end cannot be
+   * checked then, and a later log with the same banner would pass too. So the copy must also have
+   * been written no more than 5 s after the generation's last change.
    */
-  boolean isShortCopyOf(Generation.Saved known) throws IOException {
+  boolean isShortCopyOf(Sighting known) throws IOException {
     Fingerprint own = head();
     return !live
         && own != null
         && !own.marks().isEmpty()
         && own.agreesWith(known.fingerprint())
-        && stamp.modifiedMillis() <= known.stamp().modifiedMillis() + 5_000
+        && stat.modifiedMillis() <= known.stat().modifiedMillis() + 5_000
         && content().length() < known.fingerprint().length()
         && whole().agreesWith(known.fingerprint());
   }

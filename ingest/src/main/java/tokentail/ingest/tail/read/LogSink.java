@@ -1,29 +1,30 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.read;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import tokentail.events.Observation;
-import tokentail.events.Origin;
 import tokentail.ingest.parse.ParserSink;
 import tokentail.ingest.parse.Skip;
+import tokentail.ingest.tail.identify.TrackedGeneration;
+import tokentail.ingest.tail.report.LogSummary;
+import tokentail.ingest.tail.report.Reporter;
 
 /** Takes what the parser makes of one log: marks history, counts, and warns once. */
-final class LogSink implements ParserSink {
+public final class LogSink implements ParserSink {
   private final Path live;
-  private final TailSettings settings;
-  private final TailReport report;
+  private final Backfill backfill;
+  private final Reporter report;
   private final Consumer<Observation> events;
   private final Set<Skip> warned = EnumSet.noneOf(Skip.class);
   private final LogSummary summary = new LogSummary();
   private Path file;
   private long historyBytes;
 
-  LogSink(Path live, TailSettings settings, TailReport report, Consumer<Observation> events) {
+  public LogSink(Path live, Backfill backfill, Reporter report, Consumer<Observation> events) {
     this.live = live;
-    this.settings = settings;
+    this.backfill = backfill;
     this.report = report;
     this.events = events;
     file = live;
@@ -33,19 +34,20 @@ final class LogSink implements ParserSink {
     return live;
   }
 
-  Path file() {
+  public Path file() {
     return file;
   }
 
-  LogSummary summary() {
+  public LogSummary summary() {
     return summary;
   }
 
-  void reading(Generation generation) {
+  void reading(TrackedGeneration generation) {
     file = generation.path();
     historyBytes = generation.historyBytes;
   }
 
+  /** The events that follow are news, whatever their offset. */
   void leaveHistory() {
     historyBytes = 0;
   }
@@ -53,18 +55,7 @@ final class LogSink implements ParserSink {
   @Override
   public void event(Observation event) {
     summary.add(event);
-    events.accept(isHistory(event) ? event.asBackfill() : event);
-  }
-
-  private boolean isHistory(Observation event) {
-    if (event.origin() == Origin.LOG && settings.mode() == TailSettings.Mode.ONCE) {
-      return true;
-    }
-    Duration older = settings.backfillOlder();
-    return older != null
-        && event.origin() == Origin.LOG
-        && event.offset() < historyBytes
-        && event.timeMillis() < event.observedAtMillis() - older.toMillis();
+    events.accept(backfill.covers(event, historyBytes) ? event.asBackfill() : event);
   }
 
   @Override

@@ -1,11 +1,11 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.read;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
@@ -14,58 +14,73 @@ import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ParserSettings;
 import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Span;
+import tokentail.ingest.tail.identify.Content;
+import tokentail.ingest.tail.identify.Generations;
+import tokentail.ingest.tail.identify.TrackedGeneration;
 
 /** Feeds a log's generations to its parser, one after another. */
-final class LogReader {
+public final class LogReader {
+  /** After this long without a change, a last line is parsed even if it has no newline. */
   private static final long STILL_MILLIS = 5_000;
 
   /** How long a rotated file that ends inside a record is given to finish it. */
   private static final long FINISH_MILLIS = 2_000;
 
-  private final TailContext context;
+  /**
+   * Where an earlier run left off.
+   *
+   * @param current the id of the generation that the parser was in, or -1
+   * @param fragments where the pieces of unfinished container lines can be read again
+   */
+  public record Resume(long current, @Nullable JsonNode parser, List<Span> fragments) {}
+
+  private final ReadContext context;
   private final Generations generations;
   private final LogSink sink;
   private final LogParser parser;
-  private @Nullable Generation current;
+  private final BufferReader buffers;
+  private @Nullable TrackedGeneration current;
   private @Nullable Path parserPath;
   private boolean toldStill;
 
   /** Call it once the generations are bound to their files. */
-  LogReader(
-      TailContext context,
+  public LogReader(
+      ReadContext context,
       Generations generations,
       ParserSettings settings,
       LogSink sink,
-      @Nullable Position saved) {
+      @Nullable Resume saved) {
     this.context = context;
     this.generations = generations;
     this.sink = sink;
+    buffers = new BufferReader(context, this::feed);
     parser = new LogParser(settings, sink, saved == null ? null : saved.parser());
     if (saved != null) {
-      saved.held().forEach(this::recall);
+      saved.fragments().forEach(this::recall);
       current = generation(saved.current());
       tellPath();
     }
   }
 
-  private @Nullable Generation generation(long id) {
+  private @Nullable TrackedGeneration generation(long id) {
     return generations.all().stream()
         .filter(generation -> generation.id == id)
         .findFirst()
         .orElse(null);
   }
 
+  /** Positions store no text, so the start of an unfinished line is read again from its file. */
   private void recall(Span span) {
-    Generation holder = generation(span.fileId());
+    TrackedGeneration origin = generation(span.fileId());
     byte[] bytes = new byte[(int) (span.to() - span.from())];
-    if (holder != null && !holder.isMissing()) {
-      try (Content content = Content.open(holder.path(), holder.stamp())) {
+    if (origin != null && !origin.isMissing()) {
+      try (Content content = Content.open(origin.path(), origin.stat())) {
         if (content.read(span.from(), bytes, bytes.length) == bytes.length) {
           parser.recall(span, bytes);
           return;
         }
       } catch (IOException e) {
-        context.report().unreadable(holder.path(), e);
+        context.report().unreadable(origin.path(), e);
       }
     }
     context
@@ -73,98 +88,82 @@ final class LogReader {
         .lost(sink.live(), bytes.length, "lost the file that held the start of an unfinished line");
   }
 
-  @Nullable Generation current() {
+  public @Nullable TrackedGeneration current() {
     return current;
   }
 
-  Position position(Found log, String server, long events) {
-    Checkpoint checkpoint = current == null ? null : parser.checkpoint();
-    List<Generation.Saved> stored = new ArrayList<>();
-    for (Generation generation : generations.all()) {
-      stored.add(
-          generation.save(
-              checkpoint != null && generation.equals(current)
-                  ? checkpoint.offset()
-                  : generation.offset()));
-    }
-    return new Position(
-        log.live().toString(),
-        log.via().toString(),
-        server,
-        stored,
-        current == null ? -1 : current.id,
-        checkpoint == null ? null : checkpoint.state(),
-        checkpoint == null ? List.of() : checkpoint.held(),
-        events,
-        0);
+  /** The parser's state, or null before it has been given a generation. */
+  public @Nullable Checkpoint checkpoint() {
+    return current == null ? null : parser.checkpoint();
   }
 
-  boolean holdsResults() {
+  public boolean holdsResults() {
     return parser.holdsResults();
   }
 
-  boolean isStill() {
+  public boolean isStill() {
     return toldStill;
   }
 
   /** Whether the events so far are all that the bytes so far will give. */
-  boolean isSettled() {
+  public boolean isSettled() {
     return toldStill || !parser.midRecord();
   }
 
   /** Reads one buffer. END means that every generation has been read to its end. */
-  Generation.Read step() throws IOException {
+  public ReadOutcome step() throws IOException {
     if (parser.backlogged()) {
       parser.feed(context.buffer().array(), 0, 0, time(true));
-      return Generation.Read.MORE;
+      return ReadOutcome.MORE;
     }
     if (current == null || !current.hasUnread()) {
-      Generation next = firstUnread();
+      TrackedGeneration next = firstUnread();
       if (next == null) {
-        return Generation.Read.END;
+        return ReadOutcome.END;
       }
       if (current != null) {
         if (next.dropIfNothingNew()) {
-          return Generation.Read.MORE;
+          return ReadOutcome.MORE;
         }
-        Generation.Read last = finish(current, next);
-        if (last != Generation.Read.END) {
+        ReadOutcome last = finish(current, next);
+        if (last != ReadOutcome.END) {
           return last;
         }
       }
       current = next;
       parserPath = null;
     }
-    Generation.Read outcome = read(current);
-    return outcome == Generation.Read.END && (parser.backlogged() || firstUnread() != null)
-        ? Generation.Read.MORE
+    ReadOutcome outcome = read(current);
+    return outcome == ReadOutcome.END && (parser.backlogged() || firstUnread() != null)
+        ? ReadOutcome.MORE
         : outcome;
   }
 
   /** Ends a generation, with a last look for what its writer added before it moved on. */
-  private Generation.Read finish(Generation old, Generation next) throws IOException {
+  private ReadOutcome finish(TrackedGeneration old, TrackedGeneration next) throws IOException {
     if (old.content() != null) {
       old.watchHandle(context.now());
       if (old.hasUnread()) {
-        return Generation.Read.MORE;
+        return ReadOutcome.MORE;
       }
       if (parser.midRecord() && generations.all().indexOf(next) < generations.all().indexOf(old)) {
-        // We only step back for a late write, and will come back to this unfinished record.
+        // A late write to app.log.1 takes us away from app.log in the middle of a line. Go back
+        // to the start of that line, so that it is read whole when we return.
         old.rewind(parser.checkpoint().offset());
-        return Generation.Read.END;
+        return ReadOutcome.END;
       }
       if (parser.midRecord()
-          && context.settings().follows()
+          && context.follows()
           && Math.abs(old.stillMillis(context.now())) < FINISH_MILLIS) {
-        return Generation.Read.WAIT;
+        return ReadOutcome.WAIT;
       }
     }
     parser.endOfFile(time(true));
-    return parser.backlogged() ? Generation.Read.MORE : Generation.Read.END;
+    return parser.backlogged() ? ReadOutcome.MORE : ReadOutcome.END;
   }
 
-  private @Nullable Generation firstUnread() {
-    for (Generation generation : generations.all()) {
+  private @Nullable TrackedGeneration firstUnread() {
+    for (TrackedGeneration generation : generations.all()) {
       if (generation.hasUnread()) {
         return generation;
       }
@@ -172,29 +171,28 @@ final class LogReader {
     return null;
   }
 
-  private Generation.Read read(Generation generation) throws IOException {
+  private ReadOutcome read(TrackedGeneration generation) throws IOException {
     if (generation.content() == null) {
-      return Generation.Read.REPLACED;
+      return ReadOutcome.REPLACED;
     }
     tellPath();
     try {
-      return generation.read(
-          context.buffer().array(), this::feed, context.now(), context.settings().follows());
+      return buffers.read(generation);
     } catch (EOFException | ZipException e) {
-      if (context.settings().follows()
+      if (context.follows()
           && e instanceof EOFException
           && generation.stillMillis(context.now()) < Generations.PATIENCE_MILLIS) {
-        return Generation.Read.WAIT;
+        return ReadOutcome.WAIT;
       }
       context.report().damaged(generation.path(), generation.unreadBytes());
       generation.abandon();
-      return Generation.Read.END;
+      return ReadOutcome.END;
     }
   }
 
   private int feed(byte[] bytes, int from, int to, boolean more) {
     toldStill = false;
-    Generation reading = requireNonNull(current);
+    TrackedGeneration reading = requireNonNull(current);
     return parser.feed(bytes, from, to, time(more || reading.offset() < reading.historyBytes));
   }
 
@@ -206,8 +204,11 @@ final class LogReader {
     }
   }
 
-  /** Lets the parser settle what it holds, if the log has been still. Returns whether it did. */
-  boolean noteStillness() {
+  /**
+   * Once the file has not changed for 5 s, lets the parser finish the record that it is in. Returns
+   * whether this call did so.
+   */
+  public boolean noteStillness() {
     if (toldStill || current == null || current.stillMillis(context.now()) < STILL_MILLIS) {
       return false;
     }
@@ -216,14 +217,17 @@ final class LogReader {
     return true;
   }
 
-  void endOfInput() {
+  public void endOfInput() {
     if (current != null) {
       parser.endOfInput(time(true));
     }
   }
 
-  /** Ends a log that was deleted. Its servers have stopped, unless another log speaks for them. */
-  void gone(boolean serversStopped) {
+  /**
+   * Ends a log that was deleted. {@code serversStopped} is false if its server has another log, as
+   * when kubelet removes {@code 0.log} while the restarted container writes {@code 1.log}.
+   */
+  public void gone(boolean serversStopped) {
     if (current != null) {
       parser.still(time(false));
       if (serversStopped) {
@@ -234,7 +238,6 @@ final class LogReader {
   }
 
   private ReadTime time(boolean catchingUp) {
-    return new ReadTime(
-        context.now(), requireNonNull(current).stamp().modifiedMillis(), catchingUp);
+    return new ReadTime(context.now(), requireNonNull(current).stat().modifiedMillis(), catchingUp);
   }
 }

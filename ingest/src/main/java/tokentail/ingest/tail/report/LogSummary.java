@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.report;
 
 import java.time.Duration;
 import java.util.EnumMap;
@@ -14,7 +14,7 @@ import tokentail.events.Observation;
 import tokentail.events.Request;
 
 /** What one log gave in this run, for the line that tells the user so. */
-final class LogSummary {
+public final class LogSummary {
   private final Map<EventType, long[]> counts = new EnumMap<>(EventType.class);
   private long events;
   private long lines;
@@ -22,7 +22,7 @@ final class LogSummary {
   private @Nullable Observation last;
   private @Nullable Body lastValues;
 
-  void add(Observation event) {
+  public void add(Observation event) {
     counts.computeIfAbsent(event.type(), type -> new long[1])[0]++;
     events++;
     last = event;
@@ -31,7 +31,10 @@ final class LogSummary {
     }
   }
 
-  /** Batch lines say most about a server, and a run's summary more than one of its requests. */
+  /**
+   * The summary shows the figures of the last event of the highest rank. A decode batch or a whole
+   * benchmark run says more than a single request.
+   */
   private static int rank(Body body) {
     if (body instanceof DecodeBatch batch) {
       return batch.generationTps() == null ? 0 : 2;
@@ -39,15 +42,15 @@ final class LogSummary {
     return body instanceof Benchmark ? 2 : body instanceof Request ? 1 : 0;
   }
 
-  void addLines(long count) {
+  public void addLines(long count) {
     lines += count;
   }
 
-  void addSkipped() {
+  public void addSkipped() {
     skipped++;
   }
 
-  long events() {
+  public long events() {
     return events;
   }
 
@@ -55,7 +58,7 @@ final class LogSummary {
     return lines > 0 || skipped > 0;
   }
 
-  /** Such as "25 decode batches (sglang), the last 3 min ago: 42 running, 12091.23 tokens/s". */
+  /** Such as "25 decode batches (sglang); the last 3 min ago: 42 running, 12091.23 tokens/s". */
   String describe(long nowMillis) {
     if (last == null) {
       return "nothing new";

@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.identify;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,18 +12,20 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Recognises a file that was moved out of one log's reach, to where it would pass for a new log.
+ * Recognises a file that looks like a new log but was moved from a known one. After {@code mv
+ * app.log saved.txt} in a followed folder, reading {@code saved.txt} from its start would repeat
+ * the events of {@code app.log}.
  */
-final class MovedFiles {
+public final class MovedFiles {
 
-  private record Known(Path log, Generation.Saved generation) {}
+  private record Known(Path log, Sighting generation) {}
 
   private final Map<String, List<Known>> byInode = new HashMap<>();
   private final Map<Integer, List<Known>> byHead = new HashMap<>();
 
-  void add(Path log, Generation.Saved generation) {
+  public void add(Path log, Sighting generation) {
     Known known = new Known(log, generation);
-    byInode.computeIfAbsent(generation.stamp().key(), key -> new ArrayList<>(1)).add(known);
+    byInode.computeIfAbsent(generation.stat().key(), key -> new ArrayList<>(1)).add(known);
     if (!generation.fingerprint().marks().isEmpty()) {
       byHead
           .computeIfAbsent(generation.fingerprint().marks().get(0), head -> new ArrayList<>(1))
@@ -31,9 +33,9 @@ final class MovedFiles {
     }
   }
 
-  /** The live path of the other log that the file belongs to, if any. */
-  Optional<Path> ownerOf(Candidate file, Path finder) throws IOException {
-    for (Known known : byInode.getOrDefault(file.stamp.key(), List.of())) {
+  /** The live path of the log that the file belongs to, if that is not the {@code finder}'s. */
+  public Optional<Path> ownerOf(Candidate file, Path finder) throws IOException {
+    for (Known known : byInode.getOrDefault(file.stat.key(), List.of())) {
       if (!known.log().equals(finder) && file.continues(known.generation().fingerprint())) {
         return Optional.of(known.log());
       }
@@ -41,23 +43,24 @@ final class MovedFiles {
     List<Integer> marks = requireNonNull(file.head()).marks();
     for (Known known :
         marks.isEmpty() ? List.<Known>of() : byHead.getOrDefault(marks.get(0), List.of())) {
-      if (!known.log().equals(finder) && holds(file, finder, known)) {
+      if (!known.log().equals(finder) && isMovedCopy(file, finder, known)) {
         return Optional.of(known.log());
       }
     }
     return Optional.empty();
   }
 
-  private static boolean holds(Candidate file, Path finder, Known known) throws IOException {
-    Generation.Saved generation = known.generation();
-    // logrotate's olddir: rotated files under the log's own name, in a folder with no live file.
+  private static boolean isMovedCopy(Candidate file, Path finder, Known known) throws IOException {
+    Sighting generation = known.generation();
+    // logrotate's olddir moves app.log to old/app.log.1. That looks like a rotation of
+    // old/app.log, which does not exist.
     if (!file.live
         && finder.getFileName().equals(known.log().getFileName())
         && !Files.exists(finder)) {
       return file.continues(generation.fingerprint()) || file.isShortCopyOf(generation);
     }
-    return generation.fingerprint().isDistinct()
+    return generation.fingerprint().exceedsBanner()
         && file.continues(generation.fingerprint())
-        && !Files.exists(Path.of(generation.path()));
+        && !Files.exists(generation.path());
   }
 }

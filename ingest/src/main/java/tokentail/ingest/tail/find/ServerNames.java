@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.find;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Names servers after their logs' paths, so that unrelated logs never share a name. */
-final class ServerNames {
+public final class ServerNames {
   private static final Pattern POD =
       Pattern.compile(".*/([a-z0-9-]+)_([a-z0-9.-]+)_[A-Za-z0-9-]+/([a-z0-9-]+)/\\d+\\.log");
   private static final Pattern CONTAINER =
@@ -26,16 +26,16 @@ final class ServerNames {
   /** The path by which each name's log was found. A link keeps its name when it is repointed. */
   private final Map<String, Path> taken = new HashMap<>();
 
-  void reserve(String name, Path via) {
+  public void reserve(String name, Path via) {
     taken.putIfAbsent(name, via);
   }
 
-  void release(String name, Path via) {
+  public void release(String name, Path via) {
     taken.remove(name, via);
   }
 
   /** Names logs that were found together, by live path. Earlier logs keep the names they have. */
-  Map<Path, String> assign(Collection<Found> logs) {
+  public Map<Path, String> assign(Collection<Found> logs) {
     Map<Path, String> names = new HashMap<>();
     Map<Found, Iterator<String>> open = new LinkedHashMap<>();
     Map<String, Long> stems =
@@ -60,9 +60,9 @@ final class ServerNames {
               wanted.computeIfAbsent(choices.next(), name -> new ArrayList<>()).add(log));
       wanted.forEach(
           (name, rivals) -> {
-            Path holder = taken.get(name);
+            Path owner = taken.get(name);
             for (Found log : rivals) {
-              if ((holder == null ? rivals.size() == 1 : holder.equals(log.via()))
+              if ((owner == null ? rivals.size() == 1 : owner.equals(log.via()))
                   || !requireNonNull(open.get(log)).hasNext()) {
                 names.put(log.live(), name);
                 reserve(name, log.via());
@@ -90,8 +90,9 @@ final class ServerNames {
   }
 
   /**
-   * The path below the pattern's folder, then with one parent folder after another. No folder tells
-   * {@code job.out} from its twin {@code job.err}, so those keep their extensions.
+   * The names to try, shortest first. For {@code /var/a/server.log}, found in {@code /var/a}, they
+   * are {@code server}, {@code a/server}, {@code var/a/server} and the whole path. Twins such as
+   * {@code job.out} and {@code job.err} share every folder, so they keep their extensions.
    */
   private static List<String> choices(Found log, boolean hasTwin) {
     Path path =

@@ -1,4 +1,4 @@
-package tokentail.ingest.tail;
+package tokentail.ingest.tail.identify;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -7,20 +7,24 @@ import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.slf4j.LoggerFactory;
+import tokentail.ingest.tail.find.FileStat;
 
 /** An open file's text. It stays readable when the file is renamed or deleted. */
-sealed class Content implements Bytes, Closeable permits GzipContent {
+public sealed class Content implements Bytes, Closeable permits GzipContent {
   final FileChannel channel;
 
-  Content(FileChannel channel) {
+  public Content(FileChannel channel) {
     this.channel = channel;
   }
 
-  /** Fails with {@link NoSuchFileException} if the path has passed to another file. */
-  static Content open(Path path, Stamp expected) throws IOException {
+  /**
+   * Fails with {@link NoSuchFileException} if the file at the path is not the expected one, as when
+   * a rotation comes between the listing and this call.
+   */
+  public static Content open(Path path, FileStat expected) throws IOException {
     Content plain = new Content(FileChannel.open(path));
     try {
-      Stamp actual = Stamp.of(path);
+      FileStat actual = FileStat.of(path);
       if (actual == null || !actual.key().equals(expected.key())) {
         throw new NoSuchFileException(path.toString());
       }
@@ -54,7 +58,10 @@ sealed class Content implements Bytes, Closeable permits GzipContent {
     return offset;
   }
 
-  /** Frees what reading allocated, since the next read is not near. */
+  /**
+   * Frees an archive's decompressor, so that a survey of thousands of archives does not keep one
+   * for each.
+   */
   void rest() throws IOException {}
 
   @Override

@@ -1,0 +1,24 @@
+package tokentail.ingest.tail.find;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.ParserSettings;
+
+/**
+ * A log that a pattern led to.
+ *
+ * @param live the real path at which the log is written, which identifies it
+ * @param via the path that matched, which may go through links
+ * @param only the one file of the log that was asked for, or null if its rotations are wanted too
+ */
+public record Found(Path live, Path via, Search search, PathGlob pattern, @Nullable Path only) {
+
+  /** The name that the user gave to the server, if any. */
+  public @Nullable String configuredName() {
+    return search.template().serverName(pattern.captures(via));
+  }
+
+  public ParserSettings parserSettings(String host, String server) {
+    return search.template().parserSettings(host, server, pattern.captures(via));
+  }
+}

@@ -1,0 +1,44 @@
+package tokentail.ingest.tail.find;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.ParserSettings;
+
+/**
+ * What the user says about the servers of a search. With the path <code>/logs/{job}.out</code>, the
+ * server <code>job-{job}</code> gives {@code /logs/41.out} the name {@code job-41}. The model and
+ * label values are filled in likewise.
+ */
+public record ServerTemplate(
+    @Nullable String server,
+    @Nullable String model,
+    Map<String, String> labels,
+    ZoneId zone,
+    double bareUnitSeconds) {
+
+  @Nullable String serverName(Map<String, String> captures) {
+    return expand(server, captures);
+  }
+
+  ParserSettings parserSettings(String host, String serverName, Map<String, String> captures) {
+    Map<String, String> all = new HashMap<>(captures);
+    labels.forEach((name, value) -> all.put(name, requireNonNull(expand(value, captures))));
+    return new ParserSettings(
+        host, serverName, server != null, all, expand(model, captures), zone, bareUnitSeconds);
+  }
+
+  private static @Nullable String expand(@Nullable String template, Map<String, String> captures) {
+    if (template == null) {
+      return null;
+    }
+    String text = template;
+    for (Map.Entry<String, String> capture : captures.entrySet()) {
+      text = text.replace("{" + capture.getKey() + "}", capture.getValue());
+    }
+    return text;
+  }
+}

@@ -1,0 +1,18 @@
+package tokentail.ingest.tail.identify;
+
+import io.micrometer.core.instrument.Clock;
+import tokentail.ingest.tail.find.AgeLimit;
+import tokentail.ingest.tail.find.Folders;
+import tokentail.ingest.tail.report.Reporter;
+
+/**
+ * What the generations of all logs share.
+ *
+ * @param follows whether the agent keeps running, so that it can wait for a file
+ */
+public record SurveyContext(
+    Clock clock, Folders folders, Reporter report, AgeLimit ageLimit, boolean follows) {
+  long now() {
+    return clock.wallTime();
+  }
+}

@@ -1,0 +1,206 @@
+package tokentail.ingest.tail.report;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+import tokentail.events.Failure;
+import tokentail.ingest.parse.Skip;
+
+/** Tells the user, by messages and by meters, what was read and what could not be. */
+public final class Reporter {
+  private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
+
+  /** Past this many logs, one line for each would bury the warnings. */
+  private static final int MAX_DESCRIBED = 50;
+
+  private static final int MAX_REMEMBERED = 10_000;
+
+  private final MeterRegistry meters;
+  private final boolean follows;
+  private final Counter linesRead;
+  private final Counter linesRecognised;
+  private final Counter lostBytes;
+  private final Counter gaps;
+  private final Set<String> said = new HashSet<>();
+  private long logs;
+  private long events;
+  private boolean incomplete;
+
+  /** An agent that {@code follows} its logs tries again, so it warns where others give an error. */
+  public Reporter(MeterRegistry meters, boolean follows) {
+    this.meters = meters;
+    this.follows = follows;
+    linesRead =
+        Counter.builder("tokentail.ingest.lines.read")
+            .description("Lines and JSON values read")
+            .register(meters);
+    linesRecognised =
+        Counter.builder("tokentail.ingest.lines.recognised")
+            .description("Lines and JSON values in a known format")
+            .register(meters);
+    lostBytes =
+        Counter.builder("tokentail.ingest.lost.bytes")
+            .description("Bytes that vanished from disk before they were read")
+            .register(meters);
+    gaps =
+        Counter.builder("tokentail.ingest.gaps")
+            .description("Times that a log lost, or may have lost, an unread end")
+            .register(meters);
+    for (Skip reason : Skip.values()) {
+      skipped(reason.label());
+    }
+  }
+
+  public long lostBytes() {
+    return (long) lostBytes.count();
+  }
+
+  public long gaps() {
+    return (long) gaps.count();
+  }
+
+  /** Whether some file that was asked for could not be read, or not to its end. */
+  public boolean isIncomplete() {
+    return incomplete;
+  }
+
+  public long events() {
+    return events;
+  }
+
+  /** Such as "111 events from 4 files". */
+  public String total() {
+    return LogSummary.counted(events, "event") + " from " + LogSummary.counted(logs, "file");
+  }
+
+  public void gauge(String name, String description, AtomicLong value) {
+    Gauge.builder(name, value::get).description(description).register(meters);
+  }
+
+  public void lines(long read, long recognised) {
+    linesRead.increment((double) read);
+    linesRecognised.increment((double) recognised);
+  }
+
+  public void countSkipped(String reason) {
+    skipped(reason).increment();
+  }
+
+  private Counter skipped(String reason) {
+    return Counter.builder("tokentail.ingest.skipped")
+        .description("Records and files that were skipped")
+        .tag("reason", reason)
+        .register(meters);
+  }
+
+  public void warn(String message) {
+    LOG.warn("{}", message);
+  }
+
+  /** Says once why some input is left out. */
+  public void leftOut(String message) {
+    incomplete = true;
+    if (said.size() < MAX_REMEMBERED && said.add(message)) {
+      if (follows) {
+        LOG.warn("{}", message);
+      } else {
+        LOG.error("{}", message);
+      }
+    }
+  }
+
+  public void unreadable(Path path, IOException error) {
+    String cure =
+        error instanceof AccessDeniedException
+            ? "let this user read it"
+            : "check the file and its disk";
+    leftOut(
+        cannotRead(path)
+            + Failure.reason(error)
+            + "): "
+            + cure
+            + (follows ? "; it is tried again meanwhile" : ""));
+  }
+
+  /** The path can be read again, so a later failure is reported even if its message is the same. */
+  public void readable(Path path) {
+    if (!said.isEmpty()) {
+      String prefix = cannotRead(path);
+      said.removeIf(message -> message.startsWith(prefix));
+    }
+  }
+
+  private static String cannotRead(Path path) {
+    return "cannot read " + path + " (";
+  }
+
+  /** A pattern led to no file. The path is its part before the first wildcard. */
+  public void unmatched(String pattern, Path path) {
+    if (Files.exists(path) && !Files.isDirectory(path) && !Files.isRegularFile(path)) {
+      leftOut(
+          pattern
+              + " is not a regular file, so it has no position to store: write it to a file first");
+    } else if (follows) {
+      LOG.info("{}: no file yet; waiting for one", pattern);
+    } else {
+      leftOut(pattern + ": no such file; check the path");
+    }
+  }
+
+  public void lost(Path path, long bytes, String how) {
+    if (bytes > 0) {
+      lostBytes.increment((double) bytes);
+      gaps.increment();
+      LOG.warn("{} {}: {} bytes are lost", path, how, bytes);
+    }
+  }
+
+  /**
+   * A file was truncated after we read it to its end. Its writer may have added lines between our
+   * last look and the truncation, so this counts a gap but no bytes.
+   */
+  public void gap(Path path, long offset) {
+    gaps.increment();
+    LOG.warn(
+        "{} was truncated or replaced and has no copy beside it: anything it held after byte {} is lost",
+        path,
+        offset);
+  }
+
+  public void damaged(Path archive, long unreadBytes) {
+    lostBytes.increment((double) unreadBytes);
+    gaps.increment();
+    leftOut(
+        archive
+            + " is a damaged or unfinished gzip file, and was read as far as it goes: restore it to get the rest");
+  }
+
+  /** Says what a log gave, when it has first been read to its end. */
+  public void caughtUp(Path path, LogSummary summary, boolean gaveEventsBefore, long nowMillis) {
+    events += summary.events();
+    if (++logs == MAX_DESCRIBED + 1) {
+      LOG.info("More files follow; --verbose lists them all");
+    }
+    boolean listed = logs <= MAX_DESCRIBED;
+    if (summary.events() > 0 || gaveEventsBefore) {
+      LOG.atLevel(listed ? Level.INFO : Level.DEBUG)
+          .log("{}: {}", path, summary.describe(nowMillis));
+    } else if (summary.sawText() || !follows) {
+      LOG.atLevel(listed ? Level.WARN : Level.DEBUG)
+          .log(
+              "{}: no record that tokentail recognises{}; docs/formats.md lists the formats and the server flags they need",
+              path,
+              follows ? " so far" : "");
+    }
+  }
+}
