@@ -2,17 +2,20 @@ package tokentail.ingest.parse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.Verdict;
 import tokentail.ingest.parse.json.JsonScanner;
+import tokentail.ingest.parse.stored.StoredNames;
 import tokentail.ingest.parse.text.Buffer;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Line;
 
 /**
- * Cuts a file's bytes into text lines and JSON objects. No decision depends on where a piece of
- * input ends, and none on anything before the start of the current record.
+ * Cuts a file's bytes into text lines and JSON objects. The records are the same however the bytes
+ * are cut into reads. Finding a record's end needs nothing from before its start, so after a
+ * restart it is enough to read again from there.
  */
 final class Framer {
   static final int LONGEST_LINE = 16 * 1024 * 1024;
@@ -30,17 +33,33 @@ final class Framer {
     /** In what may be the start of a Docker record, which is read as a line. */
     BRACE,
     LINE,
-    /** In a line whose prefix also holds for what follows a CR. */
+    /**
+     * In a line such as {@code llm-1 | 50%\rDecode batch}, whose prefix also holds after the CR.
+     */
     WRAPPED_LINE,
     OBJECT,
     /** Dropping the rest of a line. */
     DROP,
-    /** After a line that was read before its end came. */
+    /** The file went still with no newline after a whole record, which was read. Drops any rest. */
     DROP_LATE,
     /** Dropping the rest of a document, as far as its lines are indented. */
     DROP_DOCUMENT,
+    /** At the start of a line, which belongs to the dropped document if it is indented. */
     DROP_IF_INDENTED
   }
+
+  /** Only these are stored. In any other mode, a restart reads the record again from its start. */
+  private static final StoredNames<Mode> DROPPING_MODES =
+      new StoredNames<>(
+          Map.of(
+              Mode.DROP,
+              "DROP",
+              Mode.DROP_LATE,
+              "DROP_LATE",
+              Mode.DROP_DOCUMENT,
+              "DROP_DOCUMENT",
+              Mode.DROP_IF_INDENTED,
+              "DROP_IF_INDENTED"));
 
   private final RecordReader records;
   private final Buffer pending = new Buffer();
@@ -57,7 +76,9 @@ final class Framer {
   Framer(RecordReader records, JsonNode state) {
     this.records = records;
     fileId = state.path("file").asLong();
-    mode = Mode.valueOf(state.path("mode").asText(Mode.START.name()));
+    Mode stored = DROPPING_MODES.read(state.path("mode"), records.out::advise);
+    // Even an unknown mode says that the offset is inside a line, whose rest may be a prompt.
+    mode = stored != null ? stored : state.has("mode") ? Mode.DROP : Mode.START;
   }
 
   void open(long id, long offset) {
@@ -125,7 +146,8 @@ final class Framer {
     if (mode != Mode.OBJECT) {
       records.line(unfinished(), fileId, start);
     } else if (settle() == Verdict.MALFORMED && records.servers.gaveEvents()) {
-      // In a result file, half a document is a writer starting over, and will come again.
+      // Only a server's log has lost a record here. A benchmark that rewrites its result file
+      // leaves half a document behind, and writes all of it again in the next version.
       records.dropped(Skip.CUT_OFF, start);
     }
     reset(Mode.START);
@@ -134,7 +156,7 @@ final class Framer {
   void save(ObjectNode state) {
     state.put("file", fileId);
     if (isDropping()) {
-      state.put("mode", mode.name());
+      state.put("mode", DROPPING_MODES.of(mode));
     }
   }
 
@@ -167,7 +189,7 @@ final class Framer {
       mode = Mode.BRACE;
     } else {
       mode = Mode.OBJECT;
-      scanner = new JsonScanner();
+      scanner = new JsonScanner(RecordReader.SCHEMA);
       lineStart = start;
     }
     return at;
@@ -183,7 +205,7 @@ final class Framer {
     }
     byte[] seen = pending.bytes();
     reset(Mode.OBJECT);
-    scanner = new JsonScanner();
+    scanner = new JsonScanner(RecordReader.SCHEMA);
     scanner.scan(seen, 0, size);
     lineStart = start;
     return at;
@@ -210,7 +232,7 @@ final class Framer {
       mode = Mode.WRAPPED_LINE;
       return end + 1;
     }
-    boolean cut = bytes[end] == 0; // A hole, where a writer was truncated or lost power.
+    boolean cut = bytes[end] == 0; // NULs are a hole, left by truncation or a power cut.
     Line line =
         buffered
             ? new Line(pending.bytes(), 0, pending.size(), cut)
@@ -250,7 +272,10 @@ final class Framer {
     return end;
   }
 
-  /** Keeps the start of an object's later line, which is a record itself if the object was cut. */
+  /**
+   * Keeps the start of each later line of an object. If a server dies in the middle of an object,
+   * the next line is an ordinary log line, and is read again as one once the object proves broken.
+   */
   private void keepLineStart(byte[] bytes, int from, int end) {
     if (bytes[end - 1] == '\n' || bytes[end - 1] == '\r') {
       pending.clear();

@@ -1,11 +1,11 @@
 package tokentail.ingest.parse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.Verdict;
+import tokentail.ingest.parse.stored.StoredState;
 
 /**
  * Turns the bytes of one log into events, across its rotations. Not thread-safe.
@@ -17,14 +17,17 @@ public final class LogParser {
   private final RecordReader records;
   private final Framer framer;
 
-  /** Starts afresh, or from the state of a checkpoint. */
+  /** Starts afresh, or from the state of a checkpoint, leaving out what it cannot read of that. */
   public LogParser(ParserSettings settings, ParserSink sink, @Nullable JsonNode savedState) {
-    JsonNode state = savedState == null ? MissingNode.getInstance() : savedState;
+    JsonNode state = StoredState.upgrade(savedState, sink::advice);
     records = new RecordReader(settings, sink, state);
     framer = new Framer(records, state);
   }
 
-  /** Gives back the bytes of one of a checkpoint's held spans: in order, and before any open. */
+  /**
+   * Gives back a container fragment that waited for the end of its line when the checkpoint was
+   * taken. Call it for each of {@link Checkpoint#held}, in order, before the first {@link #open}.
+   */
   public void recall(Span span, byte[] bytes) {
     records.recall(span, bytes);
   }
@@ -116,6 +119,7 @@ public final class LogParser {
   public Checkpoint checkpoint() {
     ObjectNode state = records.save();
     framer.save(state);
+    StoredState.putVersion(state);
     return new Checkpoint(framer.resumeAt(), state, records.container.held());
   }
 }

@@ -104,7 +104,7 @@ final class Prefixes {
     return true;
   }
 
-  /** With no process number, these two words could as well be the start of a message. */
+  /** Skips {@code host python3[22]: }. Without the number, a message could start the same way. */
   private static boolean hostAndUnit(Line line, boolean needsNumber) {
     if (!(line.skipWord(".-") && line.skip(' ') && line.skipWord(".-/@"))) {
       return false;

@@ -3,12 +3,15 @@ package tokentail.ingest.parse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.stream.Stream;
 import tokentail.events.Observation;
 import tokentail.ingest.parse.engine.Servers;
 import tokentail.ingest.parse.engine.Verdict;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
+import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.results.CsvTable;
+import tokentail.ingest.parse.results.Formats;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
@@ -17,6 +20,12 @@ import tokentail.ingest.parse.text.LineTime.Trust;
 
 /** Takes each line out of its wrappers, and offers it to the engines and the result formats. */
 final class RecordReader {
+  /**
+   * An object's format is not known until it has been scanned, so this has every format's paths.
+   */
+  static final Schema SCHEMA =
+      Schema.of(Stream.concat(Servers.jsonPaths().stream(), Formats.jsonPaths().stream()).toList());
+
   private static final String TOO_DEEP = "[".repeat(JsonScanner.DEEPEST + 1);
   private static final ParserSink NOWHERE =
       new ParserSink() {
@@ -47,7 +56,7 @@ final class RecordReader {
   RecordReader(ParserSettings settings, ParserSink sink, JsonNode state) {
     this.settings = settings;
     this.sink = sink;
-    out = new Emitter(settings, sink, state.path("stamp").asLong(Dates.NONE));
+    out = new Emitter(settings, sink, Dates.checked(state.path("stamp").asLong(Dates.NONE)));
     servers = new Servers(out, state.path("servers"));
     results = new ResultQueue(out, settings.bareUnitSeconds(), state);
     container = new ContainerLog(state);
@@ -83,14 +92,17 @@ final class RecordReader {
     count(json("", document));
   }
 
-  /** What a line with no end yet would be, found on a copy so that it can be read again later. */
+  /**
+   * Says what a line that has no newline yet would be. It is tried on a copy of this reader, so
+   * that half a line leaves no trace, and is read properly when the rest comes.
+   */
   Verdict trial(Line line) {
     RecordReader copy = new RecordReader(settings, NOWHERE, save());
     copy.container.copyFrom(container);
     return copy.line(line, 0, 0);
   }
 
-  /** Whether the start of a line is a wrapper's, which then applies to all of the line. */
+  /** Whether the line starts with a prefix such as {@code llm-1 | }, which a CR does not end. */
   boolean isWrapped(Line start) {
     if (start.startsWith(ContainerLog.DOCKER_START)) {
       return false;
@@ -147,7 +159,10 @@ final class RecordReader {
     return state;
   }
 
-  /** Reads a line in which each CR starts a message anew, under the same wrappers. */
+  /**
+   * Reads a line's text. A progress bar and a message can share a line, parted by a CR, so each
+   * part is read by itself, with the prefix and the time of the whole line.
+   */
   private Verdict text(Line raw, long offset) {
     boolean plain = Bytes.plain(raw.bytes(), raw.at(), raw.end());
     Line line = plain ? raw : Terminal.clean(raw);
@@ -175,7 +190,7 @@ final class RecordReader {
 
   private Verdict message(String prefix, Line line, long offset) {
     if (line.startsWith("{\"")) {
-      Json document = Json.parse(line);
+      Json document = Json.parse(line, SCHEMA);
       return document == null ? Verdict.MALFORMED : wholeJson(prefix, document);
     }
     Verdict verdict = servers.read(prefix, line);
@@ -211,7 +226,10 @@ final class RecordReader {
     return Verdict.FOREIGN;
   }
 
-  /** A line cannot be resumed halfway, so its events are not given in batches. */
+  /**
+   * Reads an object behind a prefix. A checkpoint cannot point into a line, so all its events go
+   * now.
+   */
   private Verdict wholeJson(String prefix, Json document) {
     Verdict verdict = json(prefix, document);
     results.giveAll();

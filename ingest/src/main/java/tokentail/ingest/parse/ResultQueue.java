@@ -27,7 +27,7 @@ final class ResultQueue {
     this.out = out;
     formats = new Formats(out.time().dates(), bareUnitSeconds, out::advise);
     rewrites = new Rewrites(state);
-    given = state.path("given").asLong();
+    given = Math.max(0, state.path("given").asLong());
   }
 
   /** Gives a document's first batch, and says whether it had any event. */
@@ -70,7 +70,7 @@ final class ResultQueue {
     }
   }
 
-  /** Lets go of the document, which will be read again. */
+  /** The reader has moved to another offset. The document is scanned again when it comes back. */
   void suspend() {
     results = null;
     next = null;

@@ -42,6 +42,14 @@ final class Reading implements ParserSink {
     open();
   }
 
+  /** A parser that starts from a stored checkpoint in this file, and has read up to its end. */
+  static Reading from(Checkpoint checkpoint, byte[] file) {
+    Reading log = new Reading();
+    log.files.set(0, file);
+    log.resume(checkpoint);
+    return log.stream(Arrays.copyOfRange(file, (int) checkpoint.offset(), file.length));
+  }
+
   static Reading of(byte[] file) {
     return new Reading().append(file).end();
   }
@@ -94,7 +102,10 @@ final class Reading implements ParserSink {
 
   /** As a restart, but only returns the offset to read from. */
   int resume() {
-    Checkpoint checkpoint = parser.checkpoint();
+    return resume(parser.checkpoint());
+  }
+
+  private int resume(Checkpoint checkpoint) {
     try {
       parser = new LogParser(settings, this, JSON.readTree(checkpoint.state().toString()));
     } catch (IOException e) {

@@ -2,8 +2,10 @@ package tokentail.ingest.parse.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import tokentail.events.EngineKind;
 import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Line;
 
 /** Reads one kind of server's log. Each {@link Server} has an instance of its own. */
@@ -13,6 +15,11 @@ interface Engine {
 
   /** Reads a line that is free of wrappers, colours and trailing blanks. */
   Verdict read(Line line);
+
+  /** The paths that {@link #read(Json)} reads. Values at other places are dropped unseen. */
+  default List<JsonPath> jsonPaths() {
+    return List.of();
+  }
 
   /** Reads a line that is a JSON object. */
   default Verdict read(Json record) {

@@ -3,7 +3,9 @@ package tokentail.ingest.parse.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import tokentail.events.Body;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
@@ -11,6 +13,8 @@ import tokentail.events.Lifecycle.Reason;
 import tokentail.events.Lifecycle.State;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.stored.StoredState;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
@@ -33,10 +37,13 @@ final class LlamaCpp implements Engine {
   private static final JsonPath METHOD = JsonPath.of("method");
   private static final JsonPath PATH = JsonPath.of("path");
   private static final JsonPath STATUS = JsonPath.of("status");
+  private static final List<JsonPath> PATHS =
+      List.of(MESSAGE, THREAD, TIMESTAMP, TASK, METHOD, PATH, STATUS);
+  private static final Schema SCHEMA = Schema.of(PATHS);
 
   private final Server server;
 
-  /** A router's children interleave their blocks, and number their tasks alike. */
+  /** By port: two servers behind a router can each print the timings of a task 7, interleaved. */
   private final Map<Long, LlamaTimings> timings = new LinkedHashMap<>();
 
   private final Map<Long, String> models = new LinkedHashMap<>();
@@ -87,6 +94,11 @@ final class LlamaCpp implements Engine {
     return marked ? verdict.orNoise() : verdict;
   }
 
+  @Override
+  public List<JsonPath> jsonPaths() {
+    return PATHS;
+  }
+
   /** The JSON form of the 2024 log. */
   @Override
   public Verdict read(Json record) {
@@ -105,11 +117,16 @@ final class LlamaCpp implements Engine {
 
   @Override
   public void restore(JsonNode state) {
-    for (Map.Entry<String, JsonNode> block : state.path("blocks").properties()) {
-      timings.put(Long.valueOf(block.getKey()), LlamaTimings.restore(block.getValue()));
-    }
-    for (Map.Entry<String, JsonNode> model : state.path("ports").properties()) {
-      models.put(Long.valueOf(model.getKey()), model.getValue().asText());
+    restore(state.path("blocks"), timings, LlamaTimings::restore);
+    restore(state.path("ports"), models, JsonNode::asText);
+  }
+
+  private <T> void restore(JsonNode saved, Map<Long, T> byPort, Function<JsonNode, T> read) {
+    for (Map.Entry<String, JsonNode> entry : saved.properties()) {
+      Long at = StoredState.numberKey(entry.getKey(), server::advise);
+      if (at != null) {
+        byPort.put(at, read.apply(entry.getValue()));
+      }
     }
   }
 
@@ -227,11 +244,11 @@ final class LlamaCpp implements Engine {
       int start = line.at();
       boolean whole = quotes == 1 ? line.skipQuoted() : line.skipWord(".+-");
       String value = whole ? line.text(start + quotes, line.at() - quotes) : null;
-      if (key != null && value != null && JsonPath.isAllowed(key)) {
+      if (key != null && value != null && SCHEMA.has(key)) {
         members.putIfAbsent(key, value);
       }
     }
-    return keyValues(message, Json.of(members));
+    return keyValues(message, Json.of(members, SCHEMA));
   }
 
   private Verdict keyValues(Line message, Json fields) {

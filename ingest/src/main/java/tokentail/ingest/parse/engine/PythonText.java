@@ -3,7 +3,7 @@ package tokentail.ingest.parse.engine;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Line;
 
 /**
@@ -26,10 +26,10 @@ final class PythonText {
   }
 
   /**
-   * Reads a dict from just after its brace: the allowed keys with plain values, and the {@code
+   * Reads a dict from just after its brace: the schema's keys with plain values, and the {@code
    * type} of a nested dict as its value. Null if the dict is not closed.
    */
-  static @Nullable Map<String, String> members(Line line) {
+  static @Nullable Map<String, String> members(Line line, Schema schema) {
     Map<String, String> members = new HashMap<>();
     while (!line.skip('}')) {
       line.skipSpaces();
@@ -46,7 +46,7 @@ final class PythonText {
       }
       Line text = line.part(start, line.at());
       String value = text.peek() != '{' || seek(text, 1, "'type': ") ? plainValue(text) : null;
-      if (key != null && value != null && !value.equals("None") && JsonPath.isAllowed(key)) {
+      if (key != null && value != null && !value.equals("None") && schema.has(key)) {
         members.put(key, value);
       }
     }

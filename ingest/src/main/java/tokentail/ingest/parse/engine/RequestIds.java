@@ -6,6 +6,8 @@ import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import tokentail.ingest.parse.stored.StoredNames;
 
 /** Counts a request once when several of SGLang's request logs report it. The first one wins. */
 final class RequestIds {
@@ -16,13 +18,20 @@ final class RequestIds {
     EXPORT
   }
 
-  /** The reports of one request are apart by the other requests of its batch at most. */
+  private static final StoredNames<Log> NAMES =
+      new StoredNames<>(
+          Map.of(Log.TIME_STATS, "TIME_STATS", Log.FINISH, "FINISH", Log.EXPORT, "EXPORT"));
+
+  /** Between two reports of a request come at most the other requests of its batch. */
   private static final int REMEMBERED = 1024;
 
   private final Map<Integer, Log> hashes = new LinkedHashMap<>();
   private final Set<Log> logs = EnumSet.noneOf(Log.class);
 
-  /** Only one log is on, as is usual, so there is nothing to remember or to store. */
+  /**
+   * Whether over {@link #REMEMBERED} requests came from one log and none from another. Only that
+   * log is on, as is usual, so ids are neither remembered nor stored until a second one shows.
+   */
   private boolean alone;
 
   boolean isNew(String id, Log log) {
@@ -47,18 +56,26 @@ final class RequestIds {
   void save(ObjectNode state) {
     if (!logs.isEmpty()) {
       ObjectNode saved = state.putObject("request_ids").put("alone", alone);
-      logs.forEach(log -> saved.withArrayProperty("logs").add(log.name()));
-      hashes.forEach((hash, log) -> saved.withArrayProperty("seen").add(hash).add(log.name()));
+      logs.forEach(log -> saved.withArrayProperty("logs").add(NAMES.of(log)));
+      hashes.forEach((hash, log) -> saved.withArrayProperty("seen").add(hash).add(NAMES.of(log)));
     }
   }
 
-  void restore(JsonNode state) {
+  void restore(JsonNode state, Consumer<String> warnings) {
     JsonNode saved = state.path("request_ids");
     alone = saved.path("alone").asBoolean();
-    saved.path("logs").forEach(log -> logs.add(Log.valueOf(log.asText())));
+    for (JsonNode name : saved.path("logs")) {
+      Log log = NAMES.read(name, warnings);
+      if (log != null) {
+        logs.add(log);
+      }
+    }
     JsonNode seen = saved.path("seen");
     for (int i = 0; i + 1 < seen.size(); i += 2) {
-      hashes.put(seen.path(i).asInt(), Log.valueOf(seen.path(i + 1).asText()));
+      Log log = NAMES.read(seen.path(i + 1), warnings);
+      if (log != null) {
+        hashes.put(seen.path(i).asInt(), log);
+      }
     }
   }
 }

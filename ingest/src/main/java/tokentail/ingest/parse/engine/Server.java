@@ -3,6 +3,7 @@ package tokentail.ingest.parse.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
@@ -12,6 +13,8 @@ import tokentail.events.Lifecycle.Reason;
 import tokentail.events.Lifecycle.State;
 import tokentail.ingest.parse.engine.Output.Place;
 import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.stored.StoredNames;
+import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime;
 
@@ -20,8 +23,25 @@ final class Server {
   /** How long a traceback may take to name its exception, if the log never goes still. */
   private static final long CRASH_WAIT_MILLIS = 10_000;
 
-  /** A dying server still logs. Progress after this long comes from one whose start we missed. */
+  /**
+   * A server can log a few more batches after its crash. A batch that comes later than this is
+   * taken to be from a restarted server, whose start is not in the log.
+   */
   private static final long DYING_MILLIS = 120_000;
+
+  private static final StoredNames<State> STATES =
+      new StoredNames<>(
+          Map.of(
+              State.STARTING,
+              "STARTING",
+              State.READY,
+              "READY",
+              State.UNHEALTHY,
+              "UNHEALTHY",
+              State.STOPPED,
+              "STOPPED",
+              State.CRASHED,
+              "CRASHED"));
 
   private final String prefix;
   private final Output out;
@@ -70,6 +90,10 @@ final class Server {
     return verdict;
   }
 
+  List<Engine> engines() {
+    return engines;
+  }
+
   LineTime time() {
     return out.time();
   }
@@ -87,7 +111,10 @@ final class Server {
     return candidate.equals(engine);
   }
 
-  /** Notes a hint. One engine can use another as a library, so only events settle the matter. */
+  /**
+   * Takes the server to run this engine, unless one is known. If SGLang uses vLLM as a library, its
+   * log has lines of both, so a line alone never changes the engine. An event does.
+   */
   void suspect(Engine candidate) {
     engine = engine == null ? candidate : engine;
   }
@@ -174,7 +201,7 @@ final class Server {
       saved.put("model", model);
     }
     if (state != null) {
-      saved.put("state", state.name()).put("since", stateMillis);
+      saved.put("state", STATES.of(state)).put("since", stateMillis);
     }
     if (pendingCrash != null) {
       saved
@@ -190,15 +217,15 @@ final class Server {
   void restore(JsonNode saved) {
     gaveEvents = saved.path("events").asBoolean();
     model = saved.path("model").textValue();
-    state = saved.has("state") ? State.valueOf(saved.path("state").asText()) : null;
+    state = STATES.read(saved.path("state"), out::advise);
     stateMillis = saved.path("since").asLong();
     JsonNode crash = saved.path("crash");
     if (crash.isObject()) {
       pendingCrash =
           new Place(
               crash.path("file").asText(),
-              crash.path("offset").asLong(),
-              crash.path("time").asLong(),
+              Math.max(0, crash.path("offset").asLong()),
+              Math.max(0, Dates.checked(crash.path("time").asLong())),
               crash.path("estimated").asBoolean());
     }
     for (Engine each : engines) {

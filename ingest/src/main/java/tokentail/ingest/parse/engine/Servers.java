@@ -4,9 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import tokentail.events.Lifecycle.State;
 import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Line;
 
 /** The servers of one log, by the name in their lines' prefix, which is empty if there is none. */
@@ -16,8 +18,6 @@ public final class Servers {
 
   private final Output out;
   private final Map<String, Server> servers = new LinkedHashMap<>(2, 0.75f, true);
-
-  /** Made at once, which also has the engines declare their JSON paths before the first scan. */
   private final Server unprefixed;
 
   public Servers(Output out, JsonNode saved) {
@@ -29,6 +29,12 @@ public final class Servers {
       server.restore(state);
       servers.put(prefix, server);
     }
+  }
+
+  /** The paths that any engine reads from a JSON record. */
+  public static List<JsonPath> jsonPaths() {
+    return new Server("", new NoOutput())
+        .engines().stream().flatMap(engine -> engine.jsonPaths().stream()).toList();
   }
 
   /** Whether a name in {@code (NAME pid=1)} is a process within a server, not a Ray actor. */
@@ -81,7 +87,10 @@ public final class Servers {
     return prefix.isEmpty() ? unprefixed : new Server(prefix, out);
   }
 
-  /** A prefix takes a place only once its lines show an LLM server, unlike a proxy's. */
+  /**
+   * Remembers a server once its lines show an engine. In a compose log, {@code nginx-1 | } never
+   * does, and so does not count towards {@link #MOST_SERVERS}.
+   */
   private Verdict admit(String prefix, Server server, Verdict verdict) {
     if (server.isKnown()) {
       servers.put(prefix, server);

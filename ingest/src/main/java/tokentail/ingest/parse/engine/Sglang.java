@@ -2,8 +2,10 @@ package tokentail.ingest.parse.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.EngineKind;
@@ -38,6 +40,8 @@ final class Sglang implements Engine {
   private static final JsonPath MESSAGE = JsonPath.of("message", JsonPath.Keep.MESSAGE);
   private static final JsonPath LEVEL = JsonPath.of("levelname|level|severity");
   private static final JsonPath STAMP = JsonPath.of("timestamp|asctime");
+  private static final List<JsonPath> PATHS =
+      Stream.concat(Stream.of(MESSAGE, LEVEL, STAMP), SglangRequests.PATHS.stream()).toList();
 
   private final Server server;
   private final SglangRanks ranks = new SglangRanks();
@@ -91,6 +95,11 @@ final class Sglang implements Engine {
   }
 
   @Override
+  public List<JsonPath> jsonPaths() {
+    return PATHS;
+  }
+
+  @Override
   public Verdict read(Json record) {
     Verdict verdict = requests.read(record);
     if (verdict != Verdict.FOREIGN || !record.has(MESSAGE) || !record.has(LEVEL)) {
@@ -110,8 +119,8 @@ final class Sglang implements Engine {
 
   @Override
   public void restore(JsonNode state) {
-    ranks.restore(state);
-    requests.ids.restore(state);
+    ranks.restore(state, server::advise);
+    requests.ids.restore(state, server::advise);
   }
 
   private void stamp(Line line, boolean bracketed) {
@@ -162,7 +171,7 @@ final class Sglang implements Engine {
       }
       case '{' -> {
         if (enveloped && line.peek(1) == '"') {
-          Json record = Json.parse(line);
+          Json record = Json.parse(line, SglangRequests.SCHEMA);
           return record == null ? Verdict.NOISE : requests.read(record).orNoise();
         }
       }

@@ -60,7 +60,10 @@ final class SglangBatch {
     return decode ? batch.decode() : batch.prefill();
   }
 
-  /** Rates are printed with two decimals, and the last pair is followed by a comma at most. */
+  /**
+   * Whether a line with no newline yet ends after a whole value. Rates have two decimals, so a last
+   * {@code 47.2} is cut. Nothing but a comma follows the last pair.
+   */
   private static boolean endsWhole(Pairs pairs, Line line) {
     if (line.isEmpty()) {
       boolean twoDecimals = line.bytes()[line.at() - 3] == '.';

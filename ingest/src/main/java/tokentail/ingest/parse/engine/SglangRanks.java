@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.stored.StoredState;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Line;
 
@@ -16,7 +18,10 @@ final class SglangRanks {
   private static final int UNTAGGED = -1;
   private static final int HIGHEST_RANK = 4095;
 
-  /** With DP attention, a worker's first TP rank is not 0, and only its lines can tell which. */
+  /**
+   * The lowest TP rank seen of each DP rank, whose lines are the ones that count. With DP
+   * attention, DP1 may consist of TP4 to TP7, so it is not always TP0.
+   */
   private final Map<Integer, Integer> lowestTp = new HashMap<>();
 
   private int dp = UNTAGGED;
@@ -79,9 +84,12 @@ final class SglangRanks {
         (worker, rank) -> state.withObjectProperty("lowest_tp").put(worker.toString(), rank));
   }
 
-  void restore(JsonNode state) {
+  void restore(JsonNode state, Consumer<String> warnings) {
     for (Map.Entry<String, JsonNode> entry : state.path("lowest_tp").properties()) {
-      lowestTp.put(Integer.valueOf(entry.getKey()), entry.getValue().asInt());
+      Long worker = StoredState.numberKey(entry.getKey(), warnings);
+      if (worker != null && entry.getValue().asInt(UNTAGGED) >= 0) {
+        lowestTp.put(worker.intValue(), entry.getValue().asInt());
+      }
     }
   }
 

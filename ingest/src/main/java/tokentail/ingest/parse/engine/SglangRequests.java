@@ -3,12 +3,15 @@ package tokentail.ingest.parse.engine;
 import static tokentail.ingest.parse.text.Copied.amount;
 import static tokentail.ingest.parse.text.Copied.count;
 
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Request;
 import tokentail.ingest.parse.engine.RequestIds.Log;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Copied;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
@@ -38,6 +41,30 @@ final class SglangRequests {
   private static final JsonPath FINISHED =
       JsonPath.of("request_finished_ts|decode_finished_ts|response_sent_to_client_ts");
 
+  /** What is read of a finished request, which is under {@link #META} or a record by itself. */
+  private static final List<JsonPath> REQUEST =
+      List.of(
+          ID,
+          PROMPT,
+          COMPLETION,
+          CACHED,
+          FINISH,
+          DURATION,
+          QUEUE,
+          DP_RANK,
+          DECODE_TPS,
+          RECEIVED,
+          PREFILLED,
+          FIRST_SENT,
+          FINISHED);
+
+  static final List<JsonPath> PATHS =
+      Stream.concat(
+              REQUEST.stream(),
+              Stream.of(EVENT, TIMESTAMP, META.limitedTo(REQUEST), PARAMETERS, STREAM))
+          .toList();
+  static final Schema SCHEMA = Schema.of(PATHS);
+
   final RequestIds ids = new RequestIds();
   private final Server server;
   private final Engine engine;
@@ -49,7 +76,7 @@ final class SglangRequests {
 
   Verdict read(Json record) {
     if (record.has(PARAMETERS) && record.has(ID)) {
-      Json parameters = Json.parse(record.get(PARAMETERS).line());
+      Json parameters = Json.parse(record.get(PARAMETERS).line(), SCHEMA);
       return finished(record, parameters != null && parameters.get(STREAM).isTrue(), Log.EXPORT);
     }
     String event = record.get(EVENT).text();
@@ -72,8 +99,8 @@ final class SglangRequests {
     boolean streamed = PythonText.seek(line.part(start, line.at()), 1, "stream=True");
     line.skip('[');
     Map<String, String> meta =
-        PythonText.seek(line, 1, "'meta_info': {") ? PythonText.members(line) : null;
-    return meta == null ? Verdict.MALFORMED : finished(Json.of(meta), streamed, Log.FINISH);
+        PythonText.seek(line, 1, "'meta_info': {") ? PythonText.members(line, SCHEMA) : null;
+    return meta == null ? Verdict.MALFORMED : finished(Json.of(meta, SCHEMA), streamed, Log.FINISH);
   }
 
   /** Reads the rest of {@code ReqTimeStats(rid=R, input_len=9, type=unified): queue_duration=}. */
@@ -134,7 +161,9 @@ final class SglangRequests {
 
   private Verdict finished(Json meta, boolean streamed, Log log) {
     server.time().offer(Trust.EPOCH_FIELD, Dates.epoch(meta.get(FINISHED).number()));
-    // Unless it is streamed, a response is sent at its end, and its rate is taken from token 50.
+    // A response that is not streamed is sent when it is complete, so the time of sending is not
+    // that of its first token. SGLang then measures its rate from token 50, so that is left out
+    // too.
     double firstToken = epoch(meta, PREFILLED);
     firstToken = Double.isNaN(firstToken) && streamed ? epoch(meta, FIRST_SENT) : firstToken;
     String finish = Copied.keyword(meta.get(FINISH).text());

@@ -3,6 +3,7 @@ package tokentail.ingest.parse.engine;
 import static tokentail.ingest.parse.text.Copied.amount;
 import static tokentail.ingest.parse.text.Copied.count;
 
+import java.util.List;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,17 @@ final class Tgi implements Engine {
   private static final Timing QUEUE = new Timing("queue_time");
   private static final Timing INFERENCE = new Timing("inference_time");
   private static final Timing PER_TOKEN = new Timing("time_per_token");
+  private static final List<JsonPath> PATHS =
+      List.of(
+          TIMESTAMP,
+          LEVEL,
+          TARGET,
+          MESSAGE,
+          OUTER_SPAN,
+          TOTAL.path(),
+          QUEUE.path(),
+          INFERENCE.path(),
+          PER_TOKEN.path());
 
   /** Where a span holds one of a request's timings, in plain text and in JSON. */
   private record Timing(String key, JsonPath path) {
@@ -86,6 +98,11 @@ final class Tgi implements Engine {
     spans.skipWord(" ");
     String outerSpan = error && router ? spans.text(start, spans.at()) : null;
     return message(line, outerSpan, timing -> lastTiming(spans, timing));
+  }
+
+  @Override
+  public List<JsonPath> jsonPaths() {
+    return PATHS;
   }
 
   @Override

@@ -11,6 +11,7 @@ import tokentail.events.Lifecycle.State;
 import tokentail.events.Preemption;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Copied;
 import tokentail.ingest.parse.text.Dates;
@@ -56,6 +57,8 @@ final class Vllm implements Engine {
   private static final JsonPath TRACEBACK = JsonPath.of("exc_info", JsonPath.Keep.MESSAGE);
   private static final JsonPath LEVEL = JsonPath.of("levelname");
   private static final JsonPath STAMP = JsonPath.of("asctime");
+  private static final List<JsonPath> PATHS = List.of(MESSAGE, TRACEBACK, LEVEL, STAMP);
+  private static final Schema SCHEMA = Schema.of(PATHS);
 
   /** V0 warns of its first preemption, and then of every 50th. */
   private static final int PREEMPTIONS_PER_WARNING = 50;
@@ -101,6 +104,11 @@ final class Vllm implements Engine {
       return read(line);
     }
     return prefixed ? verdict.orNoise() : verdict;
+  }
+
+  @Override
+  public List<JsonPath> jsonPaths() {
+    return PATHS;
   }
 
   @Override
@@ -200,7 +208,7 @@ final class Vllm implements Engine {
     if (line.skip("INFO:  ")) {
       return uvicorn(line);
     }
-    Json record = Json.parse(line);
+    Json record = Json.parse(line, SCHEMA);
     return record == null ? traceback(line) : read(record);
   }
 

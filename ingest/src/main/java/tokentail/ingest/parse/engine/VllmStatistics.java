@@ -121,7 +121,8 @@ final class VllmStatistics {
   }
 
   private Verdict speculation(Line line) {
-    // The figures that we take come either before the token counts, or last as a percentage.
+    // A line with no newline yet may end inside a number. The figures that we take are whole if
+    // token counts follow them, or if the line ends in a percent sign.
     boolean countsFollow = line.startsWith("Draft acceptance rate") && line.contains(" tokens");
     if (line.mayBeCut() && !countsFollow && !line.endsWith("%")) {
       return Verdict.MALFORMED;

@@ -17,50 +17,80 @@ public final class Json {
 
   private final Tape tape;
   private final int entry;
+  private final Schema schema;
 
-  Json(Tape tape, int entry) {
+  /**
+   * A bit, by id modulo 64, for each key that this object may have. The first search in vain leaves
+   * only those of its members. Formats try a hundred keys on a row that has ten, and this answers
+   * most of them without a walk along the tape.
+   */
+  private long memberBits = -1;
+
+  Json(Tape tape, int entry, Schema schema) {
+    this.schema = schema;
     this.tape = tape;
     this.entry = entry;
   }
 
   /** The object that the rest of the line starts with, or null if it is not whole and valid. */
-  public static @Nullable Json parse(Line line) {
+  public static @Nullable Json parse(Line line, Schema schema) {
     if (line.peek() != '{') {
       return null;
     }
-    JsonScanner scanner = new JsonScanner();
+    JsonScanner scanner = new JsonScanner(schema);
     scanner.scan(line.bytes(), line.at(), line.end());
     return scanner.status() == JsonScanner.Status.DONE ? scanner.document() : null;
   }
 
-  /** An object of strings, for records in other notations. */
+  /** As {@link #parse(Line, Schema)}, keeping every key. */
+  public static @Nullable Json parse(Line line) {
+    return parse(line, Schema.EVERYTHING);
+  }
+
+  /** As {@link #of(Map, Schema)}, keeping every key. */
   public static Json of(Map<String, String> members) {
+    return of(members, Schema.EVERYTHING);
+  }
+
+  /** An object of strings, for records in other notations. */
+  public static Json of(Map<String, String> members, Schema schema) {
     Tape tape = new Tape();
     int root = tape.open(Tape.OBJECT, 0);
     members.forEach(
         (name, value) -> {
-          JsonPath.Key key = JsonPath.key(name);
+          Schema.Key key = tape.key(schema, name);
           if (key != null) {
             byte[] utf8 = value.getBytes(UTF_8);
             tape.addString(key.id(), utf8, utf8.length);
           }
         });
     tape.close(root);
-    return new Json(tape, root);
+    return new Json(tape, root, schema);
   }
 
   /** The value at the first of the path's places that has one. */
   public Json get(JsonPath path) {
     for (List<JsonPath.Step> place : path.places) {
       int found = entry;
+      Schema inner = schema;
       for (int i = 0; i < place.size() && found != NOWHERE; i++) {
-        found = child(found, place.get(i));
+        JsonPath.Step step = place.get(i);
+        if (step.index() >= 0) {
+          found = element(found, step.index());
+        } else {
+          Schema.Key key = tape.key(inner, step.name());
+          // Tests run with assertions, so a reader that forgot to list a path fails there.
+          assert key != null || inner.keepsEverything() : step.name() + " is not in the schema";
+          found = key == null ? NOWHERE : member(found, key.id());
+          inner = key == null ? inner : key.schema();
+        }
       }
       if (type(found) != Tape.ABSENT) {
-        return new Json(tape, found);
+        Json value = new Json(tape, found, inner);
+        return path.keep == JsonPath.Keep.SUMS && inner.keepsEverything() ? value.sums() : value;
       }
     }
-    return new Json(tape, NOWHERE);
+    return new Json(tape, NOWHERE, schema);
   }
 
   public boolean has(JsonPath path) {
@@ -154,7 +184,7 @@ public final class Json {
         if (!hasNext()) {
           throw new NoSuchElementException();
         }
-        Json item = new Json(tape, next);
+        Json item = new Json(tape, next, schema);
         next = tape.next(next);
         return item;
       }
@@ -186,13 +216,14 @@ public final class Json {
         Tape row = new Tape();
         int root = row.open(Tape.OBJECT, 0);
         for (int i = 0; i < columns.size(); i++) {
-          if (i == 0 || columns.get(i).hasNext()) {
-            int key = arrays.get(i).places.get(0).get(0).key();
-            row.addCopy(key, tape, columns.get(i).next().entry);
+          Schema.Key key = row.key(schema, arrays.get(i).places.get(0).get(0).name());
+          if (key != null && (i == 0 || columns.get(i).hasNext())) {
+            Json cell = columns.get(i).next();
+            row.addCopy(key.id(), cell.tape, cell.entry);
           }
         }
         row.close(root);
-        return new Json(row, root);
+        return new Json(row, root, schema);
       }
     };
   }
@@ -201,14 +232,46 @@ public final class Json {
     return at == NOWHERE ? Tape.ABSENT : tape.type(at);
   }
 
-  private int child(int parent, JsonPath.Step step) {
-    boolean byIndex = step.index() >= 0;
-    if (tape.type(parent) != (byIndex ? Tape.ARRAY : Tape.OBJECT)) {
+  /** What the scanner makes of a place that a schema sums, for a document that was kept whole. */
+  private Json sums() {
+    if (type(entry) != Tape.ARRAY) {
+      return this;
+    }
+    Tape sums = new Tape();
+    int root = sums.open(Tape.ARRAY, 0);
+    for (Iterator<Json> rows = items(); rows.hasNext(); ) {
+      double sum = 0;
+      for (Iterator<Json> cells = rows.next().items(); cells.hasNext(); ) {
+        double cell = cells.next().number();
+        sum += Double.isNaN(cell) ? 0 : cell;
+      }
+      sums.add(Tape.DECIMAL, 0, Double.doubleToRawLongBits(sum));
+    }
+    sums.close(root);
+    return new Json(sums, root, schema);
+  }
+
+  private int member(int object, int key) {
+    if (object == entry && (memberBits & (1L << key)) == 0) {
       return NOWHERE;
     }
-    int end = tape.next(parent);
-    for (int at = tape.firstChild(parent), i = 0; at < end; at = tape.next(at), i++) {
-      if (byIndex ? i == step.index() : tape.key(at) == step.key()) {
+    long met = 0;
+    int end = tape.type(object) == Tape.OBJECT ? tape.next(object) : NOWHERE;
+    for (int at = tape.firstChild(object); at < end; at = tape.next(at)) {
+      int id = tape.key(at);
+      if (id == key) {
+        return at;
+      }
+      met |= 1L << id;
+    }
+    memberBits = object == entry ? met : memberBits;
+    return NOWHERE;
+  }
+
+  private int element(int array, int index) {
+    int end = tape.type(array) == Tape.ARRAY ? tape.next(array) : NOWHERE;
+    for (int at = tape.firstChild(array), i = 0; at < end; at = tape.next(at), i++) {
+      if (i == index) {
         return at;
       }
     }

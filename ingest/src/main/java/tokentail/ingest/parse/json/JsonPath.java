@@ -2,18 +2,10 @@ package tokentail.ingest.parse.json;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where a value may be in a document: {@code usage.prompt_tokens|prompts.0.length} tries two
- * places, in order.
- *
- * <p>Declaring a path is what puts its keys on the allow-list. The scanner drops every other key as
- * it streams past, so paths must be constants of the class that reads them.
+ * places, in order. It finds a value only in a document whose {@link Schema} has the path.
  */
 public final class JsonPath {
   /** How much of a key's value is kept. */
@@ -34,69 +26,53 @@ public final class JsonPath {
     }
   }
 
-  /** An allowed key. If it has an array of objects, those may be limited to some members. */
-  record Key(int id, Keep keep, @Nullable Set<Integer> members) {}
-
-  /** A step into an array, if the index is not negative, or else into an object. */
-  record Step(int key, int index) {}
-
-  private static final Map<String, Key> KEYS = new ConcurrentHashMap<>();
+  /** A step into an array, if the index is not negative, or else to an object's member. */
+  record Step(String name, int index) {}
 
   final List<List<Step>> places;
+  final Keep keep;
 
-  private JsonPath(String text, Keep keep) {
-    places = Arrays.stream(text.split("\\|", -1)).map(place -> steps(place, keep)).toList();
+  /** The paths that are read from the object here, or from each object of the array here. */
+  final List<JsonPath> inner;
+
+  private JsonPath(List<List<Step>> places, Keep keep, List<JsonPath> inner) {
+    this.places = places;
+    this.keep = keep;
+    this.inner = inner;
   }
 
   public static JsonPath of(String text) {
-    return new JsonPath(text, Keep.NAME);
+    return of(text, Keep.NAME);
   }
 
-  /** A path whose last key is kept in another way than as a name, wherever that key occurs. */
+  /** A path whose value is kept in another way than as a name. */
   public static JsonPath of(String text, Keep keep) {
-    return new JsonPath(text, keep);
+    return new JsonPath(
+        Arrays.stream(text.split("\\|", -1)).map(JsonPath::steps).toList(), keep, List.of());
   }
 
-  /** Keeps only these paths of the objects in this array, which may be very long. */
+  /** This path, with the paths that are read from the object or the array of objects at its end. */
   public JsonPath limitedTo(List<JsonPath> paths) {
-    Set<Integer> members =
-        paths.stream()
-            .flatMap(path -> path.places.stream())
-            .map(place -> place.get(0).key())
-            .collect(Collectors.toUnmodifiableSet());
-    for (List<Step> place : places) {
-      int id = place.get(place.size() - 1).key();
-      KEYS.replaceAll((name, key) -> key.id() == id ? new Key(id, key.keep(), members) : key);
-    }
-    return this;
+    return new JsonPath(places, keep, List.copyOf(paths));
   }
 
+  /**
+   * Whether a document that is read without a schema keeps this key, which it does for every key.
+   *
+   * @deprecated ask a schema, with {@link Schema#has}
+   */
+  @Deprecated
   public static boolean isAllowed(String key) {
-    return KEYS.containsKey(key);
+    return Schema.EVERYTHING.has(key);
   }
 
-  static @Nullable Key key(String name) {
-    return KEYS.get(name);
-  }
-
-  private static List<Step> steps(String place, Keep keep) {
-    String[] names = place.split("\\.", -1);
-    Step[] steps = new Step[names.length];
-    for (int i = 0; i < names.length; i++) {
-      steps[i] =
-          Character.isDigit(names[i].charAt(0))
-              ? new Step(0, Integer.parseInt(names[i]))
-              : new Step(allow(names[i], i == names.length - 1 ? keep : Keep.NAME), -1);
-    }
-    return List.of(steps);
-  }
-
-  private static synchronized int allow(String name, Keep keep) {
-    Key key = KEYS.get(name);
-    if (key == null || keep != Keep.NAME) {
-      key = new Key(key == null ? KEYS.size() + 1 : key.id(), keep, null);
-      KEYS.put(name, key);
-    }
-    return key.id();
+  private static List<Step> steps(String place) {
+    // Interned, so that looking a name up in a schema compares references.
+    return Arrays.stream(place.split("\\.", -1))
+        .map(
+            name ->
+                new Step(
+                    name.intern(), Character.isDigit(name.charAt(0)) ? Integer.parseInt(name) : -1))
+        .toList();
   }
 }

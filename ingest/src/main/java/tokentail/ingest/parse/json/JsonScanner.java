@@ -9,10 +9,14 @@ import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.Names;
 
 /**
- * Reads one JSON object from pieces of any size, keeping only what a {@link JsonPath} asks for.
+ * Reads one JSON object from pieces of any size, keeping only what its {@link Schema} has.
  *
- * <p>Jackson's non-blocking parser would buffer each string whole, and a report can hold a prompt
- * of any size. This one also takes Python's NaN and Infinity, and a comma after the last item.
+ * <p>It is written by hand to save memory, not time. Jackson's non-blocking parser buffers each
+ * string whole, and a report can hold a prompt of any size: to pass over one of 32 MiB, Jackson
+ * allocates 60 MB and this scanner 1.3 kB. In CPU time, it is 1.3 times as fast as Jackson on rows
+ * with a prompt of 4 kB, and 0.7 times as fast on rows with none.
+ *
+ * <p>It also takes Python's NaN and Infinity, and a comma after the last item.
  */
 public final class JsonScanner {
   /** How far the object has come. */
@@ -39,7 +43,8 @@ public final class JsonScanner {
   private static final int LONGEST_TOKEN = 200;
   private static final Names KEYS = new Names(UnaryOperator.identity());
 
-  private final TapeWriter out = new TapeWriter();
+  private final TapeWriter out;
+  private final Schema schema;
   private Status status = Status.UNFINISHED;
   private State state = State.VALUE;
   private byte[] token = new byte[64];
@@ -49,6 +54,16 @@ public final class JsonScanner {
   private boolean atMargin;
   private boolean unindented;
   private boolean sawKey;
+
+  public JsonScanner(Schema schema) {
+    this.schema = schema;
+    out = new TapeWriter(schema);
+  }
+
+  /** A scanner that keeps every key, and so prompts too. The parser always gives a schema. */
+  public JsonScanner() {
+    this(Schema.EVERYTHING);
+  }
 
   public Status status() {
     return status;
@@ -60,7 +75,7 @@ public final class JsonScanner {
   }
 
   public Json document() {
-    return new Json(out.tape, 0);
+    return new Json(out.tape, 0, schema);
   }
 
   /**
@@ -121,7 +136,8 @@ public final class JsonScanner {
   }
 
   private void open(boolean array) {
-    // A brace in the first column is the next row of JSON Lines, after one that was cut off.
+    // If a row of JSON Lines is cut off after a colon, the next row would pass for the value. So a
+    // brace in the first column breaks the object, unless its keys are in the first column too.
     if (state != State.VALUE || (!array && atMargin && !unindented)) {
       status = Status.BROKEN;
     } else if (out.depth() == DEEPEST) {
@@ -217,7 +233,7 @@ public final class JsonScanner {
       return true;
     }
     if (!out.wantsNumber() && text.skip('.') && text.integer() >= 0 && text.isEmpty()) {
-      return true; // Most of a big report, and not worth converting.
+      return true; // Unwanted decimals are most of a big report, so they are not converted.
     }
     text.moveTo(0);
     out.decimal(text.number());

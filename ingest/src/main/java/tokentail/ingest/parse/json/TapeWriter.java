@@ -1,8 +1,6 @@
 package tokentail.ingest.parse.json;
 
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.json.JsonPath.Keep;
 import tokentail.ingest.parse.text.Copied;
 
 /** Decides which of a document's values go on its tape, and tracks where in it the scanner is. */
@@ -10,7 +8,6 @@ final class TapeWriter {
   private static final int DROPPED = -1;
   private static final int MOST_NUMBERS = 2 * Copied.MOST_EXTRAS;
   private static final int LONGEST_NUMBER_KEY = 64;
-  private static final JsonPath.Key ROOT = new JsonPath.Key(0, Keep.NAME, null);
 
   /** An open array or object. */
   private static final class Level {
@@ -20,12 +17,13 @@ final class TapeWriter {
     int entry = DROPPED;
     boolean summing;
     double sum;
-    @Nullable Set<Integer> members;
+    final Schema schema;
 
     /** The key that the next value goes under, or null to drop it. */
-    JsonPath.@Nullable Key key;
+    Schema.@Nullable Key key;
 
-    Level(@Nullable Level parent, boolean array) {
+    Level(@Nullable Level parent, boolean array, Schema schema) {
+      this.schema = schema;
       this.parent = parent;
       this.array = array;
       this.depth = parent == null ? 0 : parent.depth + 1;
@@ -33,11 +31,12 @@ final class TapeWriter {
   }
 
   final Tape tape = new Tape();
-  private Level level = new Level(null, false);
+  private Level level;
   private String name = "";
 
-  TapeWriter() {
-    level.key = ROOT;
+  TapeWriter(Schema schema) {
+    level = new Level(null, false, schema);
+    level.key = new Schema.Key(0, schema);
   }
 
   int depth() {
@@ -58,25 +57,22 @@ final class TapeWriter {
 
   /** How many bytes of the coming string to keep. */
   int wantedBytes() {
-    return level.key == null ? 0 : level.key.keep().bytes;
+    return level.key == null ? 0 : level.key.schema().stringBytes;
   }
 
   void key(String name) {
     this.name = name;
-    JsonPath.Key key = JsonPath.key(name);
-    level.key =
-        key != null && (level.members == null || level.members.contains(key.id())) ? key : null;
+    level.key = tape.key(level.schema, name);
   }
 
   void open(boolean array) {
-    JsonPath.Key key = level.key;
-    Level inner = new Level(level, array);
-    if (key != null && key.keep() == Keep.SUMS && level.array) {
+    Schema.Key key = level.key;
+    Level inner = new Level(level, array, key == null ? level.schema : key.schema());
+    if (key != null && key.schema().sums && level.array) {
       inner.summing = true;
     } else if (key != null) {
       inner.entry = tape.open(array ? Tape.ARRAY : Tape.OBJECT, key.id());
       inner.key = array ? key : null;
-      inner.members = level.array ? key.members() : null;
     }
     level = inner;
   }

@@ -14,12 +14,14 @@ import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
 import static tokentail.ingest.parse.results.Field.REQUEST_ID;
 import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
 import static tokentail.ingest.parse.results.Field.TIME;
+import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
 import static tokentail.ingest.parse.results.Field.TPOT;
 import static tokentail.ingest.parse.results.Field.TTFT;
 import static tokentail.ingest.parse.results.Mapping.MILLIS;
 
 import java.util.Iterator;
+import java.util.List;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 
@@ -33,6 +35,16 @@ final class Aiperf {
 
   static final Mapping RECORD =
       Mapping.request()
+          .identifiedBy(
+              TIME,
+              REQUEST_ID,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              TTFT,
+              DURATION,
+              PREFILL_TPS,
+              DECODE_TPS,
+              FAILED)
           .when("metadata.request_start_ns")
           .map(TIME, "metadata.request_end_ns")
           .map(REQUEST_ID, "metadata.x_request_id")
@@ -44,7 +56,7 @@ final class Aiperf {
           .map(
               PREFILL_TPS,
               "metrics.prefill_throughput_per_user.value|metrics.prefill_throughput.value")
-          .then((json, values) -> values.set(FAILED, json.has(ERROR) ? 1 : 0));
+          .then((json, values) -> values.set(FAILED, json.has(ERROR) ? 1 : 0), ERROR);
 
   private static final Mapping RUN =
       Mapping.group()
@@ -52,7 +64,7 @@ final class Aiperf {
               MODEL,
               "input_config.endpoint.model_names.0|input_config.models.items.0.name"
                   + "|input_config.model_names.0|input_config.model.0")
-          .then(Aiperf::profilingPhase)
+          .then(Aiperf::profilingPhase, PHASES.limitedTo(List.of(PHASE_NAME, PHASE_CONCURRENCY)))
           .map(
               CONCURRENCY,
               "input_config.loadgen.concurrency|input_config.perf_analyzer.stimulus.concurrency"
@@ -83,14 +95,46 @@ final class Aiperf {
 
   static final Mapping SUMMARY =
       Mapping.benchmark("aiperf")
+          .identifiedBy(
+              TOOL,
+              MODEL,
+              CONCURRENCY,
+              REQUESTS,
+              DURATION,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              OUTPUT_TPS,
+              TOTAL_TPS,
+              REQUESTS_PER_SECOND,
+              REQUEST_RATE,
+              TTFT,
+              TPOT,
+              TIME,
+              FAILED)
           .when("input_config", "request_throughput.unit|error_request_count.unit", "was_cancelled")
           .with(RUN)
           .map(TIME, "max_response_timestamp.avg|end_time")
           .map(FAILED, "error_request_count.avg")
-          .then(Aiperf::addFailures);
+          .then(Aiperf::addFailures, SUCCESSES);
 
   static final Mapping GENAI_PERF =
-      Mapping.benchmark("genai_perf").when("input_config", "request_throughput.unit").with(RUN);
+      Mapping.benchmark("genai_perf")
+          .identifiedBy(
+              TOOL,
+              MODEL,
+              CONCURRENCY,
+              REQUESTS,
+              DURATION,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              OUTPUT_TPS,
+              TOTAL_TPS,
+              REQUESTS_PER_SECOND,
+              REQUEST_RATE,
+              TTFT,
+              TPOT)
+          .when("input_config", "request_throughput.unit")
+          .with(RUN);
 
   private Aiperf() {}
 

@@ -10,11 +10,12 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
-import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Line;
 
 /** llama-bench's CSV. Columns change between builds, so rows are read by the latest header. */
 public final class CsvTable {
+  private static final Schema SCHEMA = Schema.of(Formats.jsonPaths());
   private static final int MOST_COLUMNS = 256;
 
   /** A spreadsheet may have saved it again with another. */
@@ -27,7 +28,8 @@ public final class CsvTable {
 
   public CsvTable(JsonNode state) {
     state.path("csv").path("columns").forEach(name -> columns.add(name.asText()));
-    separator = state.path("csv").path("separator").asText(",").charAt(0);
+    String stored = state.path("csv").path("separator").asText();
+    separator = stored.isEmpty() ? ',' : stored.charAt(0);
   }
 
   /** Takes the line as the header, if it is one. */
@@ -41,7 +43,7 @@ public final class CsvTable {
       if (names.contains("build_commit") && names.contains("avg_ts")) {
         separator = SEPARATORS.charAt(i);
         columns.clear();
-        names.forEach(name -> columns.add(JsonPath.isAllowed(name) ? name : ""));
+        names.forEach(name -> columns.add(SCHEMA.has(name) ? name : ""));
         return true;
       }
     }
@@ -65,7 +67,7 @@ public final class CsvTable {
     for (int i = 0; whole && i < Math.min(columns.size(), cells.size()); i++) {
       members.put(columns.get(i), cells.get(i));
     }
-    return Json.of(members);
+    return Json.of(members, SCHEMA);
   }
 
   public void save(ObjectNode state) {

@@ -25,7 +25,9 @@ enum Field {
   OUTPUT_TPS(Kind.NUMBER),
   TOTAL_TPS(Kind.NUMBER),
   REQUESTS_PER_SECOND(Kind.NUMBER),
-  REQUEST_RATE(Kind.NUMBER);
+  REQUEST_RATE(Kind.NUMBER),
+  /** A benchmark's other numbers, by name. */
+  EXTRA(Kind.NUMBER);
 
   /** How a field's value is read. */
   enum Kind {

@@ -4,12 +4,13 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Dates;
 
 /** The result formats, told apart by their keys. */
 public final class Formats {
   /** The first that fits is taken, so the loosest come last. */
-  private static final List<Mapping> MAPPINGS =
+  static final List<Mapping> MAPPINGS =
       List.of(
           LlamaBench.TEST,
           ServingBench.VLLM,
@@ -33,9 +34,13 @@ public final class Formats {
     outer = new Values(dates, bareUnitSeconds, advice);
   }
 
+  /** The paths that any format reads. */
+  public static List<JsonPath> jsonPaths() {
+    return MAPPINGS.stream().flatMap(mapping -> mapping.paths().stream()).toList();
+  }
+
   /** The events of an object, or null if it is of no known format. */
   public @Nullable Results read(Json json) {
-
     Results results = null;
     for (int i = 0; i < MAPPINGS.size() && results == null; i++) {
       results = MAPPINGS.get(i).read(json, outer);

@@ -3,6 +3,7 @@ package tokentail.ingest.parse.results;
 import static tokentail.ingest.parse.results.Field.CACHED_TOKENS;
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
+import static tokentail.ingest.parse.results.Field.DECODE_TPS;
 import static tokentail.ingest.parse.results.Field.DURATION;
 import static tokentail.ingest.parse.results.Field.FAILED;
 import static tokentail.ingest.parse.results.Field.MODEL;
@@ -13,6 +14,7 @@ import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
 import static tokentail.ingest.parse.results.Field.REQUEST_ID;
 import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
 import static tokentail.ingest.parse.results.Field.TIME;
+import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TPOT;
 import static tokentail.ingest.parse.results.Field.TTFT;
 import static tokentail.ingest.parse.results.Mapping.MILLIS;
@@ -33,6 +35,15 @@ final class Guidellm {
 
   private static final Mapping REQUEST =
       Mapping.request()
+          .identifiedBy(
+              TIME,
+              REQUEST_ID,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              CACHED_TOKENS,
+              TTFT,
+              DURATION,
+              DECODE_TPS)
           .map(REQUEST_ID, "request_id")
           .map(TIME, "request_end_time|end_time")
           .map(PROMPT_TOKENS, "prompt_tokens")
@@ -43,6 +54,21 @@ final class Guidellm {
 
   private static final Mapping RUN =
       Mapping.benchmark("guidellm")
+          .identifiedBy(
+              TOOL,
+              MODEL,
+              TIME,
+              CONCURRENCY,
+              REQUESTS,
+              FAILED,
+              DURATION,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              OUTPUT_TPS,
+              REQUESTS_PER_SECOND,
+              REQUEST_RATE,
+              TTFT,
+              TPOT)
           .map(MODEL, "config.backend.model|worker.backend_model")
           .map(CONCURRENCY, "config.strategy.streams|args.strategy.streams")
           .map(REQUEST_RATE, "config.strategy.rate|args.strategy.rate")
@@ -65,15 +91,19 @@ final class Guidellm {
               NEXT_TOKEN + "median",
               NEXT_TOKEN + "percentiles.*",
               MILLIS)
-          .then(Guidellm::counts)
-          .eachOfMany("requests.successful", REQUEST)
-          .eachOfMany(
+          .then(Guidellm::counts, SUCCESSES, STRATEGY)
+          .each("requests.successful", REQUEST)
+          .each(
               "requests.errored",
-              Mapping.request().with(REQUEST).then((json, values) -> values.set(FAILED, 1)));
+              Mapping.request()
+                  .with(REQUEST)
+                  .identifiedBy(TIME, REQUEST_ID, PROMPT_TOKENS, FAILED)
+                  .then((json, values) -> values.set(FAILED, 1)));
 
   static final Mapping REPORT =
       Mapping.group()
-          .when(json -> "generative_benchmark".equals(json.get(FIRST_TYPE).text()))
+          .identifiedBy()
+          .when(json -> "generative_benchmark".equals(json.get(FIRST_TYPE).text()), FIRST_TYPE)
           .each("benchmarks", RUN);
 
   private Guidellm() {}

@@ -5,6 +5,7 @@ import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
 import static tokentail.ingest.parse.results.Field.DECODE_TPS;
 import static tokentail.ingest.parse.results.Field.DURATION;
+import static tokentail.ingest.parse.results.Field.EXTRA;
 import static tokentail.ingest.parse.results.Field.FAILED;
 import static tokentail.ingest.parse.results.Field.FINISH_REASON;
 import static tokentail.ingest.parse.results.Field.MODEL;
@@ -14,6 +15,7 @@ import static tokentail.ingest.parse.results.Field.REQUESTS;
 import static tokentail.ingest.parse.results.Field.REQUEST_ID;
 import static tokentail.ingest.parse.results.Field.TAG;
 import static tokentail.ingest.parse.results.Field.TIME;
+import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TTFT;
 import static tokentail.ingest.parse.results.Field.WORKLOAD;
 
@@ -45,6 +47,23 @@ final class HomeMade {
   private static final JsonPath SUCCESS = JsonPath.of("ok|success");
   private static final JsonPath REQUEST_IDS = JsonPath.of("request_id|req_id");
   private static final JsonPath LEVEL_REQUESTS = JsonPath.of("per");
+  private static final Field[] REQUEST_IDENTITY = {
+    MODEL,
+    TIME,
+    TAG,
+    WORKLOAD,
+    CONCURRENCY,
+    REQUEST_ID,
+    PROMPT_TOKENS,
+    COMPLETION_TOKENS,
+    CACHED_TOKENS,
+    TTFT,
+    DURATION,
+    PREFILL_TPS,
+    DECODE_TPS,
+    FINISH_REASON,
+    FAILED
+  };
 
   /** One spelling of a duration. With no divisor, its unit is the source's setting. */
   private record Spelling(JsonPath path, double divisor) {}
@@ -52,8 +71,9 @@ final class HomeMade {
   /** Rates such as tps or throughput are never taken: they include the wait for the first token. */
   static final Mapping REQUEST =
       Mapping.request()
-          .then(seconds(TTFT, "ttft", "time_to_first_token"))
-          .then(
+          .identifiedBy(REQUEST_IDENTITY)
+          .with(seconds(TTFT, "ttft", "time_to_first_token"))
+          .with(
               seconds(
                   DURATION,
                   "total",
@@ -83,11 +103,24 @@ final class HomeMade {
           .map(WORKLOAD, "workload")
           .map(CONCURRENCY, "concurrency")
           .map(TIME, TIMES)
-          .then(HomeMade::failure)
+          .then(
+              HomeMade::failure,
+              Stream.concat(ERRORS.stream(), Stream.of(ERROR_CODE, SUCCESS, REQUEST_IDS))
+                  .toArray(JsonPath[]::new))
           .eventIf(HomeMade::isRequest);
 
   static final Mapping PP_TG =
       Mapping.benchmark("pp_tg")
+          .identifiedBy(
+              TOOL,
+              MODEL,
+              TIME,
+              TAG,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              PREFILL_TPS,
+              DECODE_TPS,
+              EXTRA)
           .when("pp_tps|tg_tps")
           .map(PREFILL_TPS, "pp_tps")
           .map(DECODE_TPS, "tg_tps")
@@ -100,6 +133,15 @@ final class HomeMade {
 
   private static final Mapping LEVEL =
       Mapping.benchmark("sweep")
+          .identifiedBy(
+              TOOL,
+              CONCURRENCY,
+              REQUESTS,
+              DURATION,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              PREFILL_TPS,
+              DECODE_TPS)
           .when("n", "per")
           .map(CONCURRENCY, "n")
           .map(DURATION, "wall_s")
@@ -107,11 +149,14 @@ final class HomeMade {
           .map(COMPLETION_TOKENS, "total_out")
           .map(PREFILL_TPS, "agg_prefill_tps")
           .map(DECODE_TPS, "agg_decode_tps")
-          .then((json, values) -> values.set(REQUESTS, (double) json.get(LEVEL_REQUESTS).size()))
+          .then(
+              (json, values) -> values.set(REQUESTS, (double) json.get(LEVEL_REQUESTS).size()),
+              LEVEL_REQUESTS)
           .each("per", REQUEST);
 
   static final Mapping SWEEP =
       Mapping.group()
+          .identifiedBy(MODEL, TAG)
           .when("concurrency.0.n", "concurrency.0.per")
           .map(MODEL, "model")
           .map(TAG, "tag|label")
@@ -119,13 +164,14 @@ final class HomeMade {
           .each(
               "niah",
               Mapping.request()
+                  .identifiedBy(REQUEST_IDENTITY)
                   .with(REQUEST)
                   .constant(WORKLOAD, "niah")
                   .eventIf(HomeMade::isRequest));
 
   private HomeMade() {}
 
-  private static BiConsumer<Json, Values> seconds(Field field, String... names) {
+  private static Mapping seconds(Field field, String... names) {
     List<Spelling> spellings = new ArrayList<>();
     for (String name : names) {
       if (!name.equals("total")) { // By itself, that is more often a count.
@@ -135,14 +181,17 @@ final class HomeMade {
           new Spelling(JsonPath.of(name + "_s|" + name + "_sec|" + name + "_seconds"), 1));
       spellings.add(new Spelling(JsonPath.of(name + "_ms"), Mapping.MILLIS));
     }
-    return (json, values) -> {
-      for (int i = 0; i < spellings.size() && !values.has(field); i++) {
-        Spelling spelling = spellings.get(i);
-        double divisor =
-            Double.isNaN(spelling.divisor()) ? 1 / values.bareUnitSeconds : spelling.divisor();
-        values.set(field, json.get(spelling.path()).number() / divisor);
-      }
-    };
+    BiConsumer<Json, Values> firstFound =
+        (json, values) -> {
+          for (int i = 0; i < spellings.size() && !values.has(field); i++) {
+            Spelling spelling = spellings.get(i);
+            double divisor =
+                Double.isNaN(spelling.divisor()) ? 1 / values.bareUnitSeconds : spelling.divisor();
+            values.set(field, json.get(spelling.path()).number() / divisor);
+          }
+        };
+    return Mapping.group()
+        .then(firstFound, spellings.stream().map(Spelling::path).toArray(JsonPath[]::new));
   }
 
   /** An error alone could be any program's log line, so it needs another sign of a request. */

@@ -9,6 +9,7 @@ import static tokentail.ingest.parse.results.Field.PREFILL_TPS;
 import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
 import static tokentail.ingest.parse.results.Field.TAG;
 import static tokentail.ingest.parse.results.Field.TIME;
+import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
 
 import tokentail.ingest.parse.json.Json;
@@ -21,6 +22,18 @@ final class LlamaBench {
 
   static final Mapping TEST =
       Mapping.benchmark("llama_bench")
+          .identifiedBy(
+              TOOL,
+              ENGINE,
+              MODEL,
+              TIME,
+              TAG,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              DURATION,
+              PREFILL_TPS,
+              DECODE_TPS,
+              TOTAL_TPS)
           .when("build_commit", "avg_ts")
           .constant(ENGINE, "llamacpp")
           .map(MODEL, "model_filename")
@@ -28,7 +41,7 @@ final class LlamaBench {
           .map(PROMPT_TOKENS, "n_prompt")
           .map(COMPLETION_TOKENS, "n_gen")
           .map(DURATION, "avg_ns", Mapping.NANOS)
-          .then(LlamaBench::nameTest)
+          .then(LlamaBench::nameTest, RATE, DEPTH)
           .eventIf(
               values -> values.has(PREFILL_TPS) || values.has(DECODE_TPS) || values.has(TOTAL_TPS));
 

@@ -7,6 +7,7 @@ import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
 import static tokentail.ingest.parse.results.Field.REQUESTS;
 import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
 import static tokentail.ingest.parse.results.Field.TIME;
+import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TTFT;
 
 /** llmperf's summary. Its individual responses read as {@link HomeMade} requests. */
@@ -14,6 +15,16 @@ final class Llmperf {
   /** It has no TPOT: llmperf's inter-token latency includes the wait for the first token. */
   static final Mapping SUMMARY =
       Mapping.benchmark("llmperf")
+          .identifiedBy(
+              TOOL,
+              MODEL,
+              TIME,
+              CONCURRENCY,
+              REQUESTS,
+              FAILED,
+              OUTPUT_TPS,
+              REQUESTS_PER_SECOND,
+              TTFT)
           .when("results_num_requests_started")
           .map(MODEL, "model")
           .map(TIME, "timestamp")

@@ -2,11 +2,15 @@ package tokentail.ingest.parse.results;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark.Statistics;
 import tokentail.ingest.parse.json.Json;
@@ -30,7 +34,8 @@ final class Mapping {
   final List<Part> parts = new ArrayList<>();
   private final List<Predicate<Json>> signature = new ArrayList<>();
   private final List<BiConsumer<Json, Values>> steps = new ArrayList<>();
-  private final List<JsonPath> mapped = new ArrayList<>();
+  private final List<JsonPath> paths = new ArrayList<>();
+  private Set<Field> identifying = Identity.ANY_FIELD;
   private Predicate<Values> givesEvent = values -> true;
 
   private Mapping() {}
@@ -49,14 +54,33 @@ final class Mapping {
   }
 
   /** Applies only to objects that have all these paths. */
-  Mapping when(String... paths) {
-    Arrays.stream(paths).map(JsonPath::of).forEach(path -> when(json -> json.has(path)));
+  Mapping when(String... required) {
+    Arrays.stream(required).map(this::declare).forEach(path -> when(json -> json.has(path)));
     return this;
   }
 
-  Mapping when(Predicate<Json> test) {
+  Mapping when(Predicate<Json> test, JsonPath... reads) {
+    Collections.addAll(paths, reads);
     signature.add(test);
     return this;
+  }
+
+  /**
+   * Names the fields, of those that this mapping fills itself, by which a result is known again in
+   * a rewritten file. Inherited fields count if they do where they come from.
+   *
+   * <p>Once released, the list is fixed, and so is the way in which each field on it is read, since
+   * agents have stored checksums of them. A step that is added later may fill any other field. To
+   * fill a listed one where the released steps leave it empty, it uses {@link Values#fillIn}.
+   */
+  Mapping identifiedBy(Field... fields) {
+    identifying = EnumSet.noneOf(Field.class);
+    Collections.addAll(identifying, fields);
+    return this;
+  }
+
+  boolean namesItsIdentity() {
+    return !identifying.equals(Identity.ANY_FIELD);
   }
 
   Mapping eventIf(Predicate<Values> test) {
@@ -69,8 +93,7 @@ final class Mapping {
   }
 
   Mapping map(Field field, String paths) {
-    JsonPath path = JsonPath.of(paths);
-    mapped.add(path);
+    JsonPath path = declare(paths);
     return switch (field.kind) {
       case TEXT -> then((json, values) -> values.put(field, Copied.text(json.get(path).text())));
       case DATE -> then((json, values) -> values.setTime(json.get(path)));
@@ -79,59 +102,71 @@ final class Mapping {
   }
 
   Mapping map(Field field, String paths, double divisor) {
-    JsonPath path = JsonPath.of(paths);
-    mapped.add(path);
+    JsonPath path = declare(paths);
     return then((json, values) -> values.set(field, json.get(path).number() / divisor));
   }
 
   /** Maps a distribution. In the last path, {@code *} stands for p90, p95 and p99. */
   Mapping statistics(Field field, String mean, String median, String percentiles, double divisor) {
-    List<JsonPath> paths =
-        List.of(
-            JsonPath.of(mean),
-            JsonPath.of(median),
-            JsonPath.of(percentiles.replace("*", "p90")),
-            JsonPath.of(percentiles.replace("*", "p95")),
-            JsonPath.of(percentiles.replace("*", "p99")));
+    List<JsonPath> figures =
+        Stream.of(
+                mean,
+                median,
+                percentiles.replace("*", "p90"),
+                percentiles.replace("*", "p95"),
+                percentiles.replace("*", "p99"))
+            .map(this::declare)
+            .toList();
     return then(
         (json, values) ->
             values.put(
                 field,
                 statisticsOf(
-                    paths.stream()
+                    figures.stream()
                         .mapToDouble(path -> json.get(path).number() / divisor)
                         .toArray())));
   }
 
-  /** A step of any other kind. */
-  Mapping then(BiConsumer<Json, Values> step) {
+  /** A step of any other kind, with the paths that it reads. */
+  Mapping then(BiConsumer<Json, Values> step, JsonPath... reads) {
+    Collections.addAll(paths, reads);
     steps.add(step);
     return this;
   }
 
-  /** Takes over another mapping's steps and parts. */
+  /** Takes over another mapping's steps and parts, but not its list of identifying fields. */
   Mapping with(Mapping shared) {
     steps.addAll(shared.steps);
     parts.addAll(shared.parts);
-    mapped.addAll(shared.mapped);
+    paths.addAll(shared.paths);
     return this;
   }
 
   /** Reads each element of an array, or a single object. It inherits model, tag and concurrency. */
-  Mapping each(String paths, Mapping mapping) {
-    JsonPath path = JsonPath.of(paths);
-    return each(json -> json.get(path).items(), mapping);
-  }
-
-  /** As {@link #each}, for a long array: only what {@link #map} names is kept of its elements. */
-  Mapping eachOfMany(String paths, Mapping mapping) {
-    JsonPath path = JsonPath.of(paths).limitedTo(mapping.mapped);
-    return each(json -> json.get(path).items(), mapping);
-  }
-
-  Mapping each(Function<Json, Iterator<Json>> items, Mapping mapping) {
-    parts.add(new Part(items, mapping));
+  Mapping each(String places, Mapping mapping) {
+    JsonPath path = JsonPath.of(places).limitedTo(mapping.paths);
+    paths.add(path);
+    parts.add(new Part(json -> json.get(path).items(), mapping));
     return this;
+  }
+
+  /** Reads parallel arrays as rows, in which each array's key has one of its elements. */
+  Mapping eachRow(List<JsonPath> arrays, Mapping mapping) {
+    paths.addAll(arrays);
+    paths.addAll(mapping.paths);
+    parts.add(new Part(json -> json.rows(arrays), mapping));
+    return this;
+  }
+
+  /** All that it and its parts read. Values at other places are dropped unseen. */
+  List<JsonPath> paths() {
+    return List.copyOf(paths);
+  }
+
+  private JsonPath declare(String places) {
+    JsonPath path = JsonPath.of(places);
+    paths.add(path);
+    return path;
   }
 
   /** Starts to read an object, or gives null if it is not of this kind. */
@@ -141,7 +176,7 @@ final class Mapping {
         return null;
       }
     }
-    Values values = outer.child();
+    Values values = outer.child(identifying);
     steps.forEach(step -> step.accept(json, values));
     return new Results(json, values, parts.iterator(), givesEvent.test(values));
   }

@@ -10,6 +10,7 @@ import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
 import static tokentail.ingest.parse.results.Field.REQUESTS;
 import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
 import static tokentail.ingest.parse.results.Field.TAG;
+import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
 import static tokentail.ingest.parse.results.Field.TPOT;
 import static tokentail.ingest.parse.results.Field.TTFT;
@@ -28,6 +29,7 @@ final class OfflineBench {
 
   static final Mapping VLLM_THROUGHPUT =
       Mapping.benchmark("vllm_bench_throughput")
+          .identifiedBy(TOOL, ENGINE, REQUESTS, DURATION, REQUESTS_PER_SECOND, TOTAL_TPS)
           .when("elapsed_time", "total_num_tokens")
           .constant(ENGINE, "vllm")
           .map(REQUESTS, "num_requests")
@@ -37,6 +39,7 @@ final class OfflineBench {
 
   static final Mapping VLLM_LATENCY =
       Mapping.benchmark("vllm_bench_latency")
+          .identifiedBy(TOOL, ENGINE, DURATION)
           .when("avg_latency", "latencies")
           .constant(ENGINE, "vllm")
           .map(DURATION, "avg_latency");
@@ -50,16 +53,42 @@ final class OfflineBench {
           .map(DURATION, "total_latency|latency")
           .map(PREFILL_TPS, "prefill_throughput|input_throughput")
           .map(TOTAL_TPS, "overall_throughput")
-          .then(OfflineBench::tokens);
+          .then(OfflineBench::tokens, INPUT_LENGTH, OUTPUT_LENGTH, DECODE_RATE);
 
   static final Mapping SGLANG_ONE_BATCH =
       Mapping.benchmark("sglang_bench_one_batch")
+          .identifiedBy(
+              TOOL,
+              ENGINE,
+              TAG,
+              CONCURRENCY,
+              REQUESTS,
+              DURATION,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              PREFILL_TPS,
+              DECODE_TPS,
+              TOTAL_TPS,
+              TTFT,
+              TPOT)
           .when("run_name", "batch_size", "overall_throughput", "prefill_latency")
           .with(ONE_BATCH)
-          .then(OfflineBench::latencies);
+          .then(OfflineBench::latencies, PREFILL_LATENCY, STEP_LATENCY);
 
   static final Mapping SGLANG_ONE_BATCH_SERVER =
       Mapping.benchmark("sglang_bench_one_batch_server")
+          .identifiedBy(
+              TOOL,
+              ENGINE,
+              TAG,
+              CONCURRENCY,
+              REQUESTS,
+              DURATION,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              PREFILL_TPS,
+              DECODE_TPS,
+              TOTAL_TPS)
           .when("run_name", "batch_size", "overall_throughput")
           .with(ONE_BATCH);
 

@@ -3,5 +3,22 @@ package tokentail.ingest.parse.results;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 
-/** An event of a result file. Its time is {@code Dates.NONE} if the file gives none. */
-public record Result(@Nullable String engine, @Nullable String model, long timeMillis, Body body) {}
+/**
+ * An event of a result file.
+ *
+ * @param timeMillis {@code Dates.NONE} if the file gives no time
+ * @param identity the checksum by which it is known again when the file is rewritten
+ */
+public record Result(
+    @Nullable String engine, @Nullable String model, long timeMillis, Body body, int identity) {
+
+  /** A result that is known by every field that an identity can cover. */
+  public Result(@Nullable String engine, @Nullable String model, long timeMillis, Body body) {
+    this(
+        engine,
+        model,
+        timeMillis,
+        body,
+        Identity.of(engine, model, timeMillis, body, Identity.ANY_FIELD));
+  }
+}

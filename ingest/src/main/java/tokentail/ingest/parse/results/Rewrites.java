@@ -6,25 +6,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.zip.CRC32C;
-import org.jspecify.annotations.Nullable;
-import tokentail.events.EventWriter;
-import tokentail.events.Observation;
-import tokentail.events.Origin;
-import tokentail.events.Source;
 
 /**
- * Keeps a result file that is rewritten after each step from giving its old results again. A file
- * that starts with the same result as the one before it is the same file, grown.
+ * Keeps a result file that is rewritten after each step from giving its old results again. If the
+ * new version starts with the same result as the old one, it is taken for the same run with more
+ * results. Otherwise it is another run, and all its results are new.
  */
 public final class Rewrites {
   /** Results remembered from each end of a file. Those between are only counted. */
   private static final int KEPT = 512;
 
-  private static final Source NOWHERE = new Source("", "", "", Map.of());
-
-  /** The hashes of one file's results. */
+  /** The {@link Identity identities} of one file's results. */
   private static final class Trail {
     final List<Integer> hashes = new ArrayList<>(0);
     long between;
@@ -48,7 +40,7 @@ public final class Rewrites {
 
     void restore(JsonNode saved) {
       saved.path("hashes").forEach(hash -> hashes.add(hash.asInt()));
-      between = saved.path("between").asLong();
+      between = hashes.isEmpty() ? 0 : Math.max(0, saved.path("between").asLong());
     }
   }
 
@@ -56,18 +48,22 @@ public final class Rewrites {
   private Trail before = new Trail();
   private Trail now = new Trail();
   private long matchedBetween;
-  private @Nullable EventWriter writer;
 
   public Rewrites(JsonNode state) {
     now.restore(state.path("results"));
     JsonNode rewrite = state.path("rewrite");
     before.restore(rewrite);
     matchedBetween = rewrite.path("matched_between").asLong();
-    rewrite.path("matched").forEach(index -> matched.set(index.asInt()));
+    for (JsonNode index : rewrite.path("matched")) {
+      if (index.asInt() >= 0 && index.asInt() < before.hashes.size()) {
+        matched.set(index.asInt());
+      }
+    }
   }
 
   public void newFile() {
-    // A file that was caught half written is no reason to forget the fuller one before it.
+    // If ten results are rewritten, and we see three before the next rewrite begins, then the
+    // next version is compared with the ten.
     before = now.size() >= before.size() ? now : before;
     now = new Trail();
     matched.clear();
@@ -76,7 +72,7 @@ public final class Rewrites {
 
   /** Notes the file's next result, and says whether the file before it lacked this one. */
   public boolean isNew(Result result) {
-    int hash = hash(result);
+    int hash = result.identity();
     if (now.size() == 0 && before.size() > 0 && before.hashes.get(0) != hash) {
       before = new Trail();
     }
@@ -110,26 +106,5 @@ public final class Rewrites {
       ArrayNode indexes = rewrite.putArray("matched");
       matched.stream().forEach(indexes::add);
     }
-  }
-
-  /** Of the event's JSON, since a stored hash must mean the same to the next process. */
-  private int hash(Result result) {
-    writer = writer == null ? new EventWriter() : writer;
-    CRC32C crc = new CRC32C();
-    crc.update(
-        writer.toBytes(
-            new Observation(
-                NOWHERE,
-                0,
-                Origin.RESULT,
-                false,
-                0,
-                Math.max(0, result.timeMillis()),
-                false,
-                result.engine(),
-                result.model(),
-                null,
-                result.body())));
-    return (int) crc.getValue();
   }
 }

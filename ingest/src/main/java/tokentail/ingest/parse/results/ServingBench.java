@@ -2,6 +2,7 @@ package tokentail.ingest.parse.results;
 
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
+import static tokentail.ingest.parse.results.Field.DECODE_TPS;
 import static tokentail.ingest.parse.results.Field.DURATION;
 import static tokentail.ingest.parse.results.Field.FAILED;
 import static tokentail.ingest.parse.results.Field.MODEL;
@@ -11,6 +12,8 @@ import static tokentail.ingest.parse.results.Field.REQUESTS;
 import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
 import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
 import static tokentail.ingest.parse.results.Field.TAG;
+import static tokentail.ingest.parse.results.Field.TIME;
+import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
 import static tokentail.ingest.parse.results.Field.TPOT;
 import static tokentail.ingest.parse.results.Field.TTFT;
@@ -42,12 +45,15 @@ final class ServingBench {
 
   private static final Mapping REQUEST =
       Mapping.request()
+          .identifiedBy(PROMPT_TOKENS, COMPLETION_TOKENS, TTFT, DURATION, DECODE_TPS, FAILED)
           .map(PROMPT_TOKENS, "input_lens")
           .map(COMPLETION_TOKENS, "output_lens")
           .map(TTFT, "ttfts")
-          .then((row, values) -> values.set(DURATION, values.get(TTFT) + row.get(GAPS).number()))
+          .then(
+              (row, values) -> values.set(DURATION, values.get(TTFT) + row.get(GAPS).number()),
+              GAPS)
           .map(DURATION, "latencies")
-          .then((row, values) -> values.set(FAILED, row.get(ERRORS).isSomething() ? 1 : 0));
+          .then((row, values) -> values.set(FAILED, row.get(ERRORS).isSomething() ? 1 : 0), ERRORS);
 
   private static final Mapping RUN =
       Mapping.group()
@@ -61,31 +67,67 @@ final class ServingBench {
           .map(REQUEST_RATE, "request_rate")
           .statistics(TTFT, "mean_ttft_ms", "median_ttft_ms|p50_ttft_ms", "*_ttft_ms", MILLIS)
           .statistics(TPOT, "mean_tpot_ms", "median_tpot_ms|p50_tpot_ms", "*_tpot_ms", MILLIS)
-          .each(json -> json.rows(DETAILS), REQUEST);
+          .eachRow(DETAILS, REQUEST);
 
   static final Mapping VLLM =
       Mapping.benchmark("vllm_bench_serve")
+          .identifiedBy(
+              TOOL,
+              MODEL,
+              TAG,
+              CONCURRENCY,
+              REQUESTS,
+              FAILED,
+              DURATION,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              OUTPUT_TPS,
+              TOTAL_TPS,
+              REQUESTS_PER_SECOND,
+              REQUEST_RATE,
+              TTFT,
+              TPOT,
+              TIME)
           .when("model_id", "num_prompts", "completed")
           .with(RUN)
           .map(MODEL, "model_id")
           .map(TAG, "label")
           .then(
               (json, values) ->
-                  values.set(FAILED, json.get(PROMPTS).number() - json.get(COMPLETED).number()))
+                  values.set(FAILED, json.get(PROMPTS).number() - json.get(COMPLETED).number()),
+              PROMPTS,
+              COMPLETED)
           .map(FAILED, "failed")
           .then(
               (json, values) ->
-                  values.set(REQUESTS, json.get(COMPLETED).number() + values.get(FAILED)))
-          .then(ServingBench::date);
+                  values.set(REQUESTS, json.get(COMPLETED).number() + values.get(FAILED)),
+              COMPLETED)
+          .then(ServingBench::date, DATE);
 
   static final Mapping SGLANG =
       Mapping.benchmark("sglang_bench_serving")
+          .identifiedBy(
+              TOOL,
+              MODEL,
+              TAG,
+              CONCURRENCY,
+              REQUESTS,
+              FAILED,
+              DURATION,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              OUTPUT_TPS,
+              TOTAL_TPS,
+              REQUESTS_PER_SECOND,
+              REQUEST_RATE,
+              TTFT,
+              TPOT)
           .when("dataset_name", "completed", "total_output_tokens_retokenized")
           .with(RUN)
           .map(MODEL, "server_info.served_model_name|server_info.model_path")
           .map(TAG, "tag")
           .map(REQUESTS, "completed")
-          .then(ServingBench::countErrors);
+          .then(ServingBench::countErrors, ERRORS, COMPLETED);
 
   private ServingBench() {}
 

@@ -25,8 +25,10 @@ import static tokentail.ingest.parse.results.Field.TTFT;
 import static tokentail.ingest.parse.results.Field.WORKLOAD;
 
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
@@ -40,11 +42,19 @@ import tokentail.ingest.parse.text.Dates;
 /** The fields read for one event, and the rules that hold for every tool. Absent is NaN. */
 final class Values {
   private static final List<Field> INHERITED = List.of(MODEL, TAG, CONCURRENCY);
+  private static final Set<Field> RATE_INPUTS = EnumSet.of(COMPLETION_TOKENS, TTFT, DURATION);
 
   final Dates dates;
   final double bareUnitSeconds;
   private final Consumer<String> advice;
   private final Map<Field, Object> fields = new EnumMap<>(Field.class);
+
+  /** The fields that the mapping is identified by. */
+  private Set<Field> listed = Set.of();
+
+  /** The fields whose values are part of this result's {@link Identity}. */
+  private final Set<Field> identifying = EnumSet.noneOf(Field.class);
+
   private Map<String, Double> extra = Map.of();
   private boolean unreadTime;
 
@@ -54,16 +64,30 @@ final class Values {
     this.bareUnitSeconds = bareUnitSeconds;
   }
 
-  /** The starting point for a part of this run. */
-  Values child() {
+  /** The starting point for a part of this run, whose mapping is identified by these fields. */
+  Values child(Set<Field> identifiedBy) {
     Values child = new Values(dates, bareUnitSeconds, advice);
-    INHERITED.forEach(field -> child.put(field, fields.get(field)));
+    child.listed = identifiedBy;
+    for (Field field : INHERITED) {
+      child.fillIn(field, fields.get(field));
+      if (identifying.contains(field)) {
+        child.identifying.add(field);
+      }
+    }
     return child;
   }
 
   void put(Field field, @Nullable Object value) {
     if (value != null) {
       fields.put(field, value);
+      identifyBy(field);
+    }
+  }
+
+  /** Gives an empty field a value that is no part of the result's identity. */
+  void fillIn(Field field, @Nullable Object value) {
+    if (value != null) {
+      fields.putIfAbsent(field, value);
     }
   }
 
@@ -84,6 +108,7 @@ final class Values {
 
   void setExtra(Map<String, Double> numbers) {
     extra = numbers;
+    identifyBy(Field.EXTRA);
   }
 
   boolean has(Field field) {
@@ -102,8 +127,11 @@ final class Values {
     }
     String tool = text(TOOL);
     Body body = tool == null ? request() : benchmark(tool);
+    String engine = text(ENGINE);
+    String model = text(MODEL);
+    long millis = fields.get(TIME) instanceof Long time ? time : Dates.NONE;
     return new Result(
-        text(ENGINE), text(MODEL), fields.get(TIME) instanceof Long time ? time : Dates.NONE, body);
+        engine, model, millis, body, Identity.of(engine, model, millis, body, identifying));
   }
 
   private Request request() {
@@ -115,6 +143,9 @@ final class Values {
     }
     if (!has(DECODE_TPS) && get(COMPLETION_TOKENS) >= 2 && get(TTFT) > 0) {
       set(DECODE_TPS, (get(COMPLETION_TOKENS) - 1) / (get(DURATION) - get(TTFT)));
+      if (!identifying.containsAll(RATE_INPUTS)) {
+        identifying.remove(DECODE_TPS); // A rate is no more part of the identity than its inputs.
+      }
     }
     return new Request(
         text(REQUEST_ID),
@@ -155,6 +186,12 @@ final class Values {
         statistics(TTFT),
         statistics(TPOT),
         extra);
+  }
+
+  private void identifyBy(Field field) {
+    if (listed.contains(field)) {
+      identifying.add(field);
+    }
   }
 
   private void drop(Field... unwanted) {

@@ -107,7 +107,8 @@ public final class Dates {
     return LocalDate.ofInstant(Instant.ofEpochMilli(millis), zone);
   }
 
-  static long checked(long millis) {
+  /** The time if it is within the years 1970 to 9999, else {@link #NONE}. */
+  public static long checked(long millis) {
     return millis >= 0 && millis <= END_OF_9999 ? millis : NONE;
   }
 

@@ -73,7 +73,11 @@ public final class LineTime {
     }
   }
 
-  /** Offers a stamp with no date: the first such time after the line before, or the last so far. */
+  /**
+   * Offers a stamp with no date, such as 00:00:05. In a backlog, it is the first such time after
+   * the line before. Otherwise it is the last before the file's modification. Each has an hour's
+   * slack.
+   */
   public void offerTimeOfDay(long timeOfDay) {
     boolean follows = catchingUp && dates.previous() != NONE;
     long latest = follows ? dates.previous() + DAY - DAY / 24 : modifiedAt + DAY / 24;

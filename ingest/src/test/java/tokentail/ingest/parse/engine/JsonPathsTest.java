@@ -1,0 +1,28 @@
+package tokentail.ingest.parse.engine;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import tokentail.ingest.parse.SampleObjects;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonScanner;
+import tokentail.ingest.parse.json.Schema;
+
+class JsonPathsTest {
+  /** Reading a path that the schema lacks also fails, by an assertion in {@link Json#get}. */
+  @Test
+  void eachEngineNeedsOnlyItsOwnPaths() throws IOException {
+    assertTrue(Json.class.desiredAssertionStatus());
+    List<Json> whole = SampleObjects.scannedBy(JsonScanner::new);
+    for (Engine engine : new Server("", new NoOutput()).engines()) {
+      Schema own = Schema.of(engine.jsonPaths());
+      assertEquals(
+          whole.stream().map(engine::read).toList(),
+          SampleObjects.scannedBy(() -> new JsonScanner(own)).stream().map(engine::read).toList(),
+          engine.getClass().getSimpleName());
+    }
+  }
+}
