@@ -56,6 +56,7 @@ final class IngestCommand implements Callable<Integer> {
               Clock.SYSTEM);
       Shutdown.onSignal(ingester::stop);
       if (web != null) {
+        web.reportProblem(ingester::problem);
         web.serveOwn(ingester::ready);
         Web.announce(requireNonNull(listen), web, false);
       }

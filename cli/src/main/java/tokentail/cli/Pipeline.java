@@ -31,6 +31,7 @@ final class Pipeline {
               kafka.cluster(), kafka.topics(), fleet.settings(), web.meters(), kafka.runsHere());
       Ingester ingester =
           new Ingester(tail, kafka.cluster(), kafka.topics(), web.meters(), Clock.SYSTEM);
+      web.reportProblem(ingester::problem);
       web.serve(exporter);
       Shutdown.onSignal(ingester::stop);
       Web.announce(fleet.listen, web, true);

@@ -7,7 +7,10 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
 
-/** A thread that does one job at a time for an owner, whose waits end when a stop is requested. */
+/**
+ * A thread that does one job at a time for an owner. A request to stop ends the owner's waits, but
+ * lets the job go on, so that a last commit can finish.
+ */
 final class Worker {
   @FunctionalInterface
   interface Job {
@@ -79,6 +82,7 @@ final class Worker {
     return !busy;
   }
 
+  /** Uses the JVM's monotonic clock, since that is the one on which {@code wait} runs. */
   private void await(BooleanSupplier condition, long millis) throws InterruptedException {
     long start = System.nanoTime();
     for (long left = millis;

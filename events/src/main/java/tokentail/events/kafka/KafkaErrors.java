@@ -1,16 +1,25 @@
 package tokentail.events.kafka;
 
 import java.util.Optional;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.KafkaStorageException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Turns what Kafka's clients throw into one line that names the cause and the cure. */
 public final class KafkaErrors {
@@ -20,7 +29,28 @@ public final class KafkaErrors {
   public static boolean needsOperator(Throwable error) {
     return find(error, AuthenticationException.class).isPresent()
         || find(error, AuthorizationException.class).isPresent()
-        || isBadSetting(error);
+        || isBadSetting(error)
+        || refusesRecord(error)
+        || find(error, InvalidTopicException.class).isPresent()
+        || find(error, PolicyViolationException.class).isPresent()
+        || isUnsupported(error);
+  }
+
+  /** Whether Kafka will not store some record that was sent, though it may store others. */
+  public static boolean refusesRecord(Throwable error) {
+    return isTooLarge(error)
+        || find(error, InvalidRecordException.class).isPresent()
+        || find(error, InvalidTimestampException.class).isPresent();
+  }
+
+  private static boolean isTooLarge(Throwable error) {
+    return find(error, RecordTooLargeException.class).isPresent()
+        || find(error, RecordBatchTooLargeException.class).isPresent();
+  }
+
+  private static boolean isUnsupported(Throwable error) {
+    return find(error, UnsupportedVersionException.class).isPresent()
+        || find(error, UnsupportedForMessageFormatException.class).isPresent();
   }
 
   public static String explain(Throwable error, Cluster cluster) {
@@ -53,6 +83,35 @@ public final class KafkaErrors {
       return "cannot use the Kafka settings ("
           + settingFault(error)
           + "): check --bootstrap-servers and --kafka-config";
+    }
+    if (isTooLarge(error)) {
+      return kafka
+          + " refused a record as too large: raise the topic's max.message.bytes, or max.request.size if --kafka-config lowers it";
+    }
+    if (find(error, InvalidTimestampException.class).isPresent()) {
+      return kafka
+          + " refused a record for its time stamp: set this machine's clock, or widen the topic's message.timestamp.* limits";
+    }
+    if (refusesRecord(error)) {
+      return kafka
+          + " refused a record as invalid ("
+          + rootMessage(error)
+          + "): check what the brokers validate on the topic";
+    }
+    if (find(error, InvalidTopicException.class).isPresent()) {
+      return kafka + " refused the topic (" + rootMessage(error) + "): choose another --topic";
+    }
+    if (find(error, PolicyViolationException.class).isPresent()) {
+      return kafka
+          + " has a policy against our request ("
+          + rootMessage(error)
+          + "): create the topics in docs/kafka.md yourself";
+    }
+    if (isUnsupported(error)) {
+      return kafka + " lacks a feature that we need (" + rootMessage(error) + "): upgrade it";
+    }
+    if (find(error, UnknownTopicOrPartitionException.class).isPresent()) {
+      return kafka + " does not have one of our topics: if it was deleted, restart to create it";
     }
     if (find(error, KafkaStorageException.class).isPresent()) {
       return kafka + " cannot write to its disk: free some space there";

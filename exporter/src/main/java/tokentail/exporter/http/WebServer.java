@@ -9,6 +9,7 @@ import io.prometheus.client.exporter.common.TextFormat;
 import java.io.IOException;
 import java.io.Writer;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,7 @@ public final class WebServer implements AutoCloseable {
       new SharedPage(TextFormat.CONTENT_TYPE_004, this::writeMetrics);
   private volatile Supplier<FleetView> fleet = () -> FleetView.EMPTY;
   private volatile BooleanSupplier ready = () -> false;
+  private volatile Supplier<Optional<String>> problem = Optional::empty;
   private volatile @Nullable StatusPage status;
 
   private WebServer(HttpServer server) {
@@ -98,6 +100,11 @@ public final class WebServer implements AutoCloseable {
     this.ready = ready;
   }
 
+  /** While there is a problem, {@code /readyz} fails with it as its text. */
+  public void reportProblem(Supplier<Optional<String>> problem) {
+    this.problem = problem;
+  }
+
   private void handle(HttpExchange exchange) throws IOException {
     try (exchange) {
       exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
@@ -115,9 +122,9 @@ public final class WebServer implements AutoCloseable {
         case "/metrics" -> metrics.send(exchange);
         case "/healthz" -> send(exchange, 200, TEXT, "ok\n");
         case "/readyz" -> {
-          boolean isReady = ready.getAsBoolean();
-          send(
-              exchange, isReady ? 200 : 503, TEXT, isReady ? "ok\n" : "not caught up with Kafka\n");
+          String fault =
+              problem.get().orElse(ready.getAsBoolean() ? null : "not caught up with Kafka");
+          send(exchange, fault == null ? 200 : 503, TEXT, (fault == null ? "ok" : fault) + "\n");
         }
         case "/" -> send(exchange, 200, "text/html; charset=utf-8", LANDING_PAGE);
         default -> send(exchange, 404, TEXT, "not found: try /metrics\n");

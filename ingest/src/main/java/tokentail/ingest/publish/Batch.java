@@ -1,10 +1,17 @@
 package tokentail.ingest.publish;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.AbstractList;
 import java.util.Arrays;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
 import tokentail.events.EventWriter;
+import tokentail.events.Observation;
+import tokentail.events.Origin;
+import tokentail.events.Source;
 
 /**
  * The events of one transaction, encoded, while they are gathered and until they are committed.
@@ -12,17 +19,23 @@ import tokentail.events.EventWriter;
  * heap.
  */
 public final class Batch {
-  /** Enough to make a commit's cost small. The last turn at a file overshoots it. */
+  /** Enough to make a commit's cost small. A source may overshoot it by its last read. */
   private static final int FULL_BYTES = 3 << 20;
 
   private final EventWriter writer = new EventWriter();
   private byte[] bytes = new byte[64 << 10];
   private int[] starts = new int[256];
+  private @Nullable Source[] sources = new Source[starts.length];
+  private final BitSet live = new BitSet();
   private int count;
 
   public Batch() {}
 
   public void add(Event event) {
+    if (event instanceof Observation observation) {
+      sources[count] = observation.source();
+      live.set(count, observation.origin() == Origin.LOG && !observation.backfill());
+    }
     writer.writeTo(event, this::append);
   }
 
@@ -34,6 +47,7 @@ public final class Batch {
     }
     if (++count == starts.length) {
       starts = Arrays.copyOf(starts, 2 * count);
+      sources = Arrays.copyOf(sources, 2 * count);
     }
     System.arraycopy(json, 0, bytes, start, length);
     starts[count] = end;
@@ -48,15 +62,32 @@ public final class Batch {
   }
 
   public void clear() {
+    Arrays.fill(sources, 0, count, null);
     count = 0;
   }
 
-  int size() {
-    return count;
+  /** Where an event was read. It must not be a heartbeat. */
+  Source source(int index) {
+    return requireNonNull(sources[index], "a heartbeat belongs to no log");
   }
 
-  Stream<byte[]> events() {
-    return IntStream.range(0, count)
-        .mapToObj(n -> Arrays.copyOfRange(bytes, starts[n], starts[n + 1]));
+  /** Whether an event is a running server's, as opposed to a result or history. */
+  boolean isLive(int index) {
+    return live.get(index);
+  }
+
+  /** A view that copies an event only when it is asked for. */
+  List<byte[]> events() {
+    return new AbstractList<>() {
+      @Override
+      public byte[] get(int index) {
+        return Arrays.copyOfRange(bytes, starts[index], starts[index + 1]);
+      }
+
+      @Override
+      public int size() {
+        return count;
+      }
+    };
   }
 }

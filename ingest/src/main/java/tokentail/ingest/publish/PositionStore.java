@@ -6,8 +6,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -16,9 +17,11 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.kafka.Cluster;
+import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
-import tokentail.ingest.tail.Position;
+import tokentail.ingest.source.Format;
+import tokentail.ingest.source.PositionChange;
+import tokentail.ingest.source.StoredPositions;
 
 /**
  * One host's records on the positions topic, keyed {@code HOST<tab>KIND<tab>NAME}. They all lie in
@@ -29,17 +32,18 @@ final class PositionStore {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final Duration PATIENCE = Duration.ofSeconds(40);
 
-  private final Cluster cluster;
+  private final Clients clients;
+  private final Time time;
   private final String topic;
   private final String prefix;
   private final Map<String, byte[]> values = new HashMap<>();
   private final Map<Integer, Long> readUpTo = new HashMap<>();
-  private final Map<String, Position.Rotated> storedRotated = new HashMap<>();
   private int partition = -1;
   private boolean keepsPositions = true;
 
-  PositionStore(Cluster cluster, Topics topics, String host) {
-    this.cluster = cluster;
+  PositionStore(Clients clients, Topics topics, String host, Time time) {
+    this.time = time;
+    this.clients = clients;
     topic = topics.positions();
     prefix = host + "\t";
   }
@@ -49,7 +53,10 @@ final class PositionStore {
     read(false);
   }
 
-  /** Reads to the true end, waiting for open transactions, since ours may lie behind one. */
+  /**
+   * Reads to the true end. If another host of this partition has a transaction open, Kafka hides
+   * every later record until that ends, our own last commit included, so this waits for it.
+   */
   void readAll() {
     read(true);
   }
@@ -92,7 +99,7 @@ final class PositionStore {
   }
 
   private Consumer<byte[], byte[]> consumer(String isolation) {
-    return cluster.consumer(
+    return clients.consumer(
         Map.of(
             "isolation.level",
             isolation,
@@ -107,21 +114,29 @@ final class PositionStore {
   private void readTo(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
     for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
       TopicPartition part = end.getKey();
-      long position = readUpTo.getOrDefault(part.partition(), 0L);
       consumer.assign(List.of(part));
-      consumer.seek(part, position);
-      long movedAt = System.nanoTime();
-      while (position < end.getValue()) {
-        consumer.poll(POLL).forEach(this::take);
-        if (consumer.position(part) != position) {
-          position = consumer.position(part);
-          readUpTo.put(part.partition(), position);
-          movedAt = System.nanoTime();
-        } else if (System.nanoTime() - movedAt > PATIENCE.toNanos()) {
+      consumer.seek(part, readUpTo(part));
+      long movedAt = time.nanos();
+      while (readUpTo(part) < end.getValue()) {
+        if (pollOnce(consumer, part)) {
+          movedAt = time.nanos();
+        } else if (time.hasPassed(PATIENCE, movedAt)) {
           throw new TimeoutException("cannot read " + topic + " to its end");
         }
       }
     }
+  }
+
+  /** Returns whether the consumer got any further. */
+  private boolean pollOnce(Consumer<byte[], byte[]> consumer, TopicPartition part) {
+    long before = readUpTo(part);
+    consumer.poll(POLL).forEach(this::take);
+    readUpTo.put(part.partition(), consumer.position(part));
+    return readUpTo(part) != before;
+  }
+
+  private long readUpTo(TopicPartition part) {
+    return readUpTo.getOrDefault(part.partition(), 0L);
   }
 
   private void take(ConsumerRecord<byte[], byte[]> record) {
@@ -138,84 +153,68 @@ final class PositionStore {
   }
 
   Optional<Claim> claim(Role role) {
-    return value(claimKey(role), Claim.class);
+    return value(Claim.FORMAT, role.key);
   }
 
   Optional<Progress> progress(Role role) {
-    return value(progressKey(role), Progress.class);
+    return value(Progress.FORMAT, role.key);
   }
 
-  /** Hands over the positions. From then on the tailer has the only copy that counts. */
-  List<Position> takePositions() {
-    List<String> keys =
-        values.keySet().stream().filter(key -> key.startsWith(logKey(""))).sorted().toList();
-    List<Position> positions =
-        keys.stream()
-            .flatMap(key -> value(key, Position.class).stream())
-            .map(this::withRotated)
-            .toList();
+  private <T> Optional<T> value(Format<T> format, String name) {
+    String key = key(format, name);
+    return Optional.ofNullable(values.get(key))
+        .map(json -> StoredJson.read(json, format, key, topic));
+  }
+
+  /** Hands over the positions. The source keeps them up to date, so later reads skip them. */
+  StoredPositions takePositions() {
+    Map<String, byte[]> positions = new HashMap<>(values);
+    positions.keySet().removeIf(key -> !isPosition(key));
     values.keySet().removeIf(this::isPosition);
     keepsPositions = false;
-    return positions;
-  }
-
-  private Position withRotated(Position position) {
-    Optional<Position.Rotated> rotated = value(rotatedKey(position.path()), Position.Rotated.class);
-    rotated.ifPresent(found -> storedRotated.put(position.path(), found));
-    return rotated.map(position::with).orElse(position);
+    return new StoredPositions() {
+      @Override
+      public <T> SortedMap<String, T> take(Format<T> format) {
+        String start = key(format, "");
+        SortedMap<String, T> byLog = new TreeMap<>();
+        positions.forEach(
+            (key, json) -> {
+              if (key.startsWith(start)) {
+                byLog.put(key.substring(start.length()), StoredJson.read(json, format, key, topic));
+              }
+            });
+        positions.keySet().removeIf(key -> key.startsWith(start));
+        return byLog;
+      }
+    };
   }
 
   private boolean isPosition(String key) {
-    return key.startsWith(logKey("")) || key.startsWith(rotatedKey(""));
-  }
-
-  private <T> Optional<T> value(String key, Class<T> type) {
-    return Optional.ofNullable(values.get(key))
-        .map(json -> StoredJson.read(json, type, key, topic));
+    return !key.startsWith(key(Claim.FORMAT, "")) && !key.startsWith(key(Progress.FORMAT, ""));
   }
 
   ProducerRecord<byte[], byte[]> record(Role role, Claim claim) {
-    return record(claimKey(role), claim);
+    return record(Claim.FORMAT, role.key, claim);
   }
 
   ProducerRecord<byte[], byte[]> record(Role role, Progress progress) {
-    return record(progressKey(role), progress);
+    return record(Progress.FORMAT, role.key, progress);
   }
 
-  /**
-   * The records that store or remove a position. They must all be committed, in one transaction.
-   */
-  List<ProducerRecord<byte[], byte[]>> records(String path, Optional<Position> position) {
-    Position.Rotated rotated = position.flatMap(Position::rotated).orElse(null);
-    Position.Rotated before =
-        rotated == null ? storedRotated.remove(path) : storedRotated.put(path, rotated);
-    var rest =
-        record(
-            logKey(path),
-            position.map(whole -> rotated == null ? whole : whole.without(rotated)).orElse(null));
-    return Objects.equals(rotated, before)
-        ? List.of(rest)
-        : List.of(rest, record(rotatedKey(path), rotated));
+  <T> ProducerRecord<byte[], byte[]> record(PositionChange<T> change) {
+    return record(change.format(), change.log(), change.value());
   }
 
-  private ProducerRecord<byte[], byte[]> record(String key, @Nullable Object value) {
+  private <T> ProducerRecord<byte[], byte[]> record(
+      Format<T> format, String name, @Nullable T value) {
     return new ProducerRecord<>(
-        topic, partition, key.getBytes(UTF_8), value == null ? null : StoredJson.write(value));
+        topic,
+        partition,
+        key(format, name).getBytes(UTF_8),
+        value == null ? null : StoredJson.write(value, format));
   }
 
-  private String logKey(String path) {
-    return prefix + "log\t" + path;
-  }
-
-  private String rotatedKey(String path) {
-    return prefix + "rotated\t" + path;
-  }
-
-  private String claimKey(Role role) {
-    return prefix + "claim\t" + role.key;
-  }
-
-  private String progressKey(Role role) {
-    return prefix + "progress\t" + role.key;
+  private String key(Format<?> format, String name) {
+    return prefix + format.kind() + "\t" + name;
   }
 }

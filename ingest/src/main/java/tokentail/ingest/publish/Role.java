@@ -1,6 +1,6 @@
 package tokentail.ingest.publish;
 
-/** The two writers that a host can have at once. Each fences its own kind. */
+/** The two writers that a host can have at once. A new holder of a role fences the old one. */
 enum Role {
   FOLLOW("follow", ""),
   ONCE("once", ":once");
@@ -11,6 +11,10 @@ enum Role {
   Role(String key, String idSuffix) {
     this.key = key;
     this.idSuffix = idSuffix;
+  }
+
+  static Role of(boolean follows) {
+    return follows ? FOLLOW : ONCE;
   }
 
   Role other() {

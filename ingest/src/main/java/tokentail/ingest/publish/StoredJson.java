@@ -7,13 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import tokentail.events.Failure;
+import tokentail.ingest.source.Format;
 
-/** The values of the positions topic: a record's components in snake case, and a version. */
+/** Writes and reads the values of the positions topic, as their {@link Format} describes. */
 final class StoredJson {
-  private static final int VERSION = 1;
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
@@ -26,26 +27,30 @@ final class StoredJson {
 
   private StoredJson() {}
 
-  static byte[] write(Object value) {
+  static <T> byte[] write(T value, Format<T> format) {
     try {
-      return JSON.writeValueAsBytes(new Versioned(VERSION, value));
+      return JSON.writeValueAsBytes(new Versioned(format.version(), value));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   /** Going on without a position would repeat its events, so one that we cannot read is fatal. */
-  static <T> T read(byte[] json, Class<T> type, String key, String topic) {
+  static <T> T read(byte[] json, Format<T> format, String key, String topic) {
     String record = "the record \"" + key.replace("\t", "\\t") + "\" in " + topic;
     try {
       JsonNode tree = JSON.readTree(json);
-      if (tree.path("v").asInt() > VERSION) {
+      int version = tree.path("v").asInt();
+      if (version > format.version()) {
         throw new Failure(record + " was written by a later tokentail: upgrade this one");
       }
-      if (tree.path("v").asInt() != VERSION) {
+      if (version < 1) {
         throw new IOException("no version");
       }
-      return JSON.treeToValue(tree, type);
+      for (var migration : format.migrations().subList(version - 1, format.version() - 1)) {
+        migration.accept((ObjectNode) tree);
+      }
+      return JSON.treeToValue(tree, format.type());
     } catch (IOException e) {
       throw new Failure(
           record + " is not one of ours: delete it with a tombstone, or use another --topic", e);

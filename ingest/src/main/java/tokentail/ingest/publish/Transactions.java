@@ -10,16 +10,17 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.kafka.Cluster;
+import tokentail.events.kafka.Clients;
+import tokentail.events.kafka.KafkaErrors;
 
-/** A transactional producer that is thrown away after any failure, and made anew when needed. */
+/** A transactional producer. After any failure but a refusal it is closed, to be opened anew. */
 final class Transactions implements AutoCloseable {
-  private final Cluster cluster;
+  private final Clients clients;
   private final String id;
   private @Nullable Producer<byte[], byte[]> producer;
 
-  Transactions(Cluster cluster, String id) {
-    this.cluster = cluster;
+  Transactions(Clients clients, String id) {
+    this.clients = clients;
     this.id = id;
   }
 
@@ -39,23 +40,30 @@ final class Transactions implements AutoCloseable {
   /** Fences any other producer of this id, and ends the transaction that it left open. */
   void open() {
     close();
-    producer = cluster.producer(Map.of("transactional.id", id));
+    producer = clients.producer(Map.of("transactional.id", id));
     closingOnFailure(producer::initTransactions);
   }
 
   /** If this throws, the records may or may not have been committed. */
   void commit(Stream<ProducerRecord<byte[], byte[]>> records) {
     Producer<byte[], byte[]> sender = requireNonNull(producer);
-    closingOnFailure(
-        () -> {
-          sender.beginTransaction();
-          records.forEachOrdered(
-              record -> {
-                // A failed send fails the commit.
-                var unused = sender.send(record);
-              });
-          sender.commitTransaction();
-        });
+    try {
+      sender.beginTransaction();
+      records.forEachOrdered(
+          record -> {
+            // A failed send fails the commit.
+            var unused = sender.send(record);
+          });
+      sender.commitTransaction();
+    } catch (RuntimeException e) {
+      if (KafkaErrors.refusesRecord(e)) {
+        // Left open, the transaction would hold up its partitions' readers until it timed out.
+        closingOnFailure(sender::abortTransaction);
+      } else {
+        close();
+      }
+      throw e;
+    }
   }
 
   void closingOnFailure(Runnable operation) {

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import org.junit.jupiter.api.Test;
 import tokentail.events.Failure;
+import tokentail.ingest.source.Format;
 import tokentail.ingest.tail.Position;
 
 /** Pins version 1 of the positions topic, which every later release has to read. */
@@ -20,11 +21,13 @@ class StoredJsonTest {
       "held":[{"file_id":3,"from":10,"to":90}],"events":2,"gone_since_millis":0}""";
 
   private static <T> T read(String json, Class<T> type) {
-    return StoredJson.read(json.getBytes(UTF_8), type, "host\tlog\t/logs/a.log", "positions");
+    return StoredJson.read(
+        json.getBytes(UTF_8), Format.of("log", type), "host\tlog\t/logs/a.log", "positions");
   }
 
-  private static void assertRoundTrips(String json, Class<?> type) {
-    assertEquals(json, new String(StoredJson.write(read(json, type)), UTF_8));
+  private static <T> void assertRoundTrips(String json, Class<T> type) {
+    assertEquals(
+        json, new String(StoredJson.write(read(json, type), Format.of("log", type)), UTF_8));
   }
 
   @Test
@@ -41,6 +44,21 @@ class StoredJsonTest {
     assertRoundTrips(
         "{\"v\":1,\"owner\":\"id\",\"sequence\":9,\"read_through_millis\":5,\"lost_bytes\":4,\"gaps\":1,\"stopped\":true}",
         Progress.class);
+  }
+
+  record Cursor(long bytesRead) {}
+
+  @Test
+  void migratesEachEarlierVersionAndWritesTheLatest() {
+    Format<Cursor> format =
+        Format.of("cursor", Cursor.class)
+            .migratedBy(json -> json.put("bytes", json.get("kib").asLong() * 1024))
+            .migratedBy(json -> json.set("bytes_read", json.get("bytes")));
+    String latest = "{\"v\":3,\"bytes_read\":2048}";
+    for (String json : new String[] {"{\"v\":1,\"kib\":2}", "{\"v\":2,\"bytes\":2048}", latest}) {
+      Cursor cursor = StoredJson.read(json.getBytes(UTF_8), format, "key", "positions");
+      assertEquals(latest, new String(StoredJson.write(cursor, format), UTF_8));
+    }
   }
 
   @Test

@@ -1,0 +1,216 @@
+package tokentail.ingest.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Failure;
+import tokentail.events.kafka.Clients;
+import tokentail.events.kafka.KafkaErrors;
+import tokentail.events.kafka.TopicCreator;
+import tokentail.events.kafka.Topics;
+import tokentail.ingest.source.LogSource;
+import tokentail.ingest.source.PositionChange;
+import tokentail.ingest.source.StoredPositions;
+
+/**
+ * Holds a host's role, and commits each transaction exactly once. Every method blocks through any
+ * outage, until Kafka has answered or the thread is interrupted.
+ */
+final class Session implements AutoCloseable {
+  /** How long a new agent is given to commit its claim after it has fenced us. */
+  private static final Duration CLAIM_WAIT = Duration.ofSeconds(3);
+
+  private static final Duration CLAIM_PAUSE = Duration.ofMillis(300);
+
+  /** What earlier runs left, and the logs that a running agent keeps for itself. */
+  record Start(StoredPositions positions, Progress progress, Set<String> taken) {}
+
+  /** What one transaction stores: encoded events, then one heartbeat or none, then positions. */
+  record Transaction(
+      List<byte[]> events,
+      List<byte[]> heartbeat,
+      Collection<PositionChange<?>> positions,
+      long readThroughMillis,
+      long lostBytes,
+      long gaps,
+      boolean last) {
+    Stream<byte[]> allEvents() {
+      return Stream.concat(events.stream(), heartbeat.stream());
+    }
+
+    int size() {
+      return events.size() + heartbeat.size();
+    }
+  }
+
+  private final Clients clients;
+  private final Topics topics;
+  private final String host;
+  private final byte[] key;
+  private final Role role;
+  private final Time time;
+  private final String owner = UUID.randomUUID().toString();
+  private final PositionStore store;
+  private final Transactions transactions;
+  private final Retries retries;
+  private final Counter committed;
+  private long sequence;
+  private boolean fenced;
+
+  Session(Clients clients, Topics topics, String host, Role role, MeterRegistry meters, Time time) {
+    this.clients = clients;
+    this.topics = topics;
+    this.host = host;
+    this.role = role;
+    this.time = time;
+    key = host.getBytes(UTF_8);
+    store = new PositionStore(clients, topics, host, time);
+    transactions = transactionsOf(role);
+    retries = new Retries(clients, role == Role.FOLLOW, meters, time);
+    committed =
+        Counter.builder("tokentail.ingest.events")
+            .description("Events committed to Kafka, heartbeats included")
+            .register(meters);
+  }
+
+  private Transactions transactionsOf(Role holder) {
+    return new Transactions(clients, holder.transactionalId(topics.events(), host));
+  }
+
+  /** Takes this host's role from whoever had it, and returns where they left off. */
+  Start start(LogSource source) throws InterruptedException {
+    Claim claim = new Claim(owner, source.claim());
+    retries.run(true, () -> TopicCreator.ensure(clients, topics.forIngest()));
+    retries.run(
+        true,
+        () -> {
+          store.readCommitted();
+          transactions.open();
+          transactions.commit(Stream.of(store.record(role, claim)));
+        });
+    Set<String> taken = new HashSet<>();
+    Rival rival = new Rival(store, role.other(), transactionsOf(role.other()), time);
+    retries.run(
+        true,
+        () -> {
+          store.readAll();
+          taken.addAll(rival.settle(owner, source));
+        });
+    return new Start(store.takePositions(), store.progress(role).orElse(Progress.NONE), taken);
+  }
+
+  /** Why nothing can be committed at present. Any thread may ask. */
+  Optional<String> problem() {
+    return retries.problem();
+  }
+
+  /** Commits it, and waits out a refusal like an outage. */
+  void commit(Transaction transaction) throws InterruptedException {
+    commit(transaction, null);
+    committed.increment(transaction.size());
+  }
+
+  /** Commits it, unless Kafka refuses one of its records. */
+  void offer(Transaction transaction) throws InterruptedException, Refusal {
+    AtomicReference<@Nullable RuntimeException> refused = new AtomicReference<>();
+    commit(transaction, refused::set);
+    RuntimeException error = refused.get();
+    if (error != null) {
+      throw new Refusal(KafkaErrors.explain(error, clients));
+    }
+    committed.increment(transaction.size());
+  }
+
+  private void commit(Transaction transaction, @Nullable Consumer<RuntimeException> onRefusal)
+      throws InterruptedException {
+    Progress progress =
+        new Progress(
+            owner,
+            ++sequence,
+            transaction.readThroughMillis(),
+            transaction.lostBytes(),
+            transaction.gaps(),
+            transaction.last());
+    List<ProducerRecord<byte[], byte[]>> state = new ArrayList<>();
+    transaction.positions().forEach(change -> state.add(store.record(change)));
+    state.add(store.record(role, progress));
+    retries.run(
+        false,
+        () -> {
+          if (!transactions.isOpen()) {
+            reconnect();
+            if (store.progress(role).equals(Optional.of(progress))) {
+              return;
+            }
+          }
+          try {
+            transactions.commit(
+                Stream.concat(transaction.allEvents().map(this::record), state.stream()));
+          } catch (KafkaException | IllegalStateException e) {
+            fenced = Transactions.isFenced(e);
+            if (onRefusal == null || !KafkaErrors.refusesRecord(e)) {
+              throw e;
+            }
+            onRefusal.accept(e);
+          }
+        });
+  }
+
+  /** Its time stamp is the time of sending, since Kafka deletes or refuses distant ones. */
+  private ProducerRecord<byte[], byte[]> record(byte[] event) {
+    return new ProducerRecord<>(topics.events(), key, event);
+  }
+
+  /**
+   * Makes a new producer after a failure. Afterwards the store shows whether the transaction that
+   * failed was committed after all.
+   *
+   * <p>If a second agent has started under our host name, a new producer would fence it, and the
+   * two would take turns for ever. So we first look for its claim, and stop if it is there.
+   */
+  private void reconnect() throws InterruptedException {
+    for (long start = time.nanos(); fenced && !time.hasPassed(CLAIM_WAIT, start); ) {
+      checkOwner();
+      time.sleep(CLAIM_PAUSE);
+    }
+    checkOwner();
+    fenced = false;
+    transactions.open();
+    transactions.closingOnFailure(this::checkOwner);
+  }
+
+  private void checkOwner() {
+    store.readAll();
+    if (store.claim(role).filter(stored -> !stored.owner().equals(owner)).isPresent()) {
+      throw new Failure(
+          "fenced: another ingest has taken over as host \""
+              + host
+              + "\" on topic "
+              + topics.events()
+              + ", so this one stops. "
+              + (role == Role.FOLLOW
+                  ? "Give each agent its own --host-name"
+                  : "Run one ingest --once at a time for a --host-name"));
+    }
+  }
+
+  @Override
+  public void close() {
+    transactions.close();
+  }
+}

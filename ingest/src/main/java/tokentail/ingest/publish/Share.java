@@ -1,0 +1,89 @@
+package tokentail.ingest.publish;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import tokentail.events.Source;
+import tokentail.ingest.source.Advance;
+import tokentail.ingest.source.PositionChange;
+
+/** One log's events, and the position that they lead to. It can be committed on its own. */
+final class Share {
+  final String log;
+  private final List<byte[]> events = new ArrayList<>();
+  private final Map<String, PositionChange<?>> changeByKind = new LinkedHashMap<>();
+  private long eventBytes;
+  private boolean live;
+
+  Share(String log) {
+    this.log = log;
+  }
+
+  /** Splits a batch by log. The shares come in the order of their first events. */
+  static List<Share> split(Batch batch, Advance advance) {
+    Map<String, Share> shares = new LinkedHashMap<>();
+    Map<Source, String> logs = new HashMap<>();
+    List<byte[]> events = batch.events();
+    for (int n = 0; n < events.size(); n++) {
+      String log = logs.computeIfAbsent(batch.source(n), advance.logOf());
+      Share share = shares.computeIfAbsent(log, Share::new);
+      byte[] event = events.get(n);
+      share.events.add(event);
+      share.eventBytes += event.length;
+      share.live |= batch.isLive(n);
+    }
+    for (PositionChange<?> change : advance.changes()) {
+      Share share = shares.computeIfAbsent(change.log(), Share::new);
+      share.changeByKind.put(change.format().kind(), change);
+    }
+    return new ArrayList<>(shares.values());
+  }
+
+  /** Adds what the same log gave in a later batch. */
+  void append(Share later) {
+    events.addAll(later.events);
+    changeByKind.putAll(later.changeByKind);
+    eventBytes += later.eventBytes;
+    live |= later.live;
+  }
+
+  /** Frees the events and the position, and remembers only whether the log is live. */
+  void clear() {
+    events.clear();
+    changeByKind.clear();
+    eventBytes = 0;
+  }
+
+  List<byte[]> events() {
+    return events;
+  }
+
+  Collection<PositionChange<?>> positions() {
+    return changeByKind.values();
+  }
+
+  long eventBytes() {
+    return eventBytes;
+  }
+
+  /** Whether it has had events of a running server, as opposed to results or history. */
+  boolean isLive() {
+    return live;
+  }
+
+  int largestEventBytes() {
+    return events.stream().mapToInt(event -> event.length).max().orElse(0);
+  }
+
+  int largestPositionBytes() {
+    return positions().stream().mapToInt(Share::storedBytes).max().orElse(0);
+  }
+
+  private static <T> int storedBytes(PositionChange<T> change) {
+    T value = change.value();
+    return value == null ? 0 : StoredJson.write(value, change.format()).length;
+  }
+}

@@ -1,0 +1,36 @@
+package tokentail.ingest.source;
+
+import java.util.function.BooleanSupplier;
+
+/**
+ * An open source. It has no thread: one owner calls it, and no call waits for new lines. It never
+ * has to rewind, because its owner keeps what it was given until that is committed.
+ */
+public interface SourceReader extends AutoCloseable {
+  /**
+   * How far the reader is.
+   *
+   * @param readThroughMillis every line written before this time has been given; 0 if not yet known
+   * @param lagBytes how much there is that has not been read
+   * @param lostBytes how much vanished unread during this run
+   * @param gaps how often lines were lost, or may have been, during this run
+   */
+  record Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps) {}
+
+  /** Looks for new logs and lines. It is called a few times a second, even if Kafka is away. */
+  void watch();
+
+  /** Gives events to the sink while {@code hasRoom} says so, and returns whether there are more. */
+  boolean read(BooleanSupplier hasRoom);
+
+  /** Whether every log that has been found was read to its end at least once. */
+  boolean hasCaughtUp();
+
+  Status status();
+
+  /** The positions that have changed since the last call. They cover every event given so far. */
+  Advance takeAdvance();
+
+  @Override
+  void close();
+}

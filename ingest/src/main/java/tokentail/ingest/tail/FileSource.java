@@ -1,0 +1,99 @@
+package tokentail.ingest.tail;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import tokentail.events.Observation;
+import tokentail.ingest.source.Advance;
+import tokentail.ingest.source.LogSource;
+import tokentail.ingest.source.SourceReader;
+import tokentail.ingest.source.StoredPositions;
+
+/** Files as a source. A log's name is the real path at which it is written. */
+public final class FileSource implements LogSource {
+  private final TailSettings settings;
+  private final TailReport report;
+  private final Clock clock;
+
+  public FileSource(TailSettings settings, MeterRegistry meters, Clock clock) {
+    this.settings = settings;
+    this.clock = clock;
+    report = new TailReport(meters, settings);
+  }
+
+  @Override
+  public List<JsonNode> claim() {
+    return FileSourceClaim.of(settings.sources());
+  }
+
+  @Override
+  public Set<String> sharedWith(List<JsonNode> otherClaim) {
+    Set<Path> theirs = FileSourceClaim.logs(otherClaim);
+    return theirs.isEmpty()
+        ? Set.of()
+        : FileSourceClaim.logs(claim()).stream()
+            .filter(theirs::contains)
+            .map(Path::toString)
+            .collect(Collectors.toSet());
+  }
+
+  @Override
+  public SourceReader open(StoredPositions stored, Set<String> taken, Consumer<Observation> sink) {
+    FileSourcePositions positions = new FileSourcePositions();
+    Set<Path> refused = taken.stream().map(Path::of).collect(Collectors.toSet());
+    return new Reader(
+        new Tailer(settings, positions.load(stored), refused, sink, report, clock),
+        positions,
+        report);
+  }
+
+  @Override
+  public String total() {
+    return report.total();
+  }
+
+  @Override
+  public boolean isIncomplete() {
+    return report.isIncomplete();
+  }
+
+  private record Reader(Tailer tailer, FileSourcePositions positions, TailReport report)
+      implements SourceReader {
+    @Override
+    public void watch() {
+      tailer.watch();
+    }
+
+    @Override
+    public boolean read(BooleanSupplier hasRoom) {
+      return tailer.read(hasRoom);
+    }
+
+    @Override
+    public boolean hasCaughtUp() {
+      return tailer.hasCaughtUp();
+    }
+
+    @Override
+    public Status status() {
+      return new Status(
+          tailer.readThroughMillis(), tailer.lagBytes(), report.lostBytes(), report.gaps());
+    }
+
+    @Override
+    public Advance takeAdvance() {
+      return positions.advance(tailer.takePositions());
+    }
+
+    @Override
+    public void close() {
+      tailer.close();
+    }
+  }
+}
