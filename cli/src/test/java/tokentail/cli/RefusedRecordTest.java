@@ -14,10 +14,12 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A real broker whose topic has a small {@code max.message.bytes}. */
+@Tag("slow")
 class RefusedRecordTest {
   private static final String LIMIT = "max.message.bytes";
 

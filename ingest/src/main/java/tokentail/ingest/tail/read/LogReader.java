@@ -14,6 +14,7 @@ import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ParserSettings;
 import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Span;
+import tokentail.ingest.parse.stored.StoredState;
 import tokentail.ingest.tail.identify.Content;
 import tokentail.ingest.tail.identify.Generations;
 import tokentail.ingest.tail.identify.TrackedGeneration;
@@ -25,6 +26,9 @@ public final class LogReader {
 
   /** How long a rotated file that ends inside a record is given to finish it. */
   private static final long FINISH_MILLIS = 2_000;
+
+  /** A stored fragment that is longer than any line can be is damaged. */
+  private static final long LONGEST_FRAGMENT = 16 << 20;
 
   /**
    * Where an earlier run left off.
@@ -71,6 +75,10 @@ public final class LogReader {
 
   /** Positions store no text, so the start of an unfinished line is read again from its file. */
   private void recall(Span span) {
+    if (span.from() < 0 || span.to() < span.from() || span.to() - span.from() > LONGEST_FRAGMENT) {
+      sink.advice(StoredState.UNREADABLE);
+      return;
+    }
     TrackedGeneration origin = generation(span.fileId());
     byte[] bytes = new byte[(int) (span.to() - span.from())];
     if (origin != null && !origin.isMissing()) {
