@@ -23,11 +23,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.TypeConversionException;
 import tokentail.events.Failure;
+import tokentail.exporter.incidents.Objectives;
 import tokentail.exporter.metrics.LabelText;
 import tokentail.ingest.tail.PathPattern;
 import tokentail.ingest.tail.SourceSpec;
 
-/** The YAML file of {@code --config}: any option, and {@code sources}. It is checked as a whole. */
+/**
+ * The YAML file of {@code --config}: any option, {@code sources} and {@code objectives}. It is
+ * checked as a whole.
+ */
 final class ConfigFile {
   private static final Set<String> SOURCE_KEYS =
       Set.of("paths", "path", "exclude", "server", "model", "labels", "timezone", "bare-unit");
@@ -60,10 +64,16 @@ final class ConfigFile {
     if (!root.isMissingNode() && !root.isNull()) {
       checkKeys(
           root,
-          Stream.concat(optionKeys.stream(), Stream.of("sources")).collect(Collectors.toSet()),
+          Stream.concat(optionKeys.stream(), Stream.of("sources", "objectives"))
+              .collect(Collectors.toSet()),
           "");
     }
     sources(ZoneOffset.UTC, List.of());
+    objectives();
+  }
+
+  Objectives objectives() {
+    return ObjectivesConfig.read(this, root.path("objectives"));
   }
 
   /** A list is given as its items joined by commas. */
@@ -162,11 +172,11 @@ final class ConfigFile {
     };
   }
 
-  private @Nullable String text(JsonNode parent, String key) {
+  @Nullable String text(JsonNode parent, String key) {
     return parent.hasNonNull(key) ? scalar(parent.get(key), key) : null;
   }
 
-  private List<String> texts(JsonNode parent, String key) {
+  List<String> texts(JsonNode parent, String key) {
     JsonNode value = parent.path(key);
     return (value.isArray()
             ? value.valueStream()
@@ -182,7 +192,7 @@ final class ConfigFile {
     return value.asText();
   }
 
-  private void checkKeys(JsonNode node, Set<String> known, String where) {
+  void checkKeys(JsonNode node, Set<String> known, String where) {
     if (!node.isObject()) {
       throw wrong("expected \"key: value\" lines" + where + ": see examples/tokentail.yml");
     }
@@ -216,7 +226,7 @@ final class ConfigFile {
     return 2.0 * shared / (typed.length() + known.length() - 2);
   }
 
-  private Failure wrong(String what) {
+  Failure wrong(String what) {
     return new Failure(path + ": " + what);
   }
 

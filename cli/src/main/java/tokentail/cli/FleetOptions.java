@@ -1,12 +1,21 @@
 package tokentail.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.Objectives;
 
 /** How events become server states and series, live or in a replay. */
 final class FleetOptions {
+  @Spec(Spec.Target.MIXEE)
+  private @Nullable CommandSpec command;
+
   @Option(
       names = "--listen",
       paramLabel = "HOST:PORT",
@@ -33,6 +42,12 @@ final class FleetOptions {
   int maxServers = 20_000;
 
   ExportSettings settings() {
-    return new ExportSettings(idleAfter, forgetAfter, maxServers);
+    return new ExportSettings(
+        idleAfter,
+        forgetAfter,
+        maxServers,
+        Defaults.configOf(requireNonNull(command))
+            .map(ConfigFile::objectives)
+            .orElse(Objectives.NONE));
   }
 }

@@ -2,6 +2,13 @@ package tokentail.events;
 
 /** The fields particular to one type of event. What the input did not say is null. */
 public sealed interface Body
-    permits DecodeBatch, PrefillBatch, Request, HttpRequest, Preemption, Lifecycle, Benchmark {
+    permits DecodeBatch,
+        PrefillBatch,
+        Request,
+        HttpRequest,
+        Preemption,
+        Lifecycle,
+        Benchmark,
+        Unrecognised {
   EventType type();
 }

@@ -58,7 +58,8 @@ public final class EventReader {
         text(Field.ENGINE),
         text(Field.MODEL),
         text(Field.WORKER),
-        body(type));
+        body(type),
+        isTrue(Field.STALE));
   }
 
   private Source source(String host) throws IOException {
@@ -114,7 +115,8 @@ public final class EventReader {
               isTrue(Field.FAILED),
               text(Field.TAG),
               text(Field.WORKLOAD),
-              count(Field.CONCURRENCY));
+              count(Field.CONCURRENCY),
+              isTrue(Field.MIXED_MODELS));
       case HTTP_REQUEST ->
           new HttpRequest(
               required(Field.METHOD, text(Field.METHOD)),
@@ -144,6 +146,7 @@ public final class EventReader {
               statistics(Field.TTFT_SECONDS),
               statistics(Field.TPOT_SECONDS),
               numbers(Field.EXTRA));
+      case UNRECOGNISED -> new Unrecognised(countOrZero(Field.LINES));
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     };
   }

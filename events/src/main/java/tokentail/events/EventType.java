@@ -11,7 +11,8 @@ public enum EventType {
   PREEMPTION,
   LIFECYCLE,
   BENCHMARK,
-  HEARTBEAT;
+  HEARTBEAT,
+  UNRECOGNISED;
 
   private final String text = name().toLowerCase(Locale.ROOT);
 

@@ -78,6 +78,7 @@ public final class EventWriter {
     count(Field.OFFSET, event.offset());
     name(Field.ORIGIN, event.origin());
     flagIfTrue(Field.BACKFILL, event.backfill());
+    flagIfTrue(Field.STALE, event.stale());
     text(Field.ENGINE, event.engine());
     text(Field.MODEL, event.model());
     text(Field.WORKER, event.worker());
@@ -89,6 +90,7 @@ public final class EventWriter {
       case PREEMPTION -> write((Preemption) event.body());
       case LIFECYCLE -> write((Lifecycle) event.body());
       case BENCHMARK -> write((Benchmark) event.body());
+      case UNRECOGNISED -> count(Field.LINES, ((Unrecognised) event.body()).lines());
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     }
   }
@@ -147,6 +149,7 @@ public final class EventWriter {
     text(Field.TAG, request.tag());
     text(Field.WORKLOAD, request.workload());
     count(Field.CONCURRENCY, request.concurrency());
+    flagIfTrue(Field.MIXED_MODELS, request.mixedModels());
   }
 
   private void write(HttpRequest request) {

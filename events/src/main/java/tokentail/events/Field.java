@@ -65,7 +65,10 @@ enum Field {
   LAG_BYTES,
   LOST_BYTES,
   GAPS,
-  STOPPING;
+  STOPPING,
+  STALE,
+  MIXED_MODELS,
+  LINES;
 
   final String key = name().toLowerCase(Locale.ROOT);
 

@@ -2,7 +2,11 @@ package tokentail.events;
 
 import org.jspecify.annotations.Nullable;
 
-/** Something that a server or a benchmark wrote, with where and when it was read. */
+/**
+ * Something that a server or a benchmark wrote, with where and when it was read.
+ *
+ * @param stale whether its file had long been still when the agent first saw it
+ */
 public record Observation(
     Source source,
     long offset,
@@ -14,8 +18,36 @@ public record Observation(
     @Nullable String engine,
     @Nullable String model,
     @Nullable String worker,
-    Body body)
+    Body body,
+    boolean stale)
     implements Event {
+  /** An event that is not stale. */
+  public Observation(
+      Source source,
+      long offset,
+      Origin origin,
+      boolean backfill,
+      long observedAtMillis,
+      long timeMillis,
+      boolean timeEstimated,
+      @Nullable String engine,
+      @Nullable String model,
+      @Nullable String worker,
+      Body body) {
+    this(
+        source,
+        offset,
+        origin,
+        backfill,
+        observedAtMillis,
+        timeMillis,
+        timeEstimated,
+        engine,
+        model,
+        worker,
+        body,
+        false);
+  }
 
   @Override
   public String host() {
@@ -29,17 +61,32 @@ public record Observation(
 
   /** The same event, marked as history that live export ignores. */
   public Observation asBackfill() {
+    return copy(source, true, stale);
+  }
+
+  /** The same event, marked as one that opens no live incident. */
+  public Observation asStale() {
+    return copy(source, backfill, true);
+  }
+
+  /** The same event from another source. */
+  public Observation withSource(Source other) {
+    return copy(other, backfill, stale);
+  }
+
+  private Observation copy(Source source, boolean backfill, boolean stale) {
     return new Observation(
         source,
         offset,
         origin,
-        true,
+        backfill,
         observedAtMillis,
         timeMillis,
         timeEstimated,
         engine,
         model,
         worker,
-        body);
+        body,
+        stale);
   }
 }

@@ -25,7 +25,9 @@ class EventCodecTest {
           new DecodeBatch(
               1L, 2L, 3L, 0.4, 5.5, 6.5, 7.5, 0.8, 0.9, true, Map.of("swa_token", 10.0)),
           new PrefillBatch(1L, 2L, 3L, 0.4, 5L, 6L, 7.5, Map.of()),
-          new Request("id", 1L, 2L, 3L, 0.4, 0.5, 6e-9, 7.5, 8.5, "stop", false, "tag", "code", 9L),
+          new Request(
+              "id", 1L, 2L, 3L, 0.4, 0.5, 6e-9, 7.5, 8.5, "stop", false, "tag", "code", 9L, true),
+          new Unrecognised(10),
           new HttpRequest("GET", "/", 200, null),
           new Preemption(3),
           new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.OOM),
@@ -71,6 +73,7 @@ class EventCodecTest {
     List<Event> events =
         new ArrayList<>(List.of(new Heartbeat("gpu-7", 2000, 1001, 3, 4, 5, true)));
     BODIES.forEach(body -> events.add(observed(1_734_448_187_020L, body)));
+    events.add(observed(0, new Preemption(1)).asStale());
     assertEquals(
         EnumSet.allOf(EventType.class),
         events.stream().map(Event::type).collect(Collectors.toSet()));

@@ -7,6 +7,7 @@ import java.io.IOException;
 import org.apache.kafka.common.utils.Utils;
 import tokentail.events.Event;
 import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.Peers;
 import tokentail.exporter.metrics.Fleet;
 import tokentail.exporter.metrics.FleetClock;
 import tokentail.exporter.metrics.FleetView;
@@ -33,12 +34,13 @@ final class Shard implements AutoCloseable {
       long targetOffset,
       ExportSettings settings,
       Limits limits,
+      Peers peers,
       Clock clock) {
     this.clock = clock;
     this.partition = partition;
     this.partitionCount = partitionCount;
     this.targetOffset = targetOffset;
-    this.fleet = new Fleet(settings, FleetClock.live(() -> nowMillis), limits);
+    this.fleet = new Fleet(settings, FleetClock.live(() -> nowMillis), limits, peers);
   }
 
   void restore(Snapshot snapshot, boolean excuseDowntime) throws IOException {

@@ -25,6 +25,7 @@ import tokentail.events.Observation;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.Peers;
 import tokentail.exporter.metrics.FleetView;
 import tokentail.exporter.metrics.Limits;
 
@@ -39,6 +40,7 @@ final class Shards implements AutoCloseable {
   private final ExportSettings settings;
   private final boolean alone;
   private final Limits limits;
+  private final Peers peers = new Peers();
   private final Clock clock;
   private final StateStore store;
   private final StateSaver saver;
@@ -104,7 +106,8 @@ final class Shards implements AutoCloseable {
     List<Shard> fresh = new ArrayList<>();
     ends.forEach(
         (partition, end) -> {
-          Shard shard = new Shard(partition.partition(), count, end, settings, limits, clock);
+          Shard shard =
+              new Shard(partition.partition(), count, end, settings, limits, peers, clock);
           loaded.put(partition, shard);
           if (!restore(shard, saved.get(partition.partition()))) {
             shard.advanceTo(starts.getOrDefault(partition, end));

@@ -28,11 +28,9 @@ record Load(
         combine(workers, WorkerView::queuedRequests, Double::sum),
         combine(workers, WorkerView::tokenUsage, Double::max),
         combine(workers, WorkerView::generationTps, Double::sum),
-        combine(workers, WorkerView::decodeSpeedTps, Double::min));
-  }
-
-  boolean isCacheFull() {
-    return tokenUsage != null && tokenUsage > 0.95 && queued != null && queued > 0;
+        workers.isEmpty()
+            ? server.requestSpeedTps()
+            : combine(workers, WorkerView::decodeSpeedTps, Double::min));
   }
 
   private static @Nullable Double combine(

@@ -1,53 +1,44 @@
 package tokentail.exporter.http;
 
-import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.Lifecycle;
-import tokentail.exporter.metrics.ServerState;
+import tokentail.exporter.incidents.Incident;
+import tokentail.exporter.incidents.IncidentKind;
+import tokentail.exporter.incidents.Verdicts;
 import tokentail.exporter.metrics.ServerView;
 
-/** A server as the status page judges it. */
-record ServerRow(ServerView view, Load load, Trend trend, @Nullable Double slowedFromTps) {
+/** A server as the status page shows it. */
+record ServerRow(ServerView view, Load load, Trend trend) {
   private static final List<String> CONDITIONS_WORST_FIRST =
-      List.of(
-          "crashed",
-          "stalled",
-          "unhealthy",
-          "slow",
-          "cache full",
-          "unknown",
-          "starting",
-          "serving",
-          "idle",
-          "stopped");
+      Stream.concat(
+              Stream.of(IncidentKind.values()).map(ServerRow::word),
+              Stream.of("unknown", "starting", "serving", "idle", "stopped"))
+          .toList();
 
   /** Then by name, so that rows keep their places from one refresh to the next. */
   static final Comparator<ServerRow> WORST_FIRST =
-      comparingInt((ServerRow row) -> CONDITIONS_WORST_FIRST.indexOf(row.condition()))
+      comparing((ServerRow row) -> row.view().stale())
+          .thenComparingInt(row -> CONDITIONS_WORST_FIRST.indexOf(row.condition()))
           .thenComparing(ServerRow::view, StatusReport.BY_NAME);
 
   static ServerRow of(ServerView view, Trend trend) {
-    return new ServerRow(view, Load.of(view), trend, trend.slowedFromTps());
+    return new ServerRow(view, Load.of(view), trend);
   }
 
   String state() {
     return requireNonNull(view.state()).toString();
   }
 
-  /** What is amiss with a server that still serves. */
+  /** The worst open incident, unless the state already says it. */
   @Nullable String note() {
-    if (view.state() != ServerState.SERVING) {
-      return null;
-    }
-    if (slowedFromTps != null) {
-      return "slow";
-    }
-    return load.isCacheFull() ? "cache full" : null;
+    String worst = open().findFirst().map(incident -> word(incident.kind())).orElse(state());
+    return worst.equals(state()) ? null : worst;
   }
 
   /** The note if there is one, or else the state. */
@@ -56,13 +47,29 @@ record ServerRow(ServerView view, Load load, Trend trend, @Nullable Double slowe
     return note == null ? state() : note;
   }
 
-  /** Why it is down, if all of its crashes had one reason: counters do not say which came last. */
   @Nullable String crashReason() {
-    if (view.state() != ServerState.CRASHED) {
-      return null;
-    }
-    List<Lifecycle.Reason> reasons =
-        Stream.of(Lifecycle.Reason.values()).filter(r -> view.counters().crashes(r) > 0).toList();
-    return reasons.size() == 1 ? reasons.get(0).toString() : null;
+    return open().map(Incident::reason).filter(Objects::nonNull).findFirst().orElse(null);
+  }
+
+  /** While a worker is slow, the speed that it should have. */
+  @Nullable Double usualSpeedTps() {
+    return open()
+        .filter(incident -> incident.kind() == IncidentKind.SLOW)
+        .flatMap(
+            slow ->
+                view.verdicts().speeds().stream()
+                    .filter(speed -> Objects.equals(speed.worker(), slow.worker())))
+        .map(Verdicts.Speed::expectedTps)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private Stream<Incident> open() {
+    return view.verdicts().open().stream();
+  }
+
+  private static String word(IncidentKind kind) {
+    return kind.toString().replace('_', ' ');
   }
 }

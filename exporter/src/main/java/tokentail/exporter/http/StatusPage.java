@@ -54,7 +54,7 @@ final class StatusPage implements AutoCloseable {
     for (ServerView server : fleet.get().servers()) {
       if (server.state() != null) {
         Trend trend = trendOf(server);
-        trend.add(Load.of(server));
+        trend.add(Load.of(server).throughputTps());
         next.put(server.labels(), trend);
       }
     }

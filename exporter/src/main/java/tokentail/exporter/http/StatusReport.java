@@ -7,14 +7,18 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
+import tokentail.exporter.incidents.Finding;
+import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.metrics.AgentView;
 import tokentail.exporter.metrics.BenchmarkView;
 import tokentail.exporter.metrics.FleetView;
@@ -129,10 +133,36 @@ final class StatusReport {
         .put("token_usage", row.load().tokenUsage())
         .put("throughput", row.load().throughputTps())
         .put("speed", row.load().speedTps())
-        .put("usual_speed", row.slowedFromTps())
+        .put("usual_speed", row.usualSpeedTps())
+        .put("stale", row.view().stale())
         .put("last_event_age_seconds", (nowMillis - row.view().lastEventMillis()) / 1000);
+    row.view()
+        .verdicts()
+        .open()
+        .forEach(open -> incident(json.withArrayProperty("incidents").addObject(), open));
+    row.view()
+        .verdicts()
+        .ended()
+        .forEach(past -> incident(json.withArrayProperty("ended_incidents").addObject(), past));
     ArrayNode history = json.putArray("history");
     row.trend().throughput().forEach(sample -> history.add(sample.isNaN() ? null : sample));
+  }
+
+  private static void incident(ObjectNode json, Incident incident) {
+    Finding finding = incident.finding();
+    json.put("kind", incident.kind().toString())
+        .put("worker", incident.worker())
+        .put("reason", incident.reason())
+        .put("start", Instant.ofEpochMilli(finding.onset().timeMillis()).toString())
+        .put(
+            "end",
+            incident.endMillis() == null
+                ? null
+                : Instant.ofEpochMilli(incident.endMillis()).toString())
+        .put("file", finding.onset().file())
+        .put("offset", finding.onset().offset())
+        .put("summary", finding.summary());
+    new TreeMap<>(finding.figures()).forEach(json.putObject("figures")::put);
   }
 
   private static void benchmark(ObjectNode json, Run run) {

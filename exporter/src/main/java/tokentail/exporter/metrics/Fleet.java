@@ -13,21 +13,35 @@ import tokentail.events.Heartbeat;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.Moment;
+import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.incidents.Peers;
 
 /**
  * The state machine behind every {@code llm_} series: events go in, views come out, and time is
- * whatever its clock says. Not thread-safe, though {@link #view} and {@link #save} only read.
+ * whatever its clock says. Not thread-safe, though {@link #save} only reads, and so does a live
+ * fleet's {@link #view}. Live, time passes for the detectors with each heartbeat; in a replay, with
+ * each view.
  */
 public final class Fleet implements AutoCloseable {
   private final long idleAfterMillis;
   private final long forgetAfterMillis;
   private final FleetClock clock;
   private final Limits limits;
+  private final Objectives objectives;
+  private final Peers peers;
   private final Map<String, Host> hosts = new LinkedHashMap<>();
   private int serverCount;
 
   /** An empty fleet, which counts against the limits until it is closed. */
   public Fleet(ExportSettings settings, FleetClock clock, Limits limits) {
+    this(settings, clock, limits, new Peers());
+  }
+
+  /** The same, for a part of a fleet whose servers are compared with those of the other parts. */
+  public Fleet(ExportSettings settings, FleetClock clock, Limits limits, Peers peers) {
+    this.objectives = settings.objectives();
+    this.peers = peers;
     this.idleAfterMillis = settings.idleAfter().toMillis();
     this.forgetAfterMillis = settings.forgetAfter().toMillis();
     this.clock = clock;
@@ -44,15 +58,35 @@ public final class Fleet implements AutoCloseable {
     }
     if (event instanceof Heartbeat beat) {
       host.heartbeat(beat, clock.ownMillis());
+      review(LabelText.value(beat.host()), host);
     } else if (event instanceof Observation seen) {
       if (seen.origin() == Origin.LOG) {
         host.heard(clock.ownMillis());
       }
       Server server = server(host, seen);
       if (server != null) {
-        server.apply(seen, clock, limits);
+        Labels name = name(LabelText.value(seen.host()), LabelText.value(seen.source().server()));
+        server.apply(seen, host, judging(name, host, clock.timeOf(seen)), limits);
       }
     }
+  }
+
+  private void review(String hostName, Host host) {
+    host.servers()
+        .forEach(
+            (name, servers) -> {
+              Judging judging = judging(name(hostName, name), host, clock.timeOn(host));
+              servers.forEach(server -> server.review(judging));
+            });
+  }
+
+  private Judging judging(Labels name, Host host, long readAtMillis) {
+    Moment moment = new Moment(readAtMillis, clock.timeOn(host), clock.ownMillis());
+    return new Judging(name, clock.isLive(), moment, idleAfterMillis, objectives, peers);
+  }
+
+  private static Labels name(String host, String server) {
+    return Labels.of("host", host).with("server", server);
   }
 
   private @Nullable Host host(Event event) {
@@ -77,7 +111,7 @@ public final class Fleet implements AutoCloseable {
       }
       // A file whose labels were changed leaves no second server behind.
       String file = LabelText.value(event.source().file());
-      remove(namesakes, old -> isForgotten(host, old) || old.file().equals(file));
+      remove(host, name, namesakes, old -> isForgotten(host, old) || old.file().equals(file));
     }
     if (!limits.admits(Fleet::serverCount, event)) {
       return null;
@@ -92,7 +126,8 @@ public final class Fleet implements AutoCloseable {
     return server.isForgotten(clock.timeOn(host), clock.ownMillis(), forgetAfterMillis);
   }
 
-  private void remove(List<Server> servers, Predicate<Server> unwanted) {
+  private void remove(Host host, String name, List<Server> servers, Predicate<Server> unwanted) {
+    servers.stream().filter(unwanted).forEach(server -> server.leaveLearntWith(host, name));
     serverCount -= servers.size();
     servers.removeIf(unwanted);
     serverCount += servers.size();
@@ -100,15 +135,18 @@ public final class Fleet implements AutoCloseable {
 
   /** Frees what is forgotten. Views leave it out whether or not this has run. */
   public void sweep() {
+    peers.sweep(clock.ownMillis());
     for (Host host : hosts.values()) {
-      host.servers().values().forEach(servers -> remove(servers, old -> isForgotten(host, old)));
+      host.servers()
+          .forEach((name, servers) -> remove(host, name, servers, old -> isForgotten(host, old)));
       host.servers().values().removeIf(List::isEmpty);
     }
     hosts
         .entrySet()
         .removeIf(
             host ->
-                host.getValue().servers().isEmpty()
+                !host.getValue().keepsAnythingSince(clock.ownMillis() - forgetAfterMillis)
+                    && host.getValue().servers().isEmpty()
                     && agent(host.getKey(), host.getValue()) == null);
   }
 
@@ -142,7 +180,10 @@ public final class Fleet implements AutoCloseable {
     List<AgentView> agents = new ArrayList<>();
     hosts.forEach(
         (hostName, host) -> {
-          addViews(Labels.of("host", hostName), host, servers);
+          if (!clock.isLive()) {
+            review(hostName, host);
+          }
+          addViews(hostName, host, servers);
           AgentView agent = agent(hostName, host);
           if (agent != null) {
             agents.add(agent);
@@ -151,15 +192,13 @@ public final class Fleet implements AutoCloseable {
     return new FleetView(List.copyOf(servers), List.copyOf(agents));
   }
 
-  private void addViews(Labels hostLabel, Host host, List<ServerView> views) {
+  private void addViews(String hostName, Host host, List<ServerView> views) {
     boolean watched = !clock.isLive() || host.isWatched(clock.ownMillis());
     long now = clock.timeOn(host);
     for (Map.Entry<String, List<Server>> named : host.servers().entrySet()) {
       for (Server server : named.getValue()) {
         if (!isForgotten(host, server)) {
-          views.addAll(
-              server.views(
-                  hostLabel.with("server", named.getKey()), watched, now, idleAfterMillis));
+          views.addAll(server.views(name(hostName, named.getKey()), watched, now, idleAfterMillis));
         }
       }
     }

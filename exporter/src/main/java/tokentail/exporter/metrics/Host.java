@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Heartbeat;
+import tokentail.exporter.incidents.Learnt;
 
 /** One machine: what its agent last reported, and its servers. */
 final class Host {
@@ -18,6 +19,7 @@ final class Host {
   }
 
   private static final long SILENCE_MILLIS = 45_000;
+  private static final int MOST_KEPT = 16;
 
   private Agent agent = Agent.NONE;
   private long heardAtMillis;
@@ -28,6 +30,40 @@ final class Host {
 
   /** By name. Sources of one name are different servers if their labels differ. */
   private final Map<String, List<Server>> servers = new LinkedHashMap<>();
+
+  private record Kept(Learnt learnt, long sinceMillis) {}
+
+  /**
+   * What was learnt of servers that have stopped, by their name, engine and model. Oldest first.
+   */
+  private final Map<String, Kept> kept = new LinkedHashMap<>();
+
+  void keep(String server, ModelSeries series, long sinceMillis) {
+    Learnt learnt = series.detector().learnt();
+    if (!learnt.isEmpty()) {
+      kept.put(key(server, series), new Kept(learnt, sinceMillis));
+    }
+    if (kept.size() > MOST_KEPT) {
+      kept.remove(kept.keySet().iterator().next());
+    }
+  }
+
+  void recall(@Nullable String server, ModelSeries series) {
+    Kept before = kept.isEmpty() ? null : kept.remove(key(server, series));
+    if (before != null) {
+      series.detector().recall(before.learnt());
+    }
+  }
+
+  /** Forgets what was kept before a time, and returns whether anything is left. */
+  boolean keepsAnythingSince(long millis) {
+    kept.values().removeIf(old -> old.sinceMillis() < millis);
+    return !kept.isEmpty();
+  }
+
+  private static String key(@Nullable String server, ModelSeries series) {
+    return server + "\t" + series.engineName() + "\t" + series.model();
+  }
 
   Map<String, List<Server>> servers() {
     return servers;

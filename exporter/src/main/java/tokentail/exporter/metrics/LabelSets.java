@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Values by their labels, in the order first seen. Saved as a list, since JSON keys are text. */
 final class LabelSets<V> {
@@ -31,6 +32,10 @@ final class LabelSets<V> {
 
   boolean has(Labels labels) {
     return values.containsKey(labels);
+  }
+
+  @Nullable V get(Labels labels) {
+    return values.get(labels);
   }
 
   V getOrAdd(Labels labels, Supplier<V> fresh) {

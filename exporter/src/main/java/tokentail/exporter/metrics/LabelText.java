@@ -8,6 +8,9 @@ import java.util.Set;
 public final class LabelText {
   static final int MAX_LENGTH = 200;
 
+  /** Goes before a source's label whose own name cannot be used. */
+  static final String RENAMED = "source_";
+
   /** The labels of our own series, and those that Prometheus gives a meaning. */
   private static final Set<String> RESERVED =
       Set.of(
@@ -32,7 +35,7 @@ public final class LabelText {
               .toLowerCase(Locale.ROOT);
     }
     boolean usable = !name.isEmpty() && name.charAt(0) >= 'a' && !RESERVED.contains(name);
-    return usable ? name : "source_" + name;
+    return usable ? name : RENAMED + name;
   }
 
   private static boolean isSnakeCase(String name) {

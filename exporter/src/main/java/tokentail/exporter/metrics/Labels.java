@@ -42,6 +42,20 @@ public final class Labels {
     return new Labels(longer);
   }
 
+  /** The same labels, with one of this name renamed as {@link LabelText} renames reserved ones. */
+  Labels makingRoomFor(String name) {
+    for (int i = 0; i < pairs.length; i += 2) {
+      if (pairs[i].equals(name)) {
+        String[] renamed = pairs.clone();
+        do {
+          renamed[i] = LabelText.RENAMED + renamed[i];
+        } while (get(renamed[i]) != null);
+        return new Labels(renamed);
+      }
+    }
+    return this;
+  }
+
   public @Nullable String get(String name) {
     for (int i = 0; i < pairs.length; i += 2) {
       if (pairs[i].equals(name)) {

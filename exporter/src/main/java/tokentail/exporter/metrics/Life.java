@@ -2,6 +2,8 @@ package tokentail.exporter.metrics;
 
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
+import tokentail.exporter.incidents.Place;
+import tokentail.exporter.incidents.StateIncident;
 
 /** Where a server's process is between start and death. */
 final class Life {
@@ -12,13 +14,19 @@ final class Life {
   private long sinceMillis;
   private long sinceEventMillis;
 
+  /** The line that gave the state. */
+  private @Nullable Place since;
+
+  private Lifecycle.@Nullable Reason reason;
+
   /** The state that overrides what the load shows, or null for a running server. */
   @Nullable ServerState state() {
     return state;
   }
 
   /** Returns whether this is a new process, whose load has nothing to do with the old one's. */
-  boolean change(Lifecycle.State next, long atMillis, long eventMillis) {
+  boolean change(Lifecycle change, long atMillis, Place place) {
+    Lifecycle.State next = change.state();
     boolean wasDead = isDead();
     ServerState before = state;
     state =
@@ -31,7 +39,9 @@ final class Life {
         };
     if (state != before || next == Lifecycle.State.CRASHED) {
       sinceMillis = atMillis;
-      sinceEventMillis = eventMillis;
+      sinceEventMillis = place.timeMillis();
+      since = place;
+      reason = change.reason();
     }
     return next == Lifecycle.State.STARTING || (wasDead && !isDead());
   }
@@ -50,7 +60,18 @@ final class Life {
     return wasDead;
   }
 
-  private boolean isDead() {
+  /**
+   * The incident that the state is. State that was saved without its line is placed in {@code
+   * file}.
+   */
+  StateIncident incident(String file) {
+    Place place = since == null ? new Place(sinceEventMillis, file, 0) : since;
+    return state == ServerState.CRASHED
+        ? StateIncident.crashed(place, reason)
+        : StateIncident.unhealthy(place);
+  }
+
+  boolean isDead() {
     return state == ServerState.STOPPED || state == ServerState.CRASHED;
   }
 }

@@ -69,7 +69,20 @@ public enum Metric {
       "Bytes known to have vanished before the agent read them."),
   AGENT_GAPS(
       "tokentail_agent_gaps_total",
-      "Files truncated or removed with no copy, whether or not bytes were lost.");
+      "Files truncated or removed with no copy, whether or not bytes were lost."),
+  EXPECTED_SPEED(
+      "llm_expected_decode_speed_tokens_per_second",
+      "The speed that a request should get at the present load; absent when the log cannot tell."),
+  SPEED_RATIO("llm_decode_speed_ratio", "The share of its expected speed that a worker reaches."),
+  INCIDENT_ACTIVE("llm_incident_active", "1 while an incident is open, else absent."),
+  INCIDENT_INFO("llm_incident_info", "Always 1; gives an open incident's figures in a sentence."),
+  INCIDENT_START(
+      "llm_incident_start_timestamp_seconds",
+      "The first sign of an open incident, by the log's own stamp."),
+  INCIDENTS("llm_incidents_total", "Incidents that have been opened, by kind."),
+  RECENT_CRASH(
+      "llm_recent_crash_info", "1 for ten minutes from a crash, once the server has come back."),
+  STALE("llm_server_stale", "1 while the log is an old one, which opens no incident; else absent.");
 
   /** A family's Prometheus type. */
   public enum Type {

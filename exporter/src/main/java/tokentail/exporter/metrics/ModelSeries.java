@@ -1,10 +1,13 @@
 package tokentail.exporter.metrics;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
+import tokentail.exporter.incidents.Detector;
+import tokentail.exporter.incidents.Subject;
 
 /** What a server or a result file holds for one engine and model. */
 final class ModelSeries {
@@ -16,6 +19,13 @@ final class ModelSeries {
   private final Cadence finishing = new Cadence();
   private final LabelSets<Worker> workers = new LabelSets<>();
   private final LabelSets<BenchmarkRuns> benchmarks = new LabelSets<>();
+
+  private final Detector detector = new Detector();
+  private long lastBatchMillis;
+  private @Nullable Double requestSpeedTps;
+
+  /** Follows from the labels and the objectives, so it is worked out again after a restore. */
+  @JsonIgnore private @Nullable Subject subject;
 
   @Nullable String engineName() {
     return engine;
@@ -42,6 +52,7 @@ final class ModelSeries {
   void name(@Nullable String engine, @Nullable String model) {
     this.engine = engine;
     this.model = model;
+    subject = null;
     if (logged) {
       counters.expect(engine());
     }
@@ -64,6 +75,50 @@ final class ModelSeries {
     finishing.beat(atMillis, durationSeconds == null ? 0 : (long) (durationSeconds * 1000));
   }
 
+  void requestSpeed(@Nullable Double speedTps) {
+    requestSpeedTps = speedTps == null ? requestSpeedTps : speedTps;
+  }
+
+  Detector detector() {
+    return detector;
+  }
+
+  Subject subject(Labels source, Judging judging) {
+    if (subject == null) {
+      Labels server = judging.name().with(source);
+      Labels all = server.with("engine", engine).with("model", model);
+      subject =
+          new Subject(
+              server,
+              name -> Objects.requireNonNullElse(all.get(name), ""),
+              judging.objectives(),
+              judging.peers());
+    }
+    return subject;
+  }
+
+  void sawBatch(long stampMillis) {
+    lastBatchMillis = stampMillis;
+  }
+
+  /** A stalled worker, if there is one. {@code stampMillis} is that of a line in hand, or 0. */
+  @Nullable Worker stalledWorker(long stampMillis, Judging judging) {
+    for (Worker worker : workers.values()) {
+      if (worker.isStalled(
+          judging.moment().hostMillis(),
+          stampMillis == 0 ? lastBatchMillis : stampMillis,
+          judging.idleAfterMillis(),
+          engine())) {
+        return worker;
+      }
+    }
+    return null;
+  }
+
+  long lastEventMillis() {
+    return lastEventMillis;
+  }
+
   Counters counters() {
     return counters;
   }
@@ -80,10 +135,12 @@ final class ModelSeries {
   void restart() {
     workers.values().clear();
     finishing.reset();
+    requestSpeedTps = null;
   }
 
   void resetCounters() {
     counters = counters.copy(true);
+    detector.resetCounts();
     benchmarks.values().forEach(BenchmarkRuns::resetCount);
   }
 
@@ -92,6 +149,7 @@ final class ModelSeries {
       Labels server,
       String file,
       long heardAtMillis,
+      boolean stale,
       @Nullable ServerState imposed,
       long nowMillis,
       long idleAfterMillis) {
@@ -116,7 +174,24 @@ final class ModelSeries {
         heardAtMillis,
         List.copyOf(gauges),
         counters.copy(false),
-        List.copyOf(results));
+        List.copyOf(results),
+        state == ServerState.UNKNOWN
+            ? detector.verdicts().pastOnly()
+            : detector
+                .verdicts()
+                .withSpeedsOf(
+                    worker ->
+                        state == ServerState.SERVING
+                            && isServing(worker, nowMillis, idleAfterMillis)),
+        logged && stale,
+        state == ServerState.SERVING && gauges.isEmpty() ? requestSpeedTps : null);
+  }
+
+  private boolean isServing(@Nullable String name, long nowMillis, long idleAfterMillis) {
+    Worker worker = workers.get(Labels.of("worker", name));
+    return worker == null
+        ? workers.size() == 0
+        : worker.state(nowMillis, idleAfterMillis, engine()) == ServerState.SERVING;
   }
 
   private ServerState activity(long nowMillis, long idleAfterMillis) {

@@ -61,7 +61,7 @@ final class Models {
     series.removeIf(old -> old.isLogged() && !old.is(engine, model) && !old.is(null, model));
   }
 
-  private @Nullable ModelSeries lastLogged() {
+  @Nullable ModelSeries lastLogged() {
     for (int i = series.size() - 1; i >= 0; i--) {
       if (series.get(i).isLogged()) {
         return series.get(i);

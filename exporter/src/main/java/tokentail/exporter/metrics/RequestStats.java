@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Request;
+import tokentail.exporter.incidents.RequestSpeed;
 
 /** The outcomes and histograms of the requests with one label set. */
 final class RequestStats {
@@ -34,18 +35,8 @@ final class RequestStats {
   }
 
   private static @Nullable Double secondsPerToken(Request request) {
-    Long tokens = request.completionTokens();
-    if (tokens != null && tokens < 2) {
-      return null;
-    }
-    if (request.decodeTps() != null && request.decodeTps() > 0) {
-      return 1 / request.decodeTps();
-    }
-    if (tokens == null || request.durationSeconds() == null || request.ttftSeconds() == null) {
-      return null;
-    }
-    double decodeSeconds = request.durationSeconds() - request.ttftSeconds();
-    return decodeSeconds > 0 ? decodeSeconds / (tokens - 1) : null;
+    Double speed = RequestSpeed.ofDecoding(request);
+    return speed == null ? null : 1 / speed;
   }
 
   private void observe(Metric metric, @Nullable Number value) {

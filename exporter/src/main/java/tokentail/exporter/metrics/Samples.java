@@ -49,7 +49,10 @@ public final class Samples {
       case TOKEN_USAGE -> workers(server, WorkerView::tokenUsage);
       case USED_TOKENS -> workers(server, WorkerView::usedTokens);
       case GENERATION_RATE -> workers(server, WorkerView::generationTps);
-      case DECODE_SPEED -> workers(server, WorkerView::decodeSpeedTps);
+      case DECODE_SPEED -> {
+        workers(server, WorkerView::decodeSpeedTps);
+        put(labels, server.requestSpeedTps());
+      }
       case PREFIX_CACHE_HITS -> workers(server, WorkerView::prefixCacheHitRate);
       case ACCEPT_LENGTH -> workers(server, WorkerView::acceptLength);
       case GENERATED_TOKENS -> put(labels, whole(counters.generatedTokens()));
@@ -78,6 +81,15 @@ public final class Samples {
               .forEach(runs -> statistics(labels.with(runs.labels()), runs.ttftSeconds()));
       case BENCHMARK_RUNS ->
           server.benchmarks().forEach(runs -> put(labels.with(runs.labels()), runs.runs()));
+      case EXPECTED_SPEED,
+          SPEED_RATIO,
+          INCIDENT_ACTIVE,
+          INCIDENT_INFO,
+          INCIDENT_START,
+          INCIDENTS,
+          RECENT_CRASH ->
+          IncidentSamples.write(metric, server, sink);
+      case STALE -> put(labels, server.stale() ? 1 : null);
       case AGENT_UP, AGENT_LAG, AGENT_LOST, AGENT_GAPS -> {}
     }
   }

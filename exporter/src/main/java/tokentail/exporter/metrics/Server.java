@@ -20,6 +20,9 @@ import tokentail.events.Origin;
 import tokentail.events.Preemption;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Request;
+import tokentail.exporter.incidents.IncidentKind;
+import tokentail.exporter.incidents.Place;
+import tokentail.exporter.incidents.RequestSpeed;
 
 /** A server or a result file: takes its events to the series that they feed. */
 final class Server {
@@ -45,6 +48,7 @@ final class Server {
   private long seenAtMillis;
   private long heardAtMillis;
   private TokenBasis tokenBasis = TokenBasis.RESULTS;
+  private boolean stale;
   private final Life life = new Life();
   private final Models models = new Models();
 
@@ -63,28 +67,88 @@ final class Server {
     return file;
   }
 
-  void apply(Observation event, FleetClock clock, Limits limits) {
-    long at = clock.timeOf(event);
+  void apply(Observation event, Host host, Judging judging, Limits limits) {
+    long at = judging.moment().readAtMillis();
     seenAtMillis = at;
-    heardAtMillis = clock.ownMillis();
+    heardAtMillis = judging.moment().ownMillis();
     file = limits.text(event.source().file(), event);
+    Place place = new Place(event.timeMillis(), file, event.offset());
     String engineBefore = models.runningEngine();
     ModelSeries series = models.seriesFor(event, limits);
-    if (event.origin() == Origin.LOG) {
-      reviseTokenBasis(event, engineBefore, series);
-    }
     series.saw(event.timeMillis(), event.origin() == Origin.LOG);
+    if (event.origin() != Origin.LOG) {
+      count(event, place, series, judging, limits);
+      return;
+    }
+    reviseTokenBasis(event, engineBefore, series);
+    Body body = event.body();
+    boolean batch = body instanceof DecodeBatch || body instanceof PrefillBatch;
+    // The event may end a stall that began since the last review. Only lines from the engine's own
+    // logger are stamped on the same clock as the batch lines.
+    reviewStates(batch || body instanceof Lifecycle ? event.timeMillis() : 0, place, judging);
+    boolean nowStale = event.stale() && judging.live();
+    if (stale != nowStale || nowStale) {
+      stale = nowStale;
+      models
+          .all()
+          .forEach(
+              each ->
+                  each.detector().setStale(stale, each.subject(labels, judging), judging.moment()));
+    }
+    if (batch) {
+      series.sawBatch(event.timeMillis());
+    }
+    count(event, place, series, judging, limits);
+    host.recall(judging.name().get("server"), series);
+    if (!life.isDead() || !batch) {
+      // Only batch lines make a worker, so that other events cannot add to them without bound.
+      Labels named =
+          batch ? workerLabels(event, series, limits) : Labels.of("worker", event.worker());
+      String worker = series.workers().has(named) ? named.get("worker") : null;
+      series
+          .detector()
+          .observe(
+              body,
+              place,
+              worker,
+              series.engine(),
+              series.subject(labels, judging),
+              judging.moment());
+    }
+    reviewStates(0, place, judging);
+  }
+
+  /** Lets time pass for the detectors. */
+  void review(Judging judging) {
+    for (ModelSeries series : models.all()) {
+      if (series.isLogged()) {
+        series.detector().review(series.subject(labels, judging), judging.moment());
+      }
+    }
+    ModelSeries last = models.lastLogged();
+    if (last != null) {
+      reviewStates(0, new Place(last.lastEventMillis(), file, 0), judging);
+    }
+  }
+
+  private void reviewStates(long stampMillis, Place latest, Judging judging) {
+    StateIncidents.review(life, models, labels, stampMillis, latest, judging);
+  }
+
+  private void count(
+      Observation event, Place place, ModelSeries series, Judging judging, Limits limits) {
+    long at = judging.moment().readAtMillis();
     Body body = event.body();
     if (body instanceof DecodeBatch line) {
-      decode(line, event, at, series, limits);
+      decode(line, event, place, series, judging, limits);
     } else if (body instanceof PrefillBatch line) {
-      progress(event, at);
+      progress(event, judging);
       Worker worker = worker(event, series, limits);
-      worker.prefill(line, at);
+      worker.prefill(line, place, at);
       worker.tokens().prefill(line);
       countTokens(TokenBasis.BATCH_LINES, series, null, line.newTokens(), line.cachedTokens());
     } else if (body instanceof Request request) {
-      request(request, event, at, series, limits);
+      request(request, event, series, judging, limits);
     } else if (body instanceof HttpRequest http) {
       Labels set =
           Labels.of("method", limits.text(http.method(), event))
@@ -97,10 +161,16 @@ final class Server {
     } else if (body instanceof Preemption preemption) {
       series.counters().addPreemptions(preemption.requests());
     } else if (body instanceof Lifecycle change) {
-      if (life.change(change.state(), at, event.timeMillis())) {
+      if (life.change(change, at, place)) {
         models.all().forEach(ModelSeries::restart);
+        interruptDetectors(judging);
+      } else if (life.isDead()) {
+        interruptDetectors(judging);
       }
       if (change.state() == Lifecycle.State.CRASHED) {
+        models
+            .all()
+            .forEach(each -> each.detector().leave(IncidentKind.CRASHED, event.timeMillis()));
         series.counters().addCrash(requireNonNullElse(change.reason(), Lifecycle.Reason.EXCEPTION));
       }
     } else if (body instanceof Benchmark run) {
@@ -122,13 +192,18 @@ final class Server {
   }
 
   private void decode(
-      DecodeBatch line, Observation event, long at, ModelSeries series, Limits limits) {
+      DecodeBatch line,
+      Observation event,
+      Place place,
+      ModelSeries series,
+      Judging judging,
+      Limits limits) {
     EngineKind engine = series.engine();
     if (Worker.isProgress(line, engine)) {
-      progress(event, at);
+      progress(event, judging);
     }
     Worker worker = worker(event, series, limits);
-    worker.decode(line, at, engine);
+    worker.decode(line, place, judging.moment().readAtMillis(), engine);
     if (!Worker.isFollowUp(line)) {
       TokenEstimator.Tokens tokens = worker.tokens().decode(line, event.timeMillis(), engine);
       countTokens(TokenBasis.BATCH_LINES, series, tokens.generated(), tokens.prompt(), null);
@@ -136,13 +211,15 @@ final class Server {
   }
 
   private void request(
-      Request request, Observation event, long at, ModelSeries series, Limits limits) {
+      Request request, Observation event, ModelSeries series, Judging judging, Limits limits) {
     boolean logged = event.origin() == Origin.LOG;
     if (logged && !request.failed()) {
-      progress(event, at);
+      progress(event, judging);
+      series.requestSpeed(RequestSpeed.of(request));
       // Where there are batch lines, they tell how often a busy server prints.
       series.finishedRequest(
-          at, tokenBasis == TokenBasis.BATCH_LINES ? null : request.durationSeconds());
+          judging.moment().readAtMillis(),
+          tokenBasis == TokenBasis.BATCH_LINES ? null : request.durationSeconds());
     }
     Labels origin = Labels.of("origin", event.origin().toString());
     Labels set =
@@ -178,18 +255,26 @@ final class Server {
     return number == null ? null : number.toString();
   }
 
-  private void progress(Observation event, long at) {
-    if (life.progress(at, event.timeMillis())) {
+  private void progress(Observation event, Judging judging) {
+    if (life.progress(judging.moment().readAtMillis(), event.timeMillis())) {
       models.all().forEach(ModelSeries::restart);
     }
   }
 
+  private void interruptDetectors(Judging judging) {
+    models
+        .all()
+        .forEach(
+            series -> series.detector().restart(series.subject(labels, judging), judging.moment()));
+  }
+
   private Worker worker(Observation event, ModelSeries series, Limits limits) {
+    return series.workers().getOrAdd(workerLabels(event, series, limits), Worker::new);
+  }
+
+  private Labels workerLabels(Observation event, ModelSeries series, Limits limits) {
     Labels name = Labels.of("worker", limits.optionalText(event.worker(), event));
-    return series
-        .workers()
-        .getOrAdd(
-            bound(name, OTHER_WORKER, series, ModelSeries::workers, event, limits), Worker::new);
+    return bound(name, OTHER_WORKER, series, ModelSeries::workers, event, limits);
   }
 
   private void countTokens(
@@ -228,6 +313,13 @@ final class Server {
     return Math.max(hostMillis - seenAtMillis, ownMillis - heardAtMillis) > kept;
   }
 
+  /** A stopped server is soon forgotten, but may be about to start again with the same model. */
+  void leaveLearntWith(Host host, String name) {
+    if (life.state() == ServerState.STOPPED) {
+      models.all().forEach(series -> host.keep(name, series, heardAtMillis));
+    }
+  }
+
   void postponeForgetting(long millis) {
     seenAtMillis += millis;
     heardAtMillis += millis;
@@ -242,7 +334,8 @@ final class Server {
     List<ServerView> views = new ArrayList<>(models.all().size());
     for (ModelSeries series : models.all()) {
       views.add(
-          series.view(name.with(labels), file, heardAtMillis, imposed, nowMillis, idleAfterMillis));
+          series.view(
+              name.with(labels), file, heardAtMillis, stale, imposed, nowMillis, idleAfterMillis));
     }
     return views;
   }

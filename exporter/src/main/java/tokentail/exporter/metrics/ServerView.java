@@ -2,6 +2,7 @@ package tokentail.exporter.metrics;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tokentail.exporter.incidents.Verdicts;
 
 /**
  * One model of a server or of a result file, at one moment.
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param state null for a result file
  * @param heardAtMillis when its last event arrived, on the exporter's clock
  * @param workers empty in the states that have no gauges
+ * @param stale whether its log is an old one, which opens no incident
+ * @param requestSpeedTps of the last request, while a server that logs only requests is serving
  */
 public record ServerView(
     Labels labels,
@@ -19,4 +22,31 @@ public record ServerView(
     long heardAtMillis,
     List<WorkerView> workers,
     Counters counters,
-    List<BenchmarkView> benchmarks) {}
+    List<BenchmarkView> benchmarks,
+    Verdicts verdicts,
+    boolean stale,
+    @Nullable Double requestSpeedTps) {
+  /** A view with no verdicts. */
+  public ServerView(
+      Labels labels,
+      String file,
+      @Nullable ServerState state,
+      long lastEventMillis,
+      long heardAtMillis,
+      List<WorkerView> workers,
+      Counters counters,
+      List<BenchmarkView> benchmarks) {
+    this(
+        labels,
+        file,
+        state,
+        lastEventMillis,
+        heardAtMillis,
+        workers,
+        counters,
+        benchmarks,
+        Verdicts.NONE,
+        false,
+        null);
+  }
+}

@@ -6,11 +6,22 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
 import tokentail.events.PrefillBatch;
+import tokentail.exporter.incidents.Place;
+import tokentail.exporter.incidents.StateIncident;
 
 /** One scheduler of a server: what its batch lines last said, and whether that still holds. */
 final class Worker {
   private final Cadence activity = new Cadence();
   private final Cadence decoding = new Cadence();
+
+  /**
+   * The same by the lines' own stamps, which show a stall within a backlog that is read in a
+   * moment.
+   */
+  private final Cadence stampedActivity = new Cadence();
+
+  private final Cadence stampedDecoding = new Cadence();
+  private @Nullable Place lastActivity;
   private final TokenEstimator tokens = new TokenEstimator();
 
   private @Nullable Double running;
@@ -41,7 +52,7 @@ final class Worker {
     return tokens;
   }
 
-  void decode(DecodeBatch line, long atMillis, EngineKind engine) {
+  void decode(DecodeBatch line, Place place, long atMillis, EngineKind engine) {
     prefixCacheHitRate = latest(line.prefixCacheHitRate(), prefixCacheHitRate);
     acceptLength = latest(line.acceptLength(), acceptLength);
     if (isFollowUp(line)) {
@@ -58,19 +69,20 @@ final class Worker {
     decodeSpeed =
         paused || requests == 0 || line.generationTps() == null ? null : generationTps / requests;
     if (isProgress(line, engine)) {
-      activity.beat(atMillis, wasRunning ? Long.MAX_VALUE : 0);
+      active(place, atMillis, wasRunning);
       decoding.beat(atMillis, paused ? 0 : Long.MAX_VALUE);
+      stampedDecoding.beat(place.timeMillis(), paused ? 0 : Long.MAX_VALUE);
     } else if (!hadWork && hasWorkLeft(engine)) {
       // Work that has only just arrived is not yet overdue.
-      activity.beat(atMillis, 0);
+      active(place, atMillis, false);
     }
     paused = requests == 0;
   }
 
-  void prefill(PrefillBatch line, long atMillis) {
+  void prefill(PrefillBatch line, Place place, long atMillis) {
     Long before = line.runningRequests();
     double added = requireNonNullElse(line.newRequests(), 0L);
-    activity.beat(atMillis, isPositive(before) || isPositive(queued) ? Long.MAX_VALUE : 0);
+    active(place, atMillis, isPositive(before) || isPositive(queued));
     if (before != null) {
       running = before + added;
       paused |= before == 0;
@@ -79,6 +91,29 @@ final class Worker {
     }
     queued = latest(line.queuedRequests(), queued);
     tokenUsage = latest(line.tokenUsage(), tokenUsage);
+  }
+
+  private void active(Place place, long atMillis, boolean wasBusy) {
+    activity.beat(atMillis, wasBusy ? Long.MAX_VALUE : 0);
+    stampedActivity.beat(place.timeMillis(), wasBusy ? Long.MAX_VALUE : 0);
+    lastActivity = place;
+  }
+
+  /** Whether it is stalled now, or was when another line of its server was stamped. */
+  boolean isStalled(long nowMillis, long stampMillis, long idleAfterMillis, EngineKind engine) {
+    return hasWorkLeft(engine)
+        && (state(nowMillis, idleAfterMillis, engine) == ServerState.STALLED
+            || (lastActivity != null
+                && stampedActivity.isQuiet(
+                    stampMillis, stampedDecoding.patienceMillis(idleAfterMillis))));
+  }
+
+  /** State that was saved without a place for the last activity uses {@code otherwise}. */
+  StateIncident stall(Place otherwise) {
+    return StateIncident.stalled(
+        requireNonNullElse(lastActivity, otherwise),
+        requireNonNullElse(running, 0.0),
+        requireNonNullElse(queued, 0.0));
   }
 
   ServerState state(long nowMillis, long idleAfterMillis, EngineKind engine) {

@@ -24,7 +24,7 @@ public final class Glob {
   }
 
   /** A name also matches itself, whatever characters it holds. */
-  boolean matches(String name) {
+  public boolean matches(String name) {
     return text.equals(name) || pattern.matcher(name).matches();
   }
 }

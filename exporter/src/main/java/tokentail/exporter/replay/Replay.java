@@ -171,17 +171,6 @@ public final class Replay {
     Source source = seen.source();
     Map<String, String> all = new HashMap<>(source.labels());
     all.putAll(labels);
-    return new Observation(
-        new Source(source.host(), source.server(), source.file(), all),
-        seen.offset(),
-        seen.origin(),
-        seen.backfill(),
-        seen.observedAtMillis(),
-        seen.timeMillis(),
-        seen.timeEstimated(),
-        seen.engine(),
-        seen.model(),
-        seen.worker(),
-        seen.body());
+    return seen.withSource(new Source(source.host(), source.server(), source.file(), all));
   }
 }

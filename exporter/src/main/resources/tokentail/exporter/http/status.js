@@ -3,8 +3,9 @@
 const REFRESH_MILLIS = 2000;
 const ROWS_PER_STEP = 100;
 const TONES = {
-  crashed: "bad", stalled: "bad", unhealthy: "bad", silent: "bad",
-  slow: "warn", "cache full": "warn", unknown: "warn",
+  crashed: "bad", stalled: "bad", unhealthy: "bad", silent: "bad", failing: "bad",
+  slow: "warn", "slow rollout": "warn", "slower than peers": "warn", decay: "warn", overloaded: "warn",
+  "cache full": "warn", "high ttft": "warn", unrecognised: "warn", unknown: "warn",
   serving: "good", up: "good", starting: "calm", idle: "calm", stopped: "faint",
 };
 
@@ -63,15 +64,21 @@ function plot(samples, capacity, tone) {
   return svg;
 }
 
+/** One sentence for each kind of incident, since the workers of a server often share theirs. */
+const sentences = (incidents) => incidents
+  .filter((incident, index) => incident.kind !== incidents[index - 1]?.kind)
+  .map(({ worker, summary }) => small(worker ? `${worker}: ${summary}` : summary));
+
 const CELLS = {
   servers: (server, plotLength) => [
-    element("td", "", badge(server.state), badge(server.note), small(server.reason)),
+    element("td", "state", badge(server.state), badge(server.note), small(server.reason),
+      small(server.stale && "an old log, which raises no alert"), ...sentences(server.incidents ?? [])),
     Object.assign(name(server.server, server.host), { title: server.file ?? "" }),
     name(server.model, server.engine),
     number(server.running),
     number(server.queued),
     number(server.token_usage, percent),
-    number(server.speed, amount, server.note === "slow" && `usually ${amount(server.usual_speed)}`),
+    number(server.speed, amount, server.usual_speed != null && `usually ${amount(server.usual_speed)}`),
     number(server.throughput),
     element("td", "", plot(server.history, plotLength, TONES[server.note ?? server.state])),
     number(server.last_event_age_seconds, ago),

@@ -41,6 +41,6 @@ public record TailSettings(
   }
 
   Backfill backfill() {
-    return new Backfill(mode == Mode.ONCE, backfillOlder);
+    return new Backfill(mode == Mode.ONCE, backfillOlder, follows());
   }
 }

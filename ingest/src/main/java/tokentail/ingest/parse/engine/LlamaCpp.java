@@ -175,7 +175,9 @@ final class LlamaCpp implements Engine {
       return Verdict.PART;
     }
     timings.remove(port);
-    return block.hasBegun() ? emit(block.request()) : Verdict.NOISE;
+    return block.hasBegun()
+        ? emit(block.request(server.engine() instanceof Ollama ollama && ollama.mixesModels()))
+        : Verdict.NOISE;
   }
 
   private Verdict message(Line line, boolean marked) {
@@ -185,6 +187,9 @@ final class LlamaCpp implements Engine {
       line.moveTo(Math.max(line.at(), line.lastIndexOf(" ") + 1));
       HttpRequest request = Http.request(method, path, line.integer(), null);
       return request != null && line.isEmpty() ? emit(request) : Verdict.FOREIGN;
+    }
+    if (server.engine() instanceof Ollama ollama && line.skip("loading model '")) {
+      ollama.loads(line);
     }
     if (!marked || port != OWN_PORT || insideOllama()) {
       return Verdict.FOREIGN;

@@ -85,7 +85,7 @@ final class LlamaTimings {
     return true;
   }
 
-  Request request() {
+  Request request(boolean mixedModels) {
     return new Request(
         task < 0 ? null : Long.toString(task),
         count(promptTokens),
@@ -100,7 +100,8 @@ final class LlamaTimings {
         false,
         null,
         null,
-        null);
+        null,
+        mixedModels);
   }
 
   void save(ObjectNode saved) {

@@ -1,5 +1,8 @@
 package tokentail.ingest.parse.engine;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle.State;
@@ -14,6 +17,11 @@ import tokentail.ingest.parse.text.LineTime.Trust;
  */
 final class Ollama implements Engine {
   private final Server server;
+
+  /** A hash of the name of the first model file that was loaded. */
+  private @Nullable Integer firstModel;
+
+  private boolean mixedModels;
 
   Ollama(Server server) {
     this.server = server;
@@ -36,8 +44,40 @@ final class Ollama implements Engine {
       return Verdict.FOREIGN;
     }
     server.suspect(this);
+    if (line.startsWith(" msg=\"starting ") && line.skipPast(" --model ")) {
+      loads(line);
+      return Verdict.NOISE;
+    }
     boolean listens = line.skip(" msg=\"Listening on ") && line.contains(" (version ");
     return listens ? server.enter(this, State.READY) : Verdict.NOISE;
+  }
+
+  /** Notes the path of a model file that is being loaded. Its name is a hash of its weights. */
+  void loads(Line path) {
+    int start = path.skipPast("sha256") ? path.at() : -1;
+    if (start >= 0 && path.skipWord("-")) {
+      int model = String.valueOf(path.text(start, path.at())).hashCode();
+      firstModel = firstModel == null ? model : firstModel;
+      mixedModels |= firstModel != model;
+    }
+  }
+
+  /** Whether it has loaded several models. Its timings never say which of them answered. */
+  boolean mixesModels() {
+    return mixedModels;
+  }
+
+  @Override
+  public void save(ObjectNode state) {
+    if (firstModel != null) {
+      state.put("first_model", firstModel).put("mixed_models", mixedModels);
+    }
+  }
+
+  @Override
+  public void restore(JsonNode state) {
+    firstModel = state.has("first_model") ? state.path("first_model").asInt() : null;
+    mixedModels = state.path("mixed_models").asBoolean();
   }
 
   private Verdict access(Line line) {

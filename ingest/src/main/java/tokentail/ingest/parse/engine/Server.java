@@ -7,12 +7,16 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
+import tokentail.events.DecodeBatch;
 import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle;
 import tokentail.events.Lifecycle.Reason;
 import tokentail.events.Lifecycle.State;
+import tokentail.events.Request;
+import tokentail.events.Unrecognised;
 import tokentail.ingest.parse.engine.Output.Place;
 import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.stored.StoredNames;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
@@ -43,6 +47,9 @@ final class Server {
               State.CRASHED,
               "CRASHED"));
 
+  static final JsonPath MESSAGE = JsonPath.of("message|msg");
+
+  private final UnreadStatistics unread = new UnreadStatistics();
   private final String prefix;
   private final Output out;
 
@@ -79,6 +86,9 @@ final class Server {
       }
     }
     line.moveTo(start);
+    if (verdict != Verdict.RECORD && verdict != Verdict.PART) {
+      noteUnread(line);
+    }
     return verdict;
   }
 
@@ -87,7 +97,17 @@ final class Server {
     for (int i = 0; i < engines.size() && verdict == Verdict.FOREIGN; i++) {
       verdict = engines.get(i).read(record);
     }
+    if (verdict == Verdict.FOREIGN && record.has(MESSAGE)) {
+      noteUnread(record.get(MESSAGE).line());
+    }
     return verdict;
+  }
+
+  private void noteUnread(Line line) {
+    Unrecognised lines = gaveEvents ? unread.note(line) : null;
+    if (lines != null) {
+      send(out.here(), model, null, lines);
+    }
   }
 
   List<Engine> engines() {
@@ -142,6 +162,10 @@ final class Server {
       state = hasEnded() && here.timeMillis() <= stateMillis + DYING_MILLIS ? state : null;
     }
     adopt(from);
+    if (body instanceof DecodeBatch
+        || (body instanceof Request && (engine == null || !engine.kind().printsBatches()))) {
+      unread.reset();
+    }
     send(here, ownModel == null ? model : ownModel, worker, body);
   }
 
@@ -211,6 +235,7 @@ final class Server {
           .put("time", pendingCrash.timeMillis())
           .put("estimated", pendingCrash.timeEstimated());
     }
+    unread.save(saved);
     engines.forEach(each -> each.save(saved));
   }
 
@@ -219,6 +244,7 @@ final class Server {
     model = saved.path("model").textValue();
     state = STATES.read(saved.path("state"), out::advise);
     stateMillis = saved.path("since").asLong();
+    unread.restore(saved);
     JsonNode crash = saved.path("crash");
     if (crash.isObject()) {
       pendingCrash =

@@ -6,6 +6,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import tokentail.events.Lifecycle.State;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
@@ -33,8 +34,11 @@ public final class Servers {
 
   /** The paths that any engine reads from a JSON record. */
   public static List<JsonPath> jsonPaths() {
-    return new Server("", new NoOutput())
-        .engines().stream().flatMap(engine -> engine.jsonPaths().stream()).toList();
+    List<Engine> engines = new Server("", new NoOutput()).engines();
+    return Stream.concat(
+            Stream.of(Server.MESSAGE),
+            engines.stream().flatMap(engine -> engine.jsonPaths().stream()))
+        .toList();
   }
 
   /** Whether a name in {@code (NAME pid=1)} is a process within a server, not a Ray actor. */

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
 import tokentail.ingest.parse.ParserSink;
 import tokentail.ingest.parse.Skip;
@@ -21,6 +22,7 @@ public final class LogSink implements ParserSink {
   private final LogSummary summary = new LogSummary();
   private Path file;
   private long historyBytes;
+  private @Nullable TrackedGeneration generation;
 
   public LogSink(Path live, Backfill backfill, Reporter report, Consumer<Observation> events) {
     this.live = live;
@@ -43,6 +45,7 @@ public final class LogSink implements ParserSink {
   }
 
   void reading(TrackedGeneration generation) {
+    this.generation = generation;
     file = generation.path();
     historyBytes = generation.historyBytes;
   }
@@ -55,7 +58,13 @@ public final class LogSink implements ParserSink {
   @Override
   public void event(Observation event) {
     summary.add(event);
-    events.accept(backfill.covers(event, historyBytes) ? event.asBackfill() : event);
+    boolean stale =
+        generation != null
+            && backfill.isStale(event, historyBytes, generation.stat().modifiedMillis());
+    events.accept(
+        backfill.covers(event, historyBytes)
+            ? event.asBackfill()
+            : stale ? event.asStale() : event);
   }
 
   @Override

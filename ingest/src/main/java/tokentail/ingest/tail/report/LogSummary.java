@@ -109,6 +109,7 @@ public final class LogSummary {
     return switch (type) {
       case HTTP_REQUEST -> "HTTP request";
       case LIFECYCLE -> "lifecycle event";
+      case UNRECOGNISED -> "unknown-format warning";
       case BENCHMARK -> "benchmark run";
       default -> type.toString().replace('_', ' ');
     };

@@ -1,0 +1,22 @@
+package tokentail.exporter.incidents;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A finding, from its verdict to its end. The finding stays as it was at the verdict.
+ *
+ * @param worker null if it concerns the whole server, or the server has one worker
+ * @param reason of a crash
+ * @param endMillis null while it is open
+ */
+public record Incident(
+    IncidentKind kind,
+    @Nullable String worker,
+    @Nullable String reason,
+    Finding finding,
+    @Nullable Long endMillis) {
+  Incident endedAt(long millis) {
+    return new Incident(
+        kind, worker, reason, finding, Math.max(millis, finding.onset().timeMillis()));
+  }
+}

@@ -1,0 +1,27 @@
+package tokentail.exporter.incidents;
+
+import java.util.Locale;
+
+/** What can be wrong with a server, worst first. */
+public enum IncidentKind {
+  CRASHED,
+  STALLED,
+  FAILING,
+  SLOW,
+  SLOW_ROLLOUT,
+  UNHEALTHY,
+  OVERLOADED,
+  CACHE_FULL,
+  HIGH_TTFT,
+  SLOWER_THAN_PEERS,
+  DECAY,
+  UNRECOGNISED;
+
+  private final String text = name().toLowerCase(Locale.ROOT);
+
+  /** The value of the {@code kind} label. */
+  @Override
+  public String toString() {
+    return text;
+  }
+}

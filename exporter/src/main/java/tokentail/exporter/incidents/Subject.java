@@ -1,0 +1,62 @@
+package tokentail.exporter.incidents;
+
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The server that a detector judges: its thresholds, and its place among its peers. */
+public final class Subject {
+  private final Object server;
+  private final Function<String, String> labels;
+  private final Objectives objectives;
+  private final Peers peers;
+  private final Objective objective;
+
+  /** Null if the server lacks a label that its peers would have to share. */
+  private final @Nullable List<String> group;
+
+  /**
+   * Looks up the server's thresholds.
+   *
+   * @param server equal for the same server, and for no other
+   * @param labels gives "" for a label that the server lacks
+   */
+  public Subject(
+      Object server, Function<String, String> labels, Objectives objectives, Peers peers) {
+    this.server = server;
+    this.labels = labels;
+    this.objectives = objectives;
+    this.peers = peers;
+    objective = objectives.of(labels);
+    List<String> shared =
+        objective.peersBy().stream().sorted().map(name -> name + "=" + labels.apply(name)).toList();
+    group = objective.peersBy().stream().map(labels).anyMatch(String::isEmpty) ? null : shared;
+  }
+
+  Objective objective() {
+    return objective;
+  }
+
+  /** An entry can also match on {@code worker}. */
+  Objective objective(@Nullable String worker) {
+    return worker == null || objectives.entries().isEmpty()
+        ? objective
+        : objectives.of(name -> name.equals("worker") ? worker : labels.apply(name));
+  }
+
+  void post(SpeedMemory memory, long atMillis) {
+    if (group != null) {
+      peers.post(group, server, memory, atMillis);
+    }
+  }
+
+  void retire() {
+    if (group != null) {
+      peers.retire(group, server);
+    }
+  }
+
+  List<Peers.Peer> others() {
+    return group == null ? List.of() : peers.others(group, server);
+  }
+}

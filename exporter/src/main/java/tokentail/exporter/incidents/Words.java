@@ -1,0 +1,37 @@
+package tokentail.exporter.incidents;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
+/** The pieces of an incident's sentence. */
+final class Words {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("HH:mm 'UTC'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  private Words() {}
+
+  static String time(Place place) {
+    return TIME.format(Instant.ofEpochMilli(place.timeMillis()));
+  }
+
+  /** Such as 0.25, 2.5, 25 or 2,500. */
+  static String amount(double value) {
+    return value >= 10 || !Double.isFinite(value)
+        ? String.format(Locale.ROOT, "%,.0f", value)
+        : BigDecimal.valueOf(value).round(new MathContext(2)).stripTrailingZeros().toPlainString();
+  }
+
+  static String percent(double ratio) {
+    return Math.round(100 * ratio) + "%";
+  }
+
+  static String duration(double seconds) {
+    return seconds < 120
+        ? amount(seconds) + " s"
+        : seconds < 7200 ? amount(seconds / 60) + " min" : amount(seconds / 3600) + " h";
+  }
+}
