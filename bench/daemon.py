@@ -108,6 +108,31 @@ def scrape_cost(bench: Bench, servers: int) -> Cost:
         return Cost.median(costs)
 
 
+def learnt(bench: Bench) -> None:
+    """20,000 workers, each of which has seen enough loads to fill its memory, in the exporter's default heap."""
+    folder, line = bench.new_folder(), "#token: %d, gen throughput (token/s): %d.25, #queue-req: 0"
+    for file in range(20):
+        with (folder / f"fleet{file}.log").open("w") as log:
+            for n in range(144):
+                running, stamp = 2 + n // 4 % 9 * 10, f"2026-03-02 10:{n // 6:02d}:{n % 6}0"
+                text = f"[{stamp}] Decode batch, #running-req: {running}, {line % (running * 1001, running * 47)}"
+                log.writelines(f"s{file}-{server} | {text}\n" for server in range(1000))
+    kafka, port = bench.kafka(bench.new_topic()), free_port()
+    export_command = (TOKENTAIL, "export", *kafka, "--idle-after", "1h", *listen(port))
+    heading("20,000 workers with full memories", "Seconds for a scrape", "Peak RSS, MiB")
+    with Process(TOKENTAIL, "ingest", folder, *kafka):
+        for when in ("as learnt", "after a restart"):
+            with Process(*export_command) as export:
+                wait_for(lambda: total(scrape(port), USED) == 20_000 * 82 * 1001, pause=5)
+                saves = total(scrape(port), "tokentail_exporter_state_saves_total")
+                wait_for(lambda: total(scrape(port), "tokentail_exporter_state_saves_total") > saves, pause=5)
+                before = export.so_far()
+                page = scrape(port)
+                cost = export.since(before)
+                check_count("export", page.count("llm_decode_speed_ratio{"), 20_000)
+                row(when, f"{cost.seconds:.1f}", f"{cost.peak_mib:.0f}")
+
+
 def files_cost(bench: Bench, files: int) -> Cost:
     folder = fleet(bench, files)
     return Cost.median(

@@ -22,3 +22,11 @@ sources:
 
   - paths: ["/data/bench/**/*.jsonl"]
     bare-unit: ms # of a ttft or latency whose name gives none
+
+# Thresholds, by any label. For each key, the first matching entry that sets it wins.
+objectives:
+  - match: {model: "example-org/*"}
+    min-speed: 5 # tokens/s for each request
+    max-ttft: 20s
+  - match: {pool: batch}
+    ignore: [overloaded, high_ttft]

@@ -36,6 +36,9 @@ public final class DemoFleet {
       List.of(
           new SimulatedServer("chat-1", "chat-8b", new SglangLog(), 2, Incident.NONE),
           new SimulatedServer("chat-2", "chat-8b", new SglangLog(), 1, Incident.SLOWDOWN),
+          new SimulatedServer("chat-3", "chat-8b", new SglangLog(), 1, Incident.SLOW_PEER),
+          new SimulatedServer("docs-1", "docs-32b", new SglangLog(), 1, Incident.LONG_PROMPTS),
+          new SimulatedServer("agent-1", "agent-32b", new VllmLog(), 1, Incident.GROWING_QUEUE),
           new SimulatedServer("code-1", "code-32b", new VllmLog(), 1, Incident.NONE),
           new SimulatedServer("code-2", "code-32b", new VllmLog(), 1, Incident.STALL),
           new SimulatedServer("search-1", "search-70b", new SglangLog(), 1, Incident.CACHE_FULL),
@@ -49,8 +52,14 @@ public final class DemoFleet {
 
   /** Stamps are written in the zone of {@code start}, which they do not name. */
   public DemoFleet(Path folder, ZonedDateTime start) {
+    this(folder, start, Duration.ZERO);
+  }
+
+  /** The logs begin with so much healthy work before the start, from which speeds can be learnt. */
+  DemoFleet(Path folder, ZonedDateTime start, Duration history) {
     this.folder = folder;
     this.start = start;
+    ticks = -history.dividedBy(TICK);
   }
 
   List<Path> files() {

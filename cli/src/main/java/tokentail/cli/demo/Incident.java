@@ -7,9 +7,11 @@ enum Incident {
   DRAIN(15, "drains: its throughput falls, and nothing is wrong"),
   STALL(20, "hangs in the middle of its requests, and soon shows as stalled"),
   SLOWDOWN(45, "slows down under the same load"),
-  CRASH(60, "runs out of memory");
+  CRASH(60, "runs out of memory"),
+  LONG_PROMPTS(30, "gets much longer prompts: it slows down, and nothing is wrong"),
+  GROWING_QUEUE(5, "gets more requests than it can serve, with KV cache to spare"),
+  SLOW_PEER(0, "has half the speed of its peers, and always has had");
 
-  /** Long enough a round for alert rules to learn each server's healthy speed between incidents. */
   private static final int ROUND_SECONDS = 45 * 60;
 
   private static final int RECOVERY_SECOND = 10 * 60;
@@ -24,6 +26,9 @@ enum Incident {
 
   /** For how long the incident has been under way; negative if it is not. */
   double ageSeconds(double secondsSinceStart) {
+    if (this == SLOW_PEER) {
+      return 0;
+    }
     double second = secondsSinceStart % ROUND_SECONDS;
     return second < RECOVERY_SECOND ? second - onsetSecond : -1;
   }

@@ -2,6 +2,7 @@ package tokentail.cli.demo;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
@@ -36,9 +37,11 @@ public final class LiveDemo implements AutoCloseable {
   }
 
   private void keepWriting() {
-    DemoFleet fleet = new DemoFleet(folder, ZonedDateTime.now(zone));
+    DemoFleet fleet = new DemoFleet(folder, ZonedDateTime.now(zone), Duration.ofMinutes(3));
     LOG.info("A simulated fleet logs to {}. Open the status page, and watch:", folder);
     fleet.timeline().forEach(line -> LOG.info("  {}", line));
+    LOG.info(
+        "Slowdowns are judged after two minutes, a queue after five, and a full cache after nine.");
     LOG.info(
         "All recover after 10 minutes, and it repeats every 45 minutes. Ctrl-C ends the demo.");
     try {

@@ -10,10 +10,11 @@ import java.util.Random;
  */
 final class Scheduler {
   static final int MAX_RUNNING = 64;
-  static final int PROMPT_TOKENS = 900;
+  static final int USUAL_PROMPT_TOKENS = 900;
   static final int CACHED_TOKENS = 300;
   static final double ACCEPT_LENGTH = 2.4;
-  private static final int POOL_TOKENS = 160_000;
+  private static final int ANSWER_TOKENS_HELD = 1575;
+  private static final double PREFILL_TPS = 60_000;
 
   /** A request that has just ended. */
   record Finished(
@@ -38,13 +39,24 @@ final class Scheduler {
 
   private final Random random;
   private final List<Finished> finished = new ArrayList<>();
+  private final int poolTokens;
+  private int promptTokens = USUAL_PROMPT_TOKENS;
   private int running;
   private int queued;
   private double drift;
   private Work unreported = Work.NONE;
 
-  Scheduler(Random random) {
+  Scheduler(Random random, int poolTokens) {
     this.random = random;
+    this.poolTokens = poolTokens;
+  }
+
+  int promptTokens() {
+    return promptTokens;
+  }
+
+  void promptTokens(int tokens) {
+    promptTokens = tokens;
   }
 
   /** Serves so many clients for a moment, each step taking {@code slowdown} times its due. */
@@ -53,7 +65,13 @@ final class Scheduler {
     running += admitted;
     queued = Math.max(0, clients - running);
     drift = 0.98 * drift + 0.006 * random.nextGaussian();
-    double stepSeconds = 0.028 * (1 + running / 120.0) * slowdown * Math.exp(drift);
+    // Attention reads the whole cache at each step, and every answer of 1,500 tokens costs a
+    // prefill.
+    double prefillSeconds = running * ACCEPT_LENGTH / 1500 * promptTokens / PREFILL_TPS;
+    double stepSeconds =
+        (0.028 * (1 + running / 120.0) + usedTokens() / 5e7 + prefillSeconds)
+            * slowdown
+            * Math.exp(drift);
     double steps = running == 0 ? 0 : seconds / stepSeconds;
     double tokens = steps * running * ACCEPT_LENGTH;
     unreported = unreported.plus(new Work(seconds, steps, tokens, admitted));
@@ -95,10 +113,10 @@ final class Scheduler {
   }
 
   double tokenUsage() {
-    return 0.99 * running / MAX_RUNNING;
+    return (double) usedTokens() / poolTokens;
   }
 
   int usedTokens() {
-    return (int) (tokenUsage() * POOL_TOKENS);
+    return running * (promptTokens + ANSWER_TOKENS_HELD);
   }
 }

@@ -39,8 +39,8 @@ final class SglangLog implements EngineLog {
       Scheduler worker = workers.get(rank);
       String head = "[" + STAMP.format(now) + (workers.size() > 1 ? " DP" + rank : "") + " TP0] ";
       for (Finished request : worker.finished()) {
-        text.append(finished(now, request));
-        if (worker.queued() > 0 && requests % 25 == 0) {
+        text.append(finished(now, request, worker.promptTokens()));
+        if (worker.queued() > 0 && worker.tokenUsage() > 0.95 && requests % 25 == 0) {
           text.append(head)
               .append("KV cache pool is full. Retract requests. #retracted_reqs: 2,")
               .append(" #new_token_ratio: 0.1800 -> 0.4200\n");
@@ -73,7 +73,7 @@ final class SglangLog implements EngineLog {
         "Prefill batch, #new-seq: %d, #new-token: %d, #cached-token: %d, token usage: %.2f,"
             + " #running-req: %d, #queue-req: %d,\n",
         admitted,
-        admitted * (Scheduler.PROMPT_TOKENS - Scheduler.CACHED_TOKENS),
+        admitted * (worker.promptTokens() - Scheduler.CACHED_TOKENS),
         admitted * Scheduler.CACHED_TOKENS,
         worker.tokenUsage(),
         Math.max(0, worker.running() - admitted),
@@ -93,7 +93,7 @@ final class SglangLog implements EngineLog {
         worker.queued());
   }
 
-  private String finished(ZonedDateTime now, Finished request) {
+  private String finished(ZonedDateTime now, Finished request, int promptTokens) {
     double received = now.toInstant().toEpochMilli() / 1e3 - request.durationSeconds();
     return String.format(
         ROOT,
@@ -109,7 +109,7 @@ final class SglangLog implements EngineLog {
         request.aborted() ? "503 Service Unavailable" : "200 OK",
         ++requests,
         request.aborted() ? "abort" : "stop",
-        Scheduler.PROMPT_TOKENS,
+        promptTokens,
         Scheduler.CACHED_TOKENS,
         request.completionTokens(),
         request.queueSeconds(),

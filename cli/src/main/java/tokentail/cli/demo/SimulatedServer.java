@@ -49,7 +49,12 @@ final class SimulatedServer {
       return justDied ? log.outOfMemory(now) : "";
     }
     if (workers.isEmpty()) {
-      workers = Stream.generate(() -> new Scheduler(random)).limit(workerCount).toList();
+      int poolTokens =
+          incident == Incident.GROWING_QUEUE || incident == Incident.LONG_PROMPTS
+              ? 2_000_000
+              : 160_000;
+      workers =
+          Stream.generate(() -> new Scheduler(random, poolTokens)).limit(workerCount).toList();
       return log.starting(now, model) + log.ready(now);
     }
     double load = USUAL_CLIENTS * (1 + 0.1 * Math.sin(secondsSinceStart / 25 + loadPhase));
@@ -57,10 +62,16 @@ final class SimulatedServer {
         switch (current) {
           case DRAIN -> load * Math.max(0, 1 - age / DRAIN_SECONDS);
           case CACHE_FULL -> load + Scheduler.MAX_RUNNING * 0.7;
+          case GROWING_QUEUE -> Scheduler.MAX_RUNNING + 2 * age;
           default -> load;
         };
     for (Scheduler worker : workers) {
-      worker.run(seconds, (int) Math.round(clients), current == Incident.SLOWDOWN ? 2.6 : 1);
+      worker.promptTokens(
+          current == Incident.LONG_PROMPTS ? 24_000 : Scheduler.USUAL_PROMPT_TOKENS);
+      worker.run(
+          seconds,
+          (int) Math.round(clients),
+          current == Incident.SLOWDOWN ? 2.6 : current == Incident.SLOW_PEER ? 2 : 1);
     }
     return log.progress(now, workers);
   }

@@ -68,11 +68,11 @@ final class VllmLog implements EngineLog {
         API_SERVER,
         STAMP.format(now),
         engine,
-        work.admitted() * Scheduler.PROMPT_TOKENS / work.seconds(),
+        work.admitted() * worker.promptTokens() / work.seconds(),
         work.tokens() / work.seconds(),
         worker.running(),
         worker.queued(),
         100 * worker.tokenUsage(),
-        100.0 * Scheduler.CACHED_TOKENS / Scheduler.PROMPT_TOKENS);
+        100.0 * Scheduler.CACHED_TOKENS / worker.promptTokens());
   }
 }

@@ -36,7 +36,7 @@ class DemoTest {
           "every server, benchmark and request file",
           () -> JSON.readTree(demo.get("/status.json").body()),
           status ->
-              status.at("/servers/total").asInt() == 7
+              status.at("/servers/total").asInt() == 10
                   && status.at("/benchmarks/total").asInt() == 5
                   && status.at("/results/total").asInt() == 1);
       demo.stop().succeeded();

@@ -23,6 +23,14 @@ final class BatchIntervals {
   /** vLLM prints the cache's share in steps of this. */
   private static final double SHARE_STEP = 0.001;
 
+  /** Pauses of this share cannot take the best lines down to 70%, and more could. */
+  private static final double SELDOM_EMPTY = 0.15;
+
+  private static final int LINES_REMEMBERED = 30;
+
+  /** The share of recent lines that showed no request running. */
+  private double emptyShare;
+
   private long lastMillis;
   private double lastRunning;
   private double lastUsedTokens;
@@ -60,6 +68,7 @@ final class BatchIntervals {
     lastMillis = place.timeMillis();
     lastRunning = requireNonNull(line.runningRequests());
     lastUsedTokens = requireNonNullElse(line.usedTokens(), 0L);
+    emptyShare += ((lastRunning == 0 ? 1 : 0) - emptyShare) / LINES_REMEMBERED;
     lastWasBusy = interval != null;
     promptTokens = 0;
     if (acceptLength > 1 && line.acceptLength() == null) {
@@ -83,11 +92,12 @@ final class BatchIntervals {
             ? line.usedTokens()
             : line.tokenUsage() != null ? line.tokenUsage() + SHARE_STEP : 0;
     // With one request running, the next may have come after a pause, which the rate then includes.
-    // A prefill line would say so. Without one, all we can tell is that the request has changed.
+    // A prefill line would say so. Without one, we can tell only that the request has changed, and
+    // for a timer's lines, how often they find the worker empty.
     double growth = requireNonNullElse(line.usedTokens(), 0L) - lastUsedTokens;
-    boolean anotherRequest =
+    boolean mayHavePaused =
         timer
-            ? prompts > 0
+            ? prompts > 0 && emptyShare > SELDOM_EMPTY
             : !printsPrefills && (growth < 0 || growth > rate * (seconds + 1) + PAGE_TOKENS);
     return new Interval(
         place,
@@ -98,6 +108,6 @@ final class BatchIntervals {
         context,
         prompts,
         lastWasBusy,
-        anotherRequest && Math.max(running, lastRunning) < 2);
+        mayHavePaused && Math.max(running, lastRunning) < 2);
   }
 }

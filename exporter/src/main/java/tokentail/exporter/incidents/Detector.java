@@ -43,6 +43,7 @@ public final class Detector {
   /** While the log is an old one, the detector learns from it and opens no incident. */
   private boolean stale;
 
+  /** False after a restore, since {@link Peers} is not saved. */
   @JsonIgnore private boolean posted;
 
   public Detector() {}
@@ -122,14 +123,11 @@ public final class Detector {
   /** Lets time pass. */
   public void review(Subject subject, Moment moment) {
     Step step = new Step(subject, moment);
-    forEachWorker(
-        (worker, watch) -> {
-          if (!posted && !watch.speed().memory().isEmpty()) {
-            subject.post(watch.speed().memory(), watch.lastWindowAtMillis());
-          }
-          watch.review(worker, step);
-        });
-    posted = true;
+    if (!posted) {
+      posted = true;
+      workers.values().forEach(watch -> watch.postAgain(subject));
+    }
+    forEachWorker((worker, watch) -> watch.review(worker, step));
     requests.review(step);
     format.review(moment.hostMillis());
     step.reportFormat();

@@ -41,6 +41,10 @@ final class LoadWatch {
     return List.of(growing, starved, waiting);
   }
 
+  boolean isStarved() {
+    return starved.finding() != null;
+  }
+
   Streak cacheFull() {
     return cacheFull;
   }

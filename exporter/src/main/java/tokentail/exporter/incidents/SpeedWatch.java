@@ -13,6 +13,9 @@ final class SpeedWatch {
   /** Two minutes. A restart of a neighbour or a burst of long prompts is over sooner. */
   private static final int WINDOWS_TO_DECIDE = 3;
 
+  /** One window that is this little above the threshold neither adds to a streak nor breaks it. */
+  private static final double NEAR_MISS = 0.1;
+
   /** A speed that has lasted this long is the new normal. */
   private static final long YOUNG_MILLIS = Duration.ofDays(1).toMillis();
 
@@ -26,6 +29,7 @@ final class SpeedWatch {
   private final Streak slow = new Streak();
   private @Nullable Long faultSinceMillis;
   private int fasterWindows;
+  private boolean forgiven;
   private Verdicts.@Nullable Speed latest;
 
   SpeedMemory memory() {
@@ -75,6 +79,9 @@ final class SpeedWatch {
           work.endMillis(),
           WINDOWS_TO_DECIDE,
           onset -> work.against(expected, onset, "is usual for this load"));
+      forgiven = false;
+    } else if (slow.hasSigns() && !forgiven && ratio < objective.slowRatio() + NEAR_MISS) {
+      forgiven = true;
     } else {
       slow.noSign(WINDOWS_TO_DECIDE);
     }

@@ -115,12 +115,8 @@ final class Window {
   @Nullable Work ofBatches(EngineKind engine) {
     double prefill = promptTokens / Math.max(1, generatedTokens);
     if (prefill > MOSTLY_PROMPTS) {
-      // Prompts are credited in lumps, so one alone gives no rate. And requests that get almost no
-      // tokens are an overload, in which that rate swings several times over.
-      boolean starved =
-          requestSeconds >= 2 * seconds
-              && generatedTokens < Objective.DEFAULT.minSpeedTps() * requestSeconds;
-      return broken || starved || withPrompts < 2
+      // Prompts are credited in lumps, so one alone gives no rate.
+      return broken || withPrompts < 2
           ? null
           : new Work(
               Work.Measure.PROMPTS,

@@ -40,8 +40,13 @@ final class WorkerWatch {
     return speed;
   }
 
-  long lastWindowAtMillis() {
-    return lastWindowAtMillis;
+  void postAgain(Subject subject) {
+    if (!speed.memory().isEmpty()) {
+      subject.post(speed.memory(), lastWindowAtMillis);
+      if (lastIntervalMillis == null) {
+        subject.retire();
+      }
+    }
   }
 
   void prefillElsewhere(PrefillBatch line) {
@@ -131,7 +136,9 @@ final class WorkerWatch {
   private void judge(@Nullable Work work, @Nullable String worker, Review review) {
     Place first = window.first();
     window = new Window();
-    if (work == null) {
+    // When requests get almost no tokens, the rate at which prompts are read swings several times
+    // over.
+    if (work == null || (work.measure() == Work.Measure.PROMPTS && load.isStarved())) {
       speed.cannotTell();
       return;
     }

@@ -97,6 +97,18 @@ final class ModelSeries {
     return subject;
   }
 
+  /**
+   * The label of the worker that an event names. Only batch lines make workers, and so many at
+   * most.
+   */
+  @Nullable String workerCalled(@Nullable String name) {
+    String label = name == null || name.isEmpty() ? null : LabelText.value(name);
+    if (label == null || workers.has(Labels.of("worker", label))) {
+      return label;
+    }
+    return workers.has(Labels.of("worker", Limits.OTHER)) ? Limits.OTHER : null;
+  }
+
   void sawBatch(long stampMillis) {
     lastBatchMillis = stampMillis;
   }

@@ -101,10 +101,7 @@ final class Server {
     count(event, place, series, judging, limits);
     host.recall(judging.name().get("server"), series);
     if (!life.isDead() || !batch) {
-      // Only batch lines make a worker, so that other events cannot add to them without bound.
-      Labels named =
-          batch ? workerLabels(event, series, limits) : Labels.of("worker", event.worker());
-      String worker = series.workers().has(named) ? named.get("worker") : null;
+      String worker = series.workerCalled(event.worker());
       series
           .detector()
           .observe(
@@ -269,12 +266,11 @@ final class Server {
   }
 
   private Worker worker(Observation event, ModelSeries series, Limits limits) {
-    return series.workers().getOrAdd(workerLabels(event, series, limits), Worker::new);
-  }
-
-  private Labels workerLabels(Observation event, ModelSeries series, Limits limits) {
     Labels name = Labels.of("worker", limits.optionalText(event.worker(), event));
-    return bound(name, OTHER_WORKER, series, ModelSeries::workers, event, limits);
+    return series
+        .workers()
+        .getOrAdd(
+            bound(name, OTHER_WORKER, series, ModelSeries::workers, event, limits), Worker::new);
   }
 
   private void countTokens(

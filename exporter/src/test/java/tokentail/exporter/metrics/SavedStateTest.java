@@ -52,7 +52,12 @@ class SavedStateTest {
       restored.fleet.restore(stored.readAllBytes(), 1);
     }
 
-    assertEquals(expected.samples(), restored.samples());
+    Map<String, Double> inVersionOne = expected.samples();
+    inVersionOne.keySet().removeIf(series -> series.matches("llm_(incident|recent_crash).*"));
+    Map<String, Double> samples = restored.samples();
+    samples.keySet().removeIf(series -> series.startsWith("llm_incidents_total"));
+    assertEquals(inVersionOne, samples);
+    assertEquals(1, restored.heartbeat(2, false).value("llm_incident_active", "unhealthy"));
   }
 
   static Script sample() {
