@@ -30,7 +30,7 @@ import tokentail.cli.Tokentail;
  */
 @Tag("slow")
 class ScenariosTest {
-  private static final ZonedDateTime START =
+  private final ZonedDateTime start =
       ZonedDateTime.now(ZoneOffset.UTC).minusHours(1).withSecond(0).withNano(0);
   private static final Pattern ONSET =
       Pattern.compile(
@@ -47,17 +47,17 @@ class ScenariosTest {
 
   @Test
   void liveExportAndAReplayFindTheSameIncidents() throws Exception {
-    DemoFleet fleet = new DemoFleet(logs, START, Duration.ofMinutes(3));
-    fleet.advanceTo(START.plusSeconds(100).toInstant());
+    DemoFleet fleet = new DemoFleet(logs, start, Duration.ofMinutes(3));
+    fleet.advanceTo(start.plusSeconds(100).toInstant());
     try (Tokentail run = start("run", logs.toString(), "--timezone=UTC", "--listen=127.0.0.1:0")) {
       awaitIncidents(run, 2);
       run.stop().succeeded();
     }
-    fleet.advanceTo(START.plusSeconds(240).toInstant());
+    fleet.advanceTo(start.plusSeconds(240).toInstant());
     try (Tokentail run = start("run", logs.toString(), "--timezone=UTC", "--listen=127.0.0.1:0")) {
       awaitIncidents(run, 3);
     }
-    fleet.advanceTo(START.plusSeconds(590).toInstant());
+    fleet.advanceTo(start.plusSeconds(590).toInstant());
     Map<String, Double> live;
     try (Tokentail run = start("run", logs.toString(), "--timezone=UTC", "--listen=127.0.0.1:0")) {
       live = awaitIncidents(run, 5);
@@ -71,9 +71,9 @@ class ScenariosTest {
             "search-1 cache_full",
             "search-2 crashed"),
         live.keySet());
-    assertEquals(65, live.get("chat-2 slow") - START.toEpochSecond(), 25);
+    assertEquals(65, live.get("chat-2 slow") - start.toEpochSecond(), 25);
     try (Tokentail replay =
-        start("replay", "--format=openmetrics", "--to=" + START.plusSeconds(601).toInstant())) {
+        start("replay", "--format=openmetrics", "--to=" + start.plusSeconds(601).toInstant())) {
       assertEquals(live, onsets(replay.awaitExit().succeeded().out()));
     }
   }
@@ -83,7 +83,7 @@ class ScenariosTest {
     String crash =
         "[2026-03-02 10:00:00] Scheduler hit an exception: Traceback\ntorch.OutOfMemoryError: CUDA out of memory.\n";
     Path log = Files.writeString(logs.resolve(".old"), crash);
-    Files.setLastModifiedTime(log, FileTime.from(START.minusDays(90).toInstant()));
+    Files.setLastModifiedTime(log, FileTime.from(start.minusDays(90).toInstant()));
     log = Files.move(log, logs.resolve("old.log"));
     try (Tokentail run = start("run", logs.toString(), "--listen=127.0.0.1:0")) {
       String page =

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
+import java.io.InputStream;
 import org.apache.kafka.common.utils.Utils;
 import tokentail.events.Event;
 import tokentail.exporter.ExportSettings;
@@ -44,7 +45,9 @@ final class Shard implements AutoCloseable {
   }
 
   void restore(Snapshot snapshot, boolean excuseDowntime) throws IOException {
-    fleet.restore(snapshot.fleet(), snapshot.version());
+    try (InputStream json = snapshot.open()) {
+      fleet.restore(json, snapshot.version());
+    }
     partitionCount = snapshot.partitionCount();
     // A state from beyond the end belongs to a topic that was deleted and made anew.
     offset = snapshot.offset() > targetOffset ? 0 : snapshot.offset();
@@ -103,7 +106,12 @@ final class Shard implements AutoCloseable {
 
   Snapshot snapshot() {
     return new Snapshot(
-        partition, offset, clock.wallTime(), partitionCount, Fleet.stateVersion(), fleet.save());
+        partition,
+        offset,
+        clock.wallTime(),
+        partitionCount,
+        Fleet.stateVersion(),
+        Snapshot.pack(fleet));
   }
 
   @Override

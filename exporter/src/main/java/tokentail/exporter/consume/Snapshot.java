@@ -1,10 +1,19 @@
 package tokentail.exporter.consume;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.zip.GZIPInputStream;
+import tokentail.exporter.FastGzip;
+import tokentail.exporter.metrics.Fleet;
+
 /**
  * A partition's fleet as it was after every record before {@code offset}.
  *
  * @param partitionCount how many partitions the topic had when this state began
- * @param version of the format that {@code fleet} is in
+ * @param version of the format that the fleet is in
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 record Snapshot(
@@ -13,4 +22,20 @@ record Snapshot(
     long savedAtMillis,
     int partitionCount,
     int version,
-    byte[] fleet) {}
+    byte[] gzipped) {
+  /** Compresses as it writes, since the plain JSON of a large fleet would crowd the heap. */
+  static byte[] pack(Fleet fleet) {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try {
+      fleet.save(new FastGzip(packed));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return packed.toByteArray();
+  }
+
+  /** The fleet's JSON. */
+  InputStream open() throws IOException {
+    return new GZIPInputStream(new ByteArrayInputStream(gzipped));
+  }
+}

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,8 +13,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import tokentail.exporter.metrics.Fleet;
 
 /** One record of the state topic: a slice of a gzipped snapshot, well within Kafka's 1 MB. */
@@ -37,13 +34,7 @@ record SnapshotPart(
           .build();
 
   static List<SnapshotPart> split(Snapshot snapshot, String id) {
-    ByteArrayOutputStream packed = new ByteArrayOutputStream();
-    try (OutputStream gzip = new GZIPOutputStream(packed)) {
-      gzip.write(snapshot.fleet());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    byte[] bytes = packed.toByteArray();
+    byte[] bytes = snapshot.gzipped();
     int count = (bytes.length - 1) / MAX_DATA_BYTES + 1;
     List<SnapshotPart> parts = new ArrayList<>();
     for (int i = 0; i < count; i++) {
@@ -71,10 +62,18 @@ record SnapshotPart(
         .sorted(Comparator.comparingInt(SnapshotPart::part))
         .forEach(part -> packed.writeBytes(part.data));
     SnapshotPart any = parts.get(0);
-    try (InputStream gzip = new GZIPInputStream(new ByteArrayInputStream(packed.toByteArray()))) {
-      return new Snapshot(
-          partition, any.offset, any.savedAtMillis, any.partitionCount, any.v, gzip.readAllBytes());
+    Snapshot snapshot =
+        new Snapshot(
+            partition,
+            any.offset,
+            any.savedAtMillis,
+            any.partitionCount,
+            any.v,
+            packed.toByteArray());
+    try (InputStream json = snapshot.open()) {
+      json.transferTo(OutputStream.nullOutputStream());
     }
+    return snapshot;
   }
 
   byte[] toJson() {

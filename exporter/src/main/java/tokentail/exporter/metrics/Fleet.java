@@ -1,6 +1,11 @@
 package tokentail.exporter.metrics;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -210,7 +215,18 @@ public final class Fleet implements AutoCloseable {
 
   /** The whole state, as JSON for {@link #restore}. */
   public byte[] save() {
-    return FleetCodec.CURRENT.write(hosts);
+    ByteArrayOutputStream json = new ByteArrayOutputStream();
+    try {
+      save(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return json.toByteArray();
+  }
+
+  /** The same into a stream, which it closes. The JSON of a large fleet is about 100 MB. */
+  public void save(OutputStream json) throws IOException {
+    FleetCodec.CURRENT.write(hosts, json);
   }
 
   /** The version of the format that {@link #save} writes. */
@@ -220,11 +236,11 @@ public final class Fleet implements AutoCloseable {
 
   /** Takes over a state that this release saved. If that cannot be read, nothing changes. */
   public void restore(byte[] saved) throws IOException {
-    restore(saved, stateVersion());
+    restore(new ByteArrayInputStream(saved), stateVersion());
   }
 
   /** The same for a state of this or any earlier {@link #stateVersion}. */
-  public void restore(byte[] saved, int version) throws IOException {
+  public void restore(InputStream saved, int version) throws IOException {
     hosts.putAll(FleetCodec.CURRENT.read(saved, version));
     recount();
   }

@@ -11,7 +11,8 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,16 +56,12 @@ final class FleetCodec {
     return 1 + migrations.size();
   }
 
-  byte[] write(Map<String, Host> hosts) {
-    try {
-      return JSON.writeValueAsBytes(hosts);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  void write(Map<String, Host> hosts, OutputStream out) throws IOException {
+    JSON.writeValue(out, hosts);
   }
 
   /** Reads one host at a time, since the whole of a large fleet would be a very large tree. */
-  Map<String, Host> read(byte[] json, int version) throws IOException {
+  Map<String, Host> read(InputStream json, int version) throws IOException {
     if (version < 1 || version > version()) {
       throw new IOException("this release cannot read version " + version + " of the saved state");
     }

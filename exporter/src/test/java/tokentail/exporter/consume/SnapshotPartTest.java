@@ -6,11 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import tokentail.exporter.FastGzip;
 
 class SnapshotPartTest {
   private static final String STORED =
@@ -26,7 +28,7 @@ class SnapshotPartTest {
     assertEquals(42, snapshot.offset());
     assertEquals(1772409600000L, snapshot.savedAtMillis());
     assertEquals(12, snapshot.partitionCount());
-    assertEquals("{}", new String(snapshot.fleet(), UTF_8));
+    assertEquals("{}", new String(snapshot.open().readAllBytes(), UTF_8));
   }
 
   @Test
@@ -40,13 +42,18 @@ class SnapshotPartTest {
   void splitsALargeStateIntoRecordsThatJoinInAnyOrder() throws IOException {
     byte[] state = new byte[2 << 20];
     new Random(1).nextBytes(state);
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (FastGzip gzip = new FastGzip(packed)) {
+      gzip.write(state);
+    }
     List<SnapshotPart> parts = new ArrayList<>();
-    for (SnapshotPart part : SnapshotPart.split(new Snapshot(0, 1, 2, 3, 1, state), "a")) {
+    for (SnapshotPart part :
+        SnapshotPart.split(new Snapshot(0, 1, 2, 3, 1, packed.toByteArray()), "a")) {
       assertTrue(part.toJson().length < 500_000);
       parts.add(0, SnapshotPart.fromJson(part.toJson()));
     }
 
-    assertArrayEquals(state, SnapshotPart.join(0, parts).fleet());
+    assertArrayEquals(state, SnapshotPart.join(0, parts).open().readAllBytes());
     assertThrows(IOException.class, () -> SnapshotPart.join(0, parts.subList(1, parts.size())));
   }
 }

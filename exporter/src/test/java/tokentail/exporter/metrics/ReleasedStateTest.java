@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -22,7 +23,7 @@ class ReleasedStateTest {
 
   @Test
   void carriesOnToTheSameStatesAndCounters() throws IOException {
-    script.fleet.restore(fixture("state.json"), 1);
+    script.fleet.restore(new ByteArrayInputStream(fixture("state.json")), 1);
     script.now = 0;
     for (String line : lines("after.jsonl")) {
       Event event = new EventReader().read(line.getBytes(UTF_8));
@@ -42,7 +43,7 @@ class ReleasedStateTest {
   void keepsEveryStoredField() throws IOException {
     for (String name : List.of("state.json", "../fleet-v1.json")) {
       Script restored = new Script(true, 1000);
-      restored.fleet.restore(fixture(name), 1);
+      restored.fleet.restore(new ByteArrayInputStream(fixture(name)), 1);
       ObjectMapper json = new ObjectMapper();
       assertHolds(json.readTree(fixture(name)), json.readTree(restored.fleet.save()), name);
     }
@@ -53,7 +54,7 @@ class ReleasedStateTest {
     String stored =
         new String(fixture("../fleet-v1.json"), UTF_8)
             .replaceAll("FOLLOWING|BATCH_LINES|UNHEALTHY", "FROM_THE_FUTURE");
-    script.fleet.restore(stored.getBytes(UTF_8), 1);
+    script.fleet.restore(new ByteArrayInputStream(stored.getBytes(UTF_8)), 1);
     script.at(2).source = new Source("h", "s", "/s.log", Map.of("team", "a"));
     script.log(Script.prefill(1, 0L, 0L));
 
@@ -80,7 +81,10 @@ class ReleasedStateTest {
   }
 
   private static long readThrough(FleetCodec codec, String json, int version) throws IOException {
-    return codec.read(json.getBytes(UTF_8), version).get("h").readThroughMillis();
+    return codec
+        .read(new ByteArrayInputStream(json.getBytes(UTF_8)), version)
+        .get("h")
+        .readThroughMillis();
   }
 
   /** A later release may add fields, but must not lose or change one. */

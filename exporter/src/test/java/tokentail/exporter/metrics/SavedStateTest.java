@@ -49,7 +49,7 @@ class SavedStateTest {
     Script restored = new Script(true);
     restored.now = expected.now;
     try (InputStream stored = getClass().getResourceAsStream("/fleet-v1.json")) {
-      restored.fleet.restore(stored.readAllBytes(), 1);
+      restored.fleet.restore(stored, 1);
     }
 
     Map<String, Double> inVersionOne = expected.samples();
