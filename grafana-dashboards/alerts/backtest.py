@@ -4,12 +4,13 @@
 usage: backtest.py URL FROM TO [ALERT_PATTERN]
   backtest.py http://localhost:9090 2026-03-02T00:00Z 2026-03-03T00:00Z 'LlmThroughput.*'
 
-Each rule is asked as an instant query at its group's interval. One range query would not do: it
-knows nothing of `for`, and in it `@ end()` means the end of the range.
+Each rule is asked as a range query at its group's interval, and `for` and `keep_firing_for` are
+applied to the answers.
 """
 import json
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timezone
 from typing import Any
@@ -17,18 +18,35 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
+# Prometheus refuses a range query of more than 11,000 steps.
+STEPS_PER_QUERY = 10_000
+
 
 def ask(url: str, path: str, **params: object) -> Any:
     with urlopen(f"{url.rstrip('/')}/api/v1/{path}?{urlencode(params)}") as answer:
         return json.load(answer)["data"]
 
 
+def results(url: str, rule: dict[str, Any], times: range) -> dict[int, set[str]]:
+    """The label sets that a rule gives at each time, less the labels that it sets or empties."""
+    found: dict[int, set[str]] = defaultdict(set)
+    for at in range(0, len(times), STEPS_PER_QUERY):
+        part = times[at : at + STEPS_PER_QUERY]
+        answer = ask(url, "query_range", query=rule["query"], start=part[0], end=part[-1], step=part.step)
+        for series in answer["result"]:
+            labels = json.dumps({name: text for name, text in series["metric"].items() if name not in rule["labels"]})
+            for now, _ in series["values"]:
+                found[now].add(labels)
+    return found
+
+
 def firings(url: str, rule: dict[str, Any], times: range) -> Iterator[tuple[int, int, str]]:
     """Yield (first time firing, last time firing, labels), as Prometheus's rule manager would."""
     active: dict[str, tuple[int, int]] = {}  # labels -> (first time seen, last time seen)
     firing: dict[str, tuple[int, int]] = {}  # labels -> (first time firing, last time firing)
+    found = results(url, rule, times)
     for now in times:
-        seen = {json.dumps(series["metric"]) for series in ask(url, "query", query=rule["query"], time=now)["result"]}
+        seen = found.get(now, set())
         for labels in seen:
             active[labels] = active.get(labels, (now,))[0], now
         for labels, (first, last) in list(active.items()):

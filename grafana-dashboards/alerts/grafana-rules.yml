@@ -2,23 +2,26 @@
 #   mvn -q -pl cli -am test -Dtest=GrafanaRulesTest -Dsurefire.failIfNoSpecifiedTests=false -Dregenerate
 apiVersion: 1
 groups:
-- name: tokentail-throughput
+- name: tokentail-incidents
   folder: tokentail
-  interval: 1m
+  interval: 10s
   rules:
   - uid: tokentail-llmthroughputdrop
     title: LlmThroughputDrop
     condition: B
-    for: 1m
-    keepFiringFor: 7m
+    for: 0s
+    keepFiringFor: 2m
     noDataState: OK
     execErrState: Error
     labels:
       severity: critical
+      summary: ""
     annotations:
-      summary: "{{ $labels.server }}{{ with $labels.worker }} ({{ . }}){{ end }} on {{ $labels.host }} decodes {{ $values.A.Value | humanizePercentage }} slower per request than its baseline"
-      description: "Total throughput has not risen, so more load does not explain it. Look for KV cache pressure, a throttled GPU or a changed setting."
+      summary: "{{ $labels.server }}{{ with $labels.worker }} ({{ . }}){{ end }} on {{ $labels.host }} is slow{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "Its load does not explain it. Look for KV cache pressure, a throttled GPU or a changed setting."
       runbook: docs/alerts.md#llmthroughputdrop
+      runbook_url: docs/alerts.md#llmthroughputdrop
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -30,27 +33,9 @@ groups:
         instant: true
         range: false
         expr: |
-          1 - (
-            avg without (job, instance, pod) (
-              avg_over_time((llm_decode_speed_tokens_per_second unless on (host, server) llm_server_state{state="stalled"} == 1)[3m:15s])
-              and count_over_time(llm_decode_speed_tokens_per_second[3m:15s]) >= 4
-            )
-            /
-            max_over_time((
-              min without (job, instance, pod) (
-                quantile_over_time(0.25, llm_decode_speed_tokens_per_second[30m])
-                and count_over_time(llm_decode_speed_tokens_per_second[30m]) >= 20
-              )
-              * clamp_max(
-                0.87 * min without (job, instance, pod) (quantile_over_time(0.75, llm_generation_tokens_per_second[30m]))
-                / avg without (job, instance, pod) (avg_over_time(
-                  (llm_generation_tokens_per_second and llm_decode_speed_tokens_per_second)[3m:15s] @ end()
-                )),
-                1
-              ) ^ 2.5
-            )[1d:20m])
-          ) > 0.3
-          unless on (host, server) llm_server_state{state="stalled"} == 1
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="slow"} or ignoring (summary) llm_incident_active{kind="slow"}
+          ))
           unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
     - refId: B
       datasourceUid: __expr__
@@ -58,23 +43,22 @@ groups:
         refId: B
         type: math
         expression: is_number($A) || is_nan($A) || is_inf($A)
-- name: tokentail-trends
-  folder: tokentail
-  interval: 2m
-  rules:
   - uid: tokentail-llmthroughputdecay
     title: LlmThroughputDecay
     condition: B
-    for: 10m
-    keepFiringFor: 10m
+    for: 0s
+    keepFiringFor: 2m
     noDataState: OK
     execErrState: Error
     labels:
       severity: warning
+      summary: ""
     annotations:
-      summary: "{{ $labels.server }}{{ with $labels.worker }} ({{ . }}){{ end }} on {{ $labels.host }} has decoded {{ $values.A.Value | humanizePercentage }} slower per request than its best of two days, for half an hour"
-      description: Speed has worn away at no higher throughput. Look at the speculative accept length and at how long the server has been up.
+      summary: "{{ $labels.server }}{{ with $labels.worker }} ({{ . }}){{ end }} on {{ $labels.host }} has slowed over hours{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: Look at the speculative accept length and at how long the server has been up.
       runbook: docs/alerts.md#llmthroughputdecay
+      runbook_url: docs/alerts.md#llmthroughputdecay
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -86,27 +70,342 @@ groups:
         instant: true
         range: false
         expr: |
-          1 - (
-            avg without (job, instance, pod) (
-              avg_over_time((llm_decode_speed_tokens_per_second unless on (host, server) llm_server_state{state="stalled"} == 1)[30m:1m])
-              and count_over_time(llm_decode_speed_tokens_per_second[30m:1m]) >= 10
-            )
-            /
-            max_over_time((
-              min without (job, instance, pod) (
-                quantile_over_time(0.25, llm_decode_speed_tokens_per_second[1h])
-                and count_over_time(llm_decode_speed_tokens_per_second[1h]) >= 20
-              )
-              * clamp_max(
-                0.87 * min without (job, instance, pod) (quantile_over_time(0.75, llm_generation_tokens_per_second[1h]))
-                / avg without (job, instance, pod) (avg_over_time(
-                  (llm_generation_tokens_per_second and llm_decode_speed_tokens_per_second)[30m:1m] @ end()
-                )),
-                1
-              ) ^ 2.5
-            )[2d:1h])
-          ) > 0.22
-          unless on (host) max_over_time(tokentail_agent_lag_bytes[30m]) > 1e6
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="decay"} or ignoring (summary) llm_incident_active{kind="decay"}
+          ))
+          unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-llmserverslowerthanpeers
+    title: LlmServerSlowerThanPeers
+    condition: B
+    for: 0s
+    keepFiringFor: 2m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }}{{ with $labels.worker }} ({{ . }}){{ end }} on {{ $labels.host }} is slower than its peers{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "Compare its hardware, version and flags with theirs. If it is meant to differ, set peers-by in the objectives."
+      runbook: docs/alerts.md#llmserverslowerthanpeers
+      runbook_url: docs/alerts.md#llmserverslowerthanpeers
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="slower_than_peers"} or ignoring (summary) llm_incident_active{kind="slower_than_peers"}
+          ))
+          unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-llmserveroverloaded
+    title: LlmServerOverloaded
+    condition: B
+    for: 0s
+    keepFiringFor: 2m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }}{{ with $labels.worker }} ({{ . }}){{ end }} on {{ $labels.host }} is overloaded{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "It gets more work than it can do. Add a replica, or have the router send it less."
+      runbook: docs/alerts.md#llmserveroverloaded
+      runbook_url: docs/alerts.md#llmserveroverloaded
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="overloaded"} or ignoring (summary) llm_incident_active{kind="overloaded"}
+          ))
+          unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-llmkvcachesaturated
+    title: LlmKvCacheSaturated
+    condition: B
+    for: 0s
+    keepFiringFor: 2m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }}{{ with $labels.worker }} ({{ . }}){{ end }} on {{ $labels.host }} has a full KV cache{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "Add a replica, admit fewer requests, or give the cache more memory."
+      runbook: docs/alerts.md#llmkvcachesaturated
+      runbook_url: docs/alerts.md#llmkvcachesaturated
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="cache_full"} or ignoring (summary) llm_incident_active{kind="cache_full"}
+          ))
+          unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-llmhighttft
+    title: LlmHighTtft
+    condition: B
+    for: 0s
+    keepFiringFor: 2m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }} on {{ $labels.host }} is late with first tokens{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: Long queue times mean too little capacity. Short ones mean long prompts or a cold prefix cache.
+      runbook: docs/alerts.md#llmhighttft
+      runbook_url: docs/alerts.md#llmhighttft
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="high_ttft"} or ignoring (summary) llm_incident_active{kind="high_ttft"}
+          ))
+          unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-llmrequestsfailing
+    title: LlmRequestsFailing
+    condition: B
+    for: 0s
+    keepFiringFor: 2m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: critical
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }} on {{ $labels.host }} is failing requests{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "Counted from request records, or else from POST requests that got a 5xx status. The server's log has the errors."
+      runbook: docs/alerts.md#llmrequestsfailing
+      runbook_url: docs/alerts.md#llmrequestsfailing
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="failing"} or ignoring (summary) llm_incident_active{kind="failing"}
+          ))
+          unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-llmserverstalled
+    title: LlmServerStalled
+    condition: B
+    for: 90s
+    keepFiringFor: 2m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: critical
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }} on {{ $labels.host }} has stalled{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "Health checks often still pass. Take it out of the router, save a stack dump, and restart it."
+      runbook: docs/alerts.md#llmserverstalled
+      runbook_url: docs/alerts.md#llmserverstalled
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="stalled"} or ignoring (summary) llm_incident_active{kind="stalled"}
+          ))
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-llmserverunhealthy
+    title: LlmServerUnhealthy
+    condition: B
+    for: 2m
+    keepFiringFor: 2m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }} on {{ $labels.host }} is unhealthy{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "A very long prefill can cause this. If it does not clear, treat it as a stall."
+      runbook: docs/alerts.md#llmserverunhealthy
+      runbook_url: docs/alerts.md#llmserverunhealthy
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="unhealthy"} or ignoring (summary) llm_incident_active{kind="unhealthy"}
+          ))
+          unless on (host) tokentail_agent_lag_bytes > 1e6
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-llmservercrashed
+    title: LlmServerCrashed
+    condition: B
+    for: 0s
+    keepFiringFor: 1m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: critical
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }} on {{ $labels.host }} went down{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "The alert lasts while the server is down, and for 10 minutes if it came straight back. Its log has the traceback."
+      runbook: docs/alerts.md#llmservercrashed
+      runbook_url: docs/alerts.md#llmservercrashed
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk by (cluster, host, server) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="crashed"} or ignoring (summary) llm_incident_active{kind="crashed"}
+            or on (cluster, host, server) llm_recent_crash_info
+          ))
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-tokentaillogunrecognised
+    title: TokentailLogUnrecognised
+    condition: B
+    for: 2m
+    keepFiringFor: 2m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+      summary: ""
+    annotations:
+      summary: "The log of {{ $labels.server }} on {{ $labels.host }} is not understood{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: Its speed and load are unwatched. A new version or logging setting has probably changed its lines.
+      runbook: docs/alerts.md#tokentaillogunrecognised
+      runbook_url: docs/alerts.md#tokentaillogunrecognised
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="unrecognised"} or ignoring (summary) llm_incident_active{kind="unrecognised"}
+          ))
+          unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
     - refId: B
       datasourceUid: __expr__
       model:
@@ -116,16 +415,19 @@ groups:
   - uid: tokentail-llmmodelthroughputdrop
     title: LlmModelThroughputDrop
     condition: B
-    for: 2m
-    keepFiringFor: 4m
+    for: 0s
+    keepFiringFor: 2m
     noDataState: OK
     execErrState: Error
     labels:
       severity: critical
+      summary: ""
     annotations:
-      summary: "The servers of {{ $labels.model }} decode {{ $values.A.Value | humanizePercentage }} slower per request than the model's baseline"
-      description: "The baseline includes servers that are gone. After a rollout, compare the new version, flags and hardware with the old."
+      summary: "{{ $values.A.Value | humanizePercentage }} of the serving servers of {{ $labels.model }} are slow{{ with $labels.summary }}. One of them: {{ . }}{{ end }}"
+      description: "After a rollout, compare the new version, flags and hardware with the old. Otherwise look for what the servers share."
       runbook: docs/alerts.md#llmmodelthroughputdrop
+      runbook_url: docs/alerts.md#llmmodelthroughputdrop
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-fleet?var-model={{ urlquery $labels.model }}"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -137,37 +439,126 @@ groups:
         instant: true
         range: false
         expr: |
-          1 - (
-            avg by (cluster, model) (
-              avg_over_time((llm_decode_speed_tokens_per_second{model!=""} unless on (host, server) llm_server_state{state="stalled"} == 1)[5m:15s])
-              and count_over_time(llm_decode_speed_tokens_per_second[5m:15s]) >= 6
-              unless on (host, server) llm_server_state{state="stalled"} == 1
-              unless on (host) max_over_time(tokentail_agent_lag_bytes[5m]) > 1e6
-            )
-            /
-            max_over_time((
-              avg by (cluster, model) (
-                quantile_over_time(0.25, llm_decode_speed_tokens_per_second[30m])
-                and count_over_time(llm_decode_speed_tokens_per_second[30m]) >= 20
-              )
-              * clamp_max(
-                0.87 * avg by (cluster, model) (quantile_over_time(0.75, llm_generation_tokens_per_second[30m]) > 0)
-                / avg by (cluster, model) (avg_over_time(
-                  (llm_generation_tokens_per_second and llm_decode_speed_tokens_per_second)[5m:15s] @ end()
-                )),
-                1
-              ) ^ 2.5
-            )[1d:30m])
-          ) > 0.3
-          and count by (cluster, model) (
-            group by (cluster, model, host, server) (present_over_time(llm_server_state{state="serving"}[1d]))
-          ) > 1
+          count by (cluster, model) (group by (cluster, model, host, server) (
+            llm_incident_active{kind=~"slow|slow_rollout", model!=""}
+            and on (model, host, server) llm_server_state{state="serving"} == 1
+            unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
+          ))
+          / count by (cluster, model) (group by (cluster, model, host, server) (
+            llm_server_state{state="serving"} == 1 unless on (host, server) llm_server_stale
+          ))
+          * on (cluster, model) group_left (summary) topk by (cluster, model) (1,
+            llm_incident_info{kind=~"slow|slow_rollout"} or ignoring (summary) llm_incident_active{kind=~"slow|slow_rollout"}
+          )
+          > 0.5
+          and on (cluster, model) (
+            count by (cluster, model) (group by (cluster, model, host, server) (llm_incident_active{kind="slow"})) >= 2
+            or llm_incident_active{kind="slow_rollout"}
+          )
     - refId: B
       datasourceUid: __expr__
       model:
         refId: B
         type: math
         expression: is_number($A) || is_nan($A) || is_inf($A)
+- name: tokentail-models
+  folder: tokentail
+  interval: 1m
+  rules:
+  - uid: tokentail-llmserveridlewhilepeersbusy
+    title: LlmServerIdleWhilePeersBusy
+    condition: B
+    for: 5m
+    keepFiringFor: 1m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+    annotations:
+      summary: "{{ $labels.server }} on {{ $labels.host }} is idle while the other servers of {{ $labels.model }} run {{ $values.A.Value | printf \"%.0f\" }} requests each"
+      description: "It has hung with an empty queue, was killed without a last line, or gets no traffic from the router. Send it a request."
+      runbook: docs/alerts.md#llmserveridlewhilepeersbusy
+      runbook_url: docs/alerts.md#llmserveridlewhilepeersbusy
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          (max without (job, instance, pod, state) (llm_server_state{state="idle", model!=""}) == 1)
+          * on (cluster, model) group_left ()
+          avg by (cluster, model) (
+            llm_running_requests > 0 and on (host, server) llm_server_state{state="serving"} == 1
+            unless on (host, server) llm_server_stale
+          )
+          >= 4
+          unless on (host, server) llm_server_stale
+          unless on (host, server) time() - llm_last_event_timestamp_seconds > 86400
+          unless on (host) tokentail_agent_lag_bytes > 1e6
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-llmmodeldown
+    title: LlmModelDown
+    condition: B
+    for: 5m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: critical
+    annotations:
+      summary: "No server of {{ $labels.model }} is up, of {{ $values.A.Value | humanize }} that were in the last hour"
+      description: "All are stalled, crashed, unhealthy, stopped or gone, or have been starting for 20 minutes. After an hour the model counts as retired."
+      runbook: docs/alerts.md#llmmodeldown
+      runbook_url: docs/alerts.md#llmmodeldown
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-fleet?var-model={{ urlquery $labels.model }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          count by (cluster, model) (group by (cluster, model, host, server) (
+            last_over_time((llm_server_state{state=~"serving|idle", model!=""} == 1 unless on (host, server) llm_server_stale)[1h:1m])
+          ))
+          unless on (cluster, model) (llm_server_state{state=~"serving|idle"} == 1 unless on (host, server) llm_server_stale)
+          unless on (cluster, model) (
+            llm_server_state{state="starting"} == 1 unless on (host, server) llm_server_stale
+            and on (cluster, model)
+            last_over_time((llm_server_state{state=~"serving|idle"} == 1 unless on (host, server) llm_server_stale)[15m:1m])
+          )
+          unless on (cluster, model) (
+            llm_last_event_timestamp_seconds + 600
+            > on (cluster, model) group_left ()
+            max by (cluster, model) (max_over_time(llm_last_event_timestamp_seconds[1h]) unless on (host, server) llm_server_stale)
+            and on (host, server) llm_server_state{state="unknown"} == 1
+            unless on (host, server) llm_server_stale
+          )
+          unless on () (present_over_time(tokentail_agent_up[1h]) unless on () tokentail_agent_up == 1)
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+- name: tokentail-benchmarks
+  folder: tokentail
+  interval: 2m
+  rules:
   - uid: tokentail-llmbenchmarkregression
     title: LlmBenchmarkRegression
     condition: B
@@ -180,6 +571,8 @@ groups:
       summary: "The last {{ $labels.measure }} rate in {{ $labels.server }}{{ with $labels.tag }} ({{ . }}){{ end }} is {{ $values.A.Value | humanizePercentage }} below the median of like runs"
       description: "Like runs share a tool, model, tag, concurrency and request rate. Repeat the run, then compare builds."
       runbook: docs/alerts.md#llmbenchmarkregression
+      runbook_url: docs/alerts.md#llmbenchmarkregression
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-benchmarks?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}{{ with $labels.tag }}&var-tag={{ urlquery . }}{{ end }}"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -209,307 +602,6 @@ groups:
         refId: B
         type: math
         expression: is_number($A) || is_nan($A) || is_inf($A)
-- name: tokentail-servers
-  folder: tokentail
-  interval: 30s
-  rules:
-  - uid: tokentail-llmserverstalled
-    title: LlmServerStalled
-    condition: B
-    for: 90s
-    keepFiringFor: 1m
-    noDataState: OK
-    execErrState: Error
-    labels:
-      severity: critical
-    annotations:
-      summary: "{{ $labels.server }} on {{ $labels.host }} has work waiting and has processed no token for 2 minutes or more"
-      description: "Health checks often still pass. Take it out of the router, save a stack dump, and restart it."
-      runbook: docs/alerts.md#llmserverstalled
-    data:
-    - refId: A
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: A
-        instant: true
-        range: false
-        expr: |
-          max without (job, instance, pod, state) (llm_server_state{state="stalled"}) == 1
-    - refId: B
-      datasourceUid: __expr__
-      model:
-        refId: B
-        type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
-  - uid: tokentail-llmservercrashed
-    title: LlmServerCrashed
-    condition: B
-    for: 0s
-    keepFiringFor: 1m
-    noDataState: OK
-    execErrState: Error
-    labels:
-      severity: critical
-    annotations:
-      summary: "{{ $labels.server }} on {{ $labels.host }} crashed{{ with $labels.reason }} with reason {{ . }}{{ end }} ({{ $values.A.Value | humanize }} so far)"
-      description: "The alert lasts while the server is down, and for 10 minutes if it came straight back. Its log has the traceback."
-      runbook: docs/alerts.md#llmservercrashed
-    data:
-    - refId: A
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: A
-        instant: true
-        range: false
-        expr: |
-          max without (job, instance, pod) (llm_crashes_total > 0)
-          and on (host, server, reason) (
-            max by (host, server, reason) (llm_crashes_total) > min by (host, server, reason) (min_over_time(llm_crashes_total[10m]))
-            or
-            max by (host, server, reason) (llm_crashes_total) and on (host, server) llm_server_state{state="crashed"} == 1
-          )
-          or on (host, server)
-          max without (job, instance, pod, state) (llm_server_state{state="crashed"}) == 1
-    - refId: B
-      datasourceUid: __expr__
-      model:
-        refId: B
-        type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
-  - uid: tokentail-llmserverunhealthy
-    title: LlmServerUnhealthy
-    condition: B
-    for: 2m
-    keepFiringFor: 1m
-    noDataState: OK
-    execErrState: Error
-    labels:
-      severity: warning
-    annotations:
-      summary: "{{ $labels.server }} on {{ $labels.host }} failed its own health check and has processed no token for 2 minutes or more"
-      description: "A very long prefill can cause this. If it does not clear, treat it as a stall."
-      runbook: docs/alerts.md#llmserverunhealthy
-    data:
-    - refId: A
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: A
-        instant: true
-        range: false
-        expr: |
-          max without (job, instance, pod, state) (llm_server_state{state="unhealthy"}) == 1
-          unless on (host) tokentail_agent_lag_bytes > 1e6
-    - refId: B
-      datasourceUid: __expr__
-      model:
-        refId: B
-        type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
-  - uid: tokentail-llmkvcachesaturated
-    title: LlmKvCacheSaturated
-    condition: B
-    for: 8m
-    keepFiringFor: 3m
-    noDataState: OK
-    execErrState: Error
-    labels:
-      severity: warning
-    annotations:
-      summary: "The KV cache of {{ $labels.server }}{{ with $labels.worker }} ({{ . }}){{ end }} on {{ $labels.host }} is {{ $values.A.Value | humanizePercentage }} full, and requests wait or are preempted"
-      description: "Add a replica, admit fewer requests, or give the cache more memory."
-      runbook: docs/alerts.md#llmkvcachesaturated
-    data:
-    - refId: A
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: A
-        instant: true
-        range: false
-        expr: |
-          (
-            avg without (job, instance, pod) (avg_over_time(llm_token_usage_ratio[2m])) > 0.95
-            and avg without (job, instance, pod) (avg_over_time(llm_queued_requests[2m])) > 0
-            or
-            avg without (job, instance, pod) (avg_over_time(llm_token_usage_ratio[2m])) > 0
-            and on (host, server) sum by (host, server) (increase(llm_preemptions_total[5m])) >= 3
-          )
-          unless on (host, server) llm_server_state{state="stalled"} == 1
-          unless on (host) tokentail_agent_lag_bytes > 1e6
-    - refId: B
-      datasourceUid: __expr__
-      model:
-        refId: B
-        type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
-  - uid: tokentail-llmhighttft
-    title: LlmHighTtft
-    condition: B
-    for: 10m
-    noDataState: OK
-    execErrState: Error
-    labels:
-      severity: warning
-    annotations:
-      summary: "One request in 20 to {{ $labels.server }} on {{ $labels.host }} waits {{ $values.A.Value | humanizeDuration }} or more for its first token"
-      description: Long queue times mean too little capacity. Short ones mean long prompts or a cold prefix cache.
-      runbook: docs/alerts.md#llmhighttft
-    data:
-    - refId: A
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: A
-        instant: true
-        range: false
-        expr: |
-          histogram_quantile(0.95,
-            sum without (job, instance, pod, origin, tag, workload, concurrency) (rate(llm_request_ttft_seconds_bucket{origin!="result"}[5m]))
-          ) > 10
-          and sum without (job, instance, pod, origin, tag, workload, concurrency) (increase(llm_request_ttft_seconds_count{origin!="result"}[5m])) >= 5
-          unless on (host) max_over_time(tokentail_agent_lag_bytes[5m]) > 1e6
-    - refId: B
-      datasourceUid: __expr__
-      model:
-        refId: B
-        type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
-  - uid: tokentail-llmrequestsfailing
-    title: LlmRequestsFailing
-    condition: B
-    for: 5m
-    noDataState: OK
-    execErrState: Error
-    labels:
-      severity: critical
-    annotations:
-      summary: "{{ $values.A.Value | humanizePercentage }} of the requests to {{ $labels.server }} on {{ $labels.host }} fail"
-      description: "Counted from request records, or else from POST requests that got a 5xx status. The server's log has the errors."
-      runbook: docs/alerts.md#llmrequestsfailing
-    data:
-    - refId: A
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: A
-        instant: true
-        range: false
-        expr: |
-          (
-            (sum without (job, instance, pod, outcome, origin, tag, workload, concurrency) (increase(llm_requests_total{outcome="failed", origin!="result"}[5m])) >= 3)
-            / sum without (job, instance, pod, outcome, origin, tag, workload, concurrency) (increase(llm_requests_total{origin!="result"}[5m]))
-            > 0.05
-            or
-            (sum without (job, instance, pod, method, path, status) (increase(llm_http_requests_total{method="POST", status=~"5.."}[5m])) >= 3)
-            / sum without (job, instance, pod, method, path, status) (increase(llm_http_requests_total{method="POST"}[5m]))
-            > 0.05
-          )
-          unless on (host) max_over_time(tokentail_agent_lag_bytes[5m]) > 1e6
-    - refId: B
-      datasourceUid: __expr__
-      model:
-        refId: B
-        type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
-  - uid: tokentail-llmserveridlewhilepeersbusy
-    title: LlmServerIdleWhilePeersBusy
-    condition: B
-    for: 5m
-    keepFiringFor: 1m
-    noDataState: OK
-    execErrState: Error
-    labels:
-      severity: warning
-    annotations:
-      summary: "{{ $labels.server }} on {{ $labels.host }} is idle while the other servers of {{ $labels.model }} run {{ $values.A.Value | printf \"%.0f\" }} requests each"
-      description: "It has hung with an empty queue, was killed without a last line, or gets no traffic from the router. Send it a request."
-      runbook: docs/alerts.md#llmserveridlewhilepeersbusy
-    data:
-    - refId: A
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: A
-        instant: true
-        range: false
-        expr: |
-          (max without (job, instance, pod, state) (llm_server_state{state="idle", model!=""}) == 1)
-          * on (cluster, model) group_left ()
-          avg by (cluster, model) (llm_running_requests > 0 and on (host, server) llm_server_state{state="serving"} == 1)
-          >= 4
-          unless on (host, server) time() - llm_last_event_timestamp_seconds > 86400
-          unless on (host) tokentail_agent_lag_bytes > 1e6
-    - refId: B
-      datasourceUid: __expr__
-      model:
-        refId: B
-        type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
-- name: tokentail-models
-  folder: tokentail
-  interval: 1m
-  rules:
-  - uid: tokentail-llmmodeldown
-    title: LlmModelDown
-    condition: B
-    for: 5m
-    noDataState: OK
-    execErrState: Error
-    labels:
-      severity: critical
-    annotations:
-      summary: "No server of {{ $labels.model }} is up, of {{ $values.A.Value | humanize }} that were in the last hour"
-      description: "All are stalled, crashed, unhealthy, stopped or gone, or have been starting for 20 minutes. After an hour the model counts as retired."
-      runbook: docs/alerts.md#llmmodeldown
-    data:
-    - refId: A
-      datasourceUid: prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: A
-        instant: true
-        range: false
-        expr: |
-          count by (cluster, model) (
-            max by (cluster, model, host, server) (max_over_time(llm_server_state{state=~"serving|idle", model!=""}[1h])) == 1
-          )
-          unless on (cluster, model) llm_server_state{state=~"serving|idle"} == 1
-          unless on (cluster, model) (
-            llm_server_state{state="starting"} == 1
-            and on (cluster, model) max_over_time(llm_server_state{state=~"serving|idle"}[15m]) == 1
-          )
-          unless on (cluster, model) (
-            llm_last_event_timestamp_seconds + 600
-            > on (cluster, model) group_left ()
-            max by (cluster, model) (max_over_time(llm_last_event_timestamp_seconds[1h]))
-            and on (host, server) llm_server_state{state="unknown"} == 1
-          )
-          unless on () (present_over_time(tokentail_agent_up[1h]) unless on () tokentail_agent_up == 1)
-    - refId: B
-      datasourceUid: __expr__
-      model:
-        refId: B
-        type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
 - name: tokentail-pipeline
   folder: tokentail
   interval: 30s
@@ -527,6 +619,8 @@ groups:
       summary: "{{ $values.A.Value | humanizePercentage }} of the agents are not heard: Kafka is probably unreachable, and no server alert can fire for their hosts"
       description: "Agents resume where they stopped once Kafka is back. With a single agent, check that it runs."
       runbook: docs/alerts.md#tokentailpipelinedown
+      runbook_url: docs/alerts.md#tokentailpipelinedown
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-pipeline"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -558,6 +652,8 @@ groups:
       summary: "The agent on {{ $labels.host }} has sent no heartbeat for over 3 minutes, so its servers are unwatched"
       description: "It did not stop cleanly. The machine may be down, and its servers with it."
       runbook: docs/alerts.md#tokentailagentsilent
+      runbook_url: docs/alerts.md#tokentailagentsilent
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-pipeline?var-host={{ urlquery $labels.host }}"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -590,6 +686,8 @@ groups:
       summary: "The agent on {{ $labels.host }} is {{ $values.A.Value | humanize1024 }}B behind its files"
       description: "Alerts on speed, cache and requests are held back for this host until it catches up."
       runbook: docs/alerts.md#tokentailagentlagging
+      runbook_url: docs/alerts.md#tokentailagentlagging
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-pipeline?var-host={{ urlquery $labels.host }}"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -621,6 +719,8 @@ groups:
       summary: "The agent on {{ $labels.host }} lost about {{ $values.A.Value | humanize1024 }}B of logs in the last 15 minutes"
       description: Files were removed before they were read. The agent's own log names them.
       runbook: docs/alerts.md#tokentailbyteslost
+      runbook_url: docs/alerts.md#tokentailbyteslost
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-pipeline?var-host={{ urlquery $labels.host }}"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -651,6 +751,8 @@ groups:
       summary: "Files on {{ $labels.host }} were truncated or removed with no copy ({{ $values.A.Value | printf \"%.0f\" }} in the last 15 minutes)"
       description: "Lines written just before that may be missing. Rotate by renaming, and keep at least one rotated file."
       runbook: docs/alerts.md#tokentailloggap
+      runbook_url: docs/alerts.md#tokentailloggap
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-pipeline?var-host={{ urlquery $labels.host }}"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -669,6 +771,38 @@ groups:
         refId: B
         type: math
         expression: is_number($A) || is_nan($A) || is_inf($A)
+  - uid: tokentail-tokentaillogblocked
+    title: TokentailLogBlocked
+    condition: B
+    for: 2m
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+    annotations:
+      summary: "Kafka refuses a record of {{ $values.A.Value | humanize }} of the logs of the agent {{ $labels.instance }}"
+      description: "Those logs wait, and their servers are unwatched. The agent's own log names them and the cause."
+      runbook: docs/alerts.md#tokentaillogblocked
+      runbook_url: docs/alerts.md#tokentaillogblocked
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-pipeline"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          tokentail_ingest_blocked_logs > 0
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
   - uid: tokentail-tokentailexporterlagging
     title: TokentailExporterLagging
     condition: B
@@ -681,6 +815,8 @@ groups:
       summary: "The exporter {{ $labels.instance }} is {{ $values.A.Value | humanize }} records behind Kafka"
       description: "Its servers are shown as they were some time ago, or not at all. Give it more CPU, or add an exporter to the group."
       runbook: docs/alerts.md#tokentailexporterlagging
+      runbook_url: docs/alerts.md#tokentailexporterlagging
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-pipeline"
     data:
     - refId: A
       datasourceUid: prometheus
@@ -711,6 +847,8 @@ groups:
       summary: "Prometheus has scraped no tokentail exporter for 5 minutes, so no other tokentail alert can fire"
       description: "Check that `tokentail export` or `tokentail run` is running, and that its `--listen` address is a scrape target."
       runbook: docs/alerts.md#tokentailexportermissing
+      runbook_url: docs/alerts.md#tokentailexportermissing
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-pipeline"
     data:
     - refId: A
       datasourceUid: prometheus

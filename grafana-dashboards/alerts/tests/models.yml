@@ -3,52 +3,162 @@
 rule_files: [../rules.yml]
 evaluation_interval: 1m
 tests:
-  - name: a rollout to slower servers with new names
+  - name: a rollout to one slower server with a new name
     interval: 30s
     input_series:
-      - series: llm_decode_speed_tokens_per_second{host="h", server="a", model="m"}
-        values: 50x80 stale
-      - series: llm_generation_tokens_per_second{host="h", server="a", model="m"}
-        values: 5000x80 stale
-      - series: llm_decode_speed_tokens_per_second{host="h", server="b", model="m"}
-        values: _x81 25x100
-      - series: llm_generation_tokens_per_second{host="h", server="b", model="m"}
-        values: _x81 2500x100
       - series: llm_server_state{host="h", server="a", model="m", state="serving"}
-        values: 1x80 stale
+        values: 1x10 stale
       - series: llm_server_state{host="h", server="b", model="m", state="serving"}
-        values: _x81 1x100
+        values: _x11 1x20
+      - series: llm_incident_active{host="h", server="b", model="m", kind="slow_rollout"}
+        values: _x20 1x10
+      - series: llm_incident_info{host="h", server="b", model="m", kind="slow_rollout", summary="Some figures"}
+        values: _x20 1x10
     promql_expr_test:
       - expr: &firing group without (alertstate, severity) (ALERTS{alertstate="firing", alertname=~"Llm.*"})
-        eval_time: 40m
+        eval_time: 9m
         exp_samples: []
       - expr: *firing
-        eval_time: 50m
+        eval_time: 10m
         exp_samples:
           - {value: 1, labels: '{alertname="LlmModelThroughputDrop", model="m"}'}
-      - expr: *firing
-        eval_time: 90m
-        exp_samples:
-          - {value: 1, labels: '{alertname="LlmModelThroughputDrop", model="m"}'}
+    alert_rule_test:
+      - alertname: LlmModelThroughputDrop
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, model: m}
+            exp_annotations:
+              summary: "100% of the serving servers of m are slow. One of them: Some figures"
+              description: After a rollout, compare the new version, flags and hardware with the old. Otherwise look for what the servers share.
+              runbook: docs/alerts.md#llmmodelthroughputdrop
+              runbook_url: docs/alerts.md#llmmodelthroughputdrop
+              dashboard_url: http://localhost:3000/d/tokentail-fleet?var-model=m
 
-  - name: scaling in is a surge for the server that stays
+  - name: half of the servers are not enough, and old logs do not count
     interval: 30s
     input_series:
-      - series: llm_decode_speed_tokens_per_second{host="h", server="a", model="m"}
-        values: 66x80 stale
-      - series: llm_generation_tokens_per_second{host="h", server="a", model="m"}
-        values: 6600x80 stale
-      - series: llm_decode_speed_tokens_per_second{host="h", server="b", model="m"}
-        values: 66x80 44x40
-      - series: llm_generation_tokens_per_second{host="h", server="b", model="m"}
-        values: 6600x80 13200x40
       - series: llm_server_state{host="h", server="a", model="m", state="serving"}
-        values: 1x80 stale
+        values: 1x20
       - series: llm_server_state{host="h", server="b", model="m", state="serving"}
-        values: 1x120
+        values: 1x20
+      - series: llm_server_state{host="h", server="c", model="m", state="serving"}
+        values: 1x20
+      - series: llm_server_state{host="h", server="d", model="m", state="serving"}
+        values: 1x9 0x10
+      - series: llm_server_state{host="h", server="old", model="m", state="serving"}
+        values: 1x20
+      - series: llm_server_stale{host="h", server="old", model="m"}
+        values: 1x20
+      - series: llm_incident_active{host="h", server="a", model="m", kind="slow"}
+        values: 1x20
+      - series: llm_incident_active{host="h", server="b", model="m", kind="slow"}
+        values: 1x20
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 4m
+        exp_samples:
+          - {value: 1, labels: '{alertname="LlmThroughputDrop", host="h", server="a", model="m"}'}
+          - {value: 1, labels: '{alertname="LlmThroughputDrop", host="h", server="b", model="m"}'}
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {value: 1, labels: '{alertname="LlmThroughputDrop", host="h", server="a", model="m"}'}
+          - {value: 1, labels: '{alertname="LlmThroughputDrop", host="h", server="b", model="m"}'}
+          - {value: 1, labels: '{alertname="LlmModelThroughputDrop", model="m"}'}
+
+  - name: a model's only server has its own alert, however many of its workers are slow
+    interval: 30s
+    input_series:
+      - series: llm_server_state{host="h", server="a", model="m", state="serving"}
+        values: 1x10
+      - series: llm_incident_active{host="h", server="a", model="m", kind="slow", worker="dp0"}
+        values: 1x10
+      - series: llm_incident_active{host="h", server="a", model="m", kind="slow", worker="dp1"}
+        values: 1x10
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 4m
+        exp_samples:
+          - {value: 1, labels: '{alertname="LlmThroughputDrop", host="h", server="a", model="m", worker="dp0"}'}
+          - {value: 1, labels: '{alertname="LlmThroughputDrop", host="h", server="a", model="m", worker="dp1"}'}
+
+  - name: a rollout in a backlog is in the past
+    interval: 30s
+    input_series:
+      - series: llm_server_state{host="h", server="a", model="m", state="serving"}
+        values: 1x10
+      - series: llm_incident_active{host="h", server="a", model="m", kind="slow_rollout"}
+        values: 1x10
+      - series: tokentail_agent_lag_bytes{host="h"}
+        values: 50000000x10
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertstate="firing", alertname=~"Llm.*"}[1d])
-        eval_time: 60m
+        eval_time: 5m
+        exp_samples: []
+
+  - name: an old log does not make a model that can go down, even once it is forgotten
+    interval: 30s
+    input_series:
+      - series: llm_server_state{host="h", server="a", model="m", state="serving"}
+        values: 1x3 0x10 stale
+      - series: llm_server_state{host="h", server="a", model="m", state="stalled"}
+        values: 0x3 1x10 stale
+      - series: llm_server_stale{host="h", server="a", model="m"}
+        values: 1x14 stale
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing", alertname=~"Llm.*"}[1d])
+        eval_time: 30m
+        exp_samples: []
+
+  - name: nor does it keep a model up
+    interval: 30s
+    input_series:
+      - series: llm_server_state{host="h", server="a", model="m", state="serving"}
+        values: 1x10 0x30
+      - series: llm_last_event_timestamp_seconds{host="h", server="a", model="m"}
+        values: 300x40
+      - series: llm_server_state{host="h", server="idle", model="m", state="idle"}
+        values: 1x40
+      - series: llm_server_stale{host="h", server="idle", model="m"}
+        values: 1x40
+      - series: llm_server_state{host="h", server="starting", model="m", state="starting"}
+        values: 1x40
+      - series: llm_server_stale{host="h", server="starting", model="m"}
+        values: 1x40
+      - series: llm_server_state{host="h", server="unknown", model="m", state="unknown"}
+        values: 1x40
+      - series: llm_server_stale{host="h", server="unknown", model="m"}
+        values: 1x40
+      - series: llm_last_event_timestamp_seconds{host="h", server="unknown", model="m"}
+        values: 0x40
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 12m
+        exp_samples:
+          - {value: 1, labels: '{alertname="LlmModelDown", model="m"}'}
+
+  - name: an old log is neither an idle server nor a busy peer
+    interval: 30s
+    input_series:
+      - series: llm_server_state{host="h", server="a", model="m", state="idle"}
+        values: 1x20
+      - series: llm_server_stale{host="h", server="a", model="m"}
+        values: 1x20
+      - series: llm_server_state{host="h", server="b", model="m", state="serving"}
+        values: 1x20
+      - series: llm_running_requests{host="h", server="b", model="m"}
+        values: 60x20
+      - series: llm_server_state{host="h", server="c", model="n", state="idle"}
+        values: 1x20
+      - series: llm_server_state{host="h", server="d", model="n", state="serving"}
+        values: 1x20
+      - series: llm_server_stale{host="h", server="d", model="n"}
+        values: 1x20
+      - series: llm_running_requests{host="h", server="d", model="n"}
+        values: 60x20
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing", alertname=~"Llm.*"}[1d])
+        eval_time: 10m
         exp_samples: []
 
   - name: the last server goes, and its series with it

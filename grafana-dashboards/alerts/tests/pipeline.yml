@@ -113,3 +113,19 @@ tests:
         exp_samples:
           - {value: 1, labels: '{alertname="TokentailBytesLost", host="h"}'}
           - {value: 1, labels: '{alertname="TokentailLogGap", host="h"}'}
+
+  - name: a log that Kafka goes on refusing
+    interval: 30s
+    input_series:
+      - series: tokentail_agent_up{host="h"}
+        values: 1x20
+      - series: tokentail_ingest_blocked_logs{instance="h:9478"}
+        values: 0x3 1x10
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 3m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {value: 1, labels: '{alertname="TokentailLogBlocked", instance="h:9478"}'}

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
 import org.junit.jupiter.api.Test;
 
 /** Derives Grafana's alert file from the Prometheus rules. {@code -Dregenerate} writes it. */
@@ -43,6 +44,7 @@ class GrafanaRulesTest {
         String uid = rule.get("uid").asText();
         assertTrue(uid.length() <= 40 && uids.add(uid), uid);
         assertFalse(rule.get("labels").toString().contains("$"), "Grafana expands $ in labels");
+        assertFalse(rule.get("annotations").toString().contains("$externalLabels"), uid);
         assertFalse(rule.at("/data/0/model/expr").asText().contains("ALERTS"), uid);
       }
     }
@@ -67,6 +69,16 @@ class GrafanaRulesTest {
     return file;
   }
 
+  /** Grafana has no external labels, but knows its own address. */
+  private static String template(String prometheus) {
+    return prometheus
+        .replace("$value", "$values.A.Value")
+        .replaceAll("\\{\\{ or \\$externalLabels.tokentail_runbook_url \"(.+?)\" }}", "$1")
+        .replaceAll(
+            "or \\$externalLabels.tokentail_grafana_url \".+?\"",
+            Matcher.quoteReplacement("externalURL | reReplaceAll \"/$\" \"\""));
+  }
+
   private static void convert(JsonNode rule, ObjectNode to) throws IOException {
     String name = rule.get("alert").asText();
     to.put("uid", "tokentail-" + name.toLowerCase(Locale.ROOT)).put("title", name);
@@ -76,11 +88,11 @@ class GrafanaRulesTest {
     }
     // As in Prometheus, no result means healthy, and any result fires whatever its value.
     to.put("noDataState", "OK").put("execErrState", "Error");
+    // As in Prometheus, a rule's label wins over a result's, so an empty one blanks the sentence.
     to.set("labels", rule.get("labels"));
     ObjectNode annotations = to.putObject("annotations");
     for (var annotation : rule.get("annotations").properties()) {
-      String text = annotation.getValue().asText();
-      annotations.put(annotation.getKey(), text.replace("$value", "$values.A.Value"));
+      annotations.put(annotation.getKey(), template(annotation.getValue().asText()));
     }
     String source = Shipped.read("provisioning/datasources.yml").at("/datasources/0/uid").asText();
     ObjectNode query = Shipped.YAML.createObjectNode();
