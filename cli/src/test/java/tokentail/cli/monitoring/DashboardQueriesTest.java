@@ -40,7 +40,7 @@ import tokentail.cli.export.LocalPrometheus;
  */
 @Tag("slow")
 class DashboardQueriesTest {
-  /** Into the demo's second round of incidents, by when the servers have baselines. */
+  /** Into the demo's second round of incidents, by when the servers have learnt their speed. */
   private static final Duration HISTORY = Duration.ofMinutes(51);
 
   private static final Pattern LABEL_VALUES = Pattern.compile("label_values\\((.+), (\\w+)\\)");
@@ -110,17 +110,29 @@ class DashboardQueriesTest {
   }
 
   @Test
-  void theFleetTableSinglesOutTheSlowAndTheStalledServerAndNotTheDrainingOne() throws Exception {
+  void theFleetTableSinglesOutTheSlowServerAndNotTheDrainingOne() throws Exception {
     View fleet = new View("fleet", start, end, 15);
-    JsonNode table =
-        fleet.dashboard.findParents("transformations").get(0); // The only panel that has any.
     List<String> slow = new ArrayList<>();
-    for (JsonNode row : fleet.result(table.at("/targets/1"))) {
+    for (JsonNode row : fleet.result(fleet.panel("Servers").at("/targets/1"))) {
       if (row.at("/value/1").asDouble() < 0.7) {
         slow.add(row.at("/metric/server").asText());
       }
     }
-    assertEquals(List.of("chat-2", "code-2"), slow.stream().sorted().toList());
+    assertEquals(List.of("chat-2"), slow);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"fleet", "server"})
+  void openIncidentsAreListedWithTheirSentenceAndOnset(String name) throws Exception {
+    View view = new View(name, start, end, 15);
+    List<String> open = new ArrayList<>();
+    for (JsonNode row : view.result(view.panel("Open incidents").at("/targets/0"))) {
+      open.add(row.at("/metric/server").asText() + " " + row.at("/metric/kind").asText());
+      Instant onset = Instant.ofEpochMilli((long) row.at("/value/1").asDouble());
+      String minute = "%tR".formatted(onset.atZone(ZoneOffset.UTC));
+      assertTrue(row.at("/metric/summary").asText().contains(minute), row::toString);
+    }
+    assertTrue(open.containsAll(List.of("chat-2 slow", "code-2 stalled")), open::toString);
   }
 
   @Test
@@ -170,6 +182,15 @@ class DashboardQueriesTest {
           variables.put("$" + variable.get("name").asText(), selectAll(variable));
         }
       }
+    }
+
+    JsonNode panel(String title) {
+      return dashboard
+          .get("panels")
+          .valueStream()
+          .filter(panel -> panel.get("title").asText().equals(title))
+          .findFirst()
+          .orElseThrow();
     }
 
     private String selectAll(JsonNode variable) throws Exception {
