@@ -100,6 +100,18 @@ exporter:
   podAnnotations: {}
   podLabels: {}
 
+# The thresholds by which the exporter judges servers; see docs/detector.md. `match` holds globs on
+# labels. For each key, the first matching entry that sets it wins:
+#   - match: {model: "code-*"}
+#     slow-ratio: 0.6          # slow under this share of the expected speed
+#     min-speed: 5             # tokens/s for each request
+#     max-queue-wait: 2m
+#     max-ttft: 20s
+#     peers-by: [model, gpu]   # the labels that peers share
+#   - match: {team: batch}
+#     ignore: [slow, decay]    # kinds of incident
+objectives: []
+
 service:
   type: ClusterIP
   port: 9477
@@ -121,6 +133,17 @@ serviceMonitor:
   scrapeTimeout: 10s
   relabelings: []
   metricRelabelings: []
+
+# These apply to both prometheusRule and grafanaAlerts.
+alerts:
+  # Where a browser finds your copy of docs/alerts.md. Each alert links to its section there.
+  runbookUrl: ""
+  # Where a browser finds Grafana, for each alert's link to its dashboard.
+  grafanaUrl: ""
+  # Changes to single alerts, by name. A severity is critical, warning or info:
+  #   LlmServerIdleWhilePeersBusy: {enabled: false}
+  #   LlmServerOverloaded: {severity: critical}
+  rules: {}
 
 prometheusRule:
   enabled: false

@@ -34,5 +34,9 @@
 
 {{/* The exporter's config file. */}}
 {{- define "tokentail.exporterConfig" -}}
-{{ merge (dict "topic" .Values.kafka.topic) (.Values.exporter.options | default dict) | toYaml }}
+{{- $config := dict "topic" .Values.kafka.topic }}
+{{- with .Values.objectives }}
+  {{- $_ := set $config "objectives" . }}
+{{- end }}
+{{- merge $config (.Values.exporter.options | default dict) | toYaml }}
 {{- end }}

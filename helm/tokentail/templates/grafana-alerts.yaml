@@ -1,5 +1,5 @@
 {{- if .Values.grafanaAlerts.enabled }}
-{{- $file := .Files.Get "files/grafana-rules.yml" | fromYaml }}
+{{- $file := include "tokentail.rules" (list . "files/grafana-rules.yml") | fromYaml }}
 {{- range $file.groups }}
   {{- range .rules }}
     {{- range .data }}

@@ -1,3 +1,4 @@
+{{- include "tokentail.checkAlertNames" . }}
 {{- if .Values.prometheusRule.enabled -}}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -5,5 +6,5 @@ metadata:
   name: {{ include "tokentail.fullname" . }}
   {{- include "tokentail.addonMetadata" (list . .Values.prometheusRule) | nindent 2 }}
 spec:
-  {{- .Files.Get "files/rules.yml" | fromYaml | toYaml | nindent 2 }}
+  {{- include "tokentail.rules" (list . "files/rules.yml") | nindent 2 }}
 {{- end }}

@@ -32,6 +32,9 @@ class ChartPipelineTest {
         extraHostPaths: [{path: /data/results, files: ['**/*.jsonl'], server: bench}]
         options: {max-files: 2000000}
       exporter: {options: {idle-after: 10m}}
+      objectives:
+        - {match: {model: 'code-*'}, slow-ratio: 0.6, min-speed: 5, peers-by: [model, gpu]}
+        - {match: {team: search}, max-queue-wait: 1m30s, max-ttft: 20s, ignore: [slow, decay]}
       """;
 
   @TempDir Path node;
