@@ -1,7 +1,8 @@
-# The demo fleet with Kafka, Prometheus and Grafana around it. From the project's root:
+# The demo fleet with Kafka, Prometheus, Alertmanager and Grafana around it. From the project's root:
 #   mvn -DskipTests package
 #   docker compose -f examples/compose/compose.yml up --build
 # Status page: http://127.0.0.1:9477  Prometheus: http://127.0.0.1:9090  Grafana: http://127.0.0.1:3000
+# Alertmanager: http://127.0.0.1:9093
 name: tokentail
 
 services:
@@ -37,10 +38,20 @@ services:
 
   prometheus:
     image: prom/prometheus:v3.5.0
+    # It serves the manual under /user/, for the alerts' runbook links.
+    command: [--config.file=/etc/prometheus/prometheus.yml, --storage.tsdb.path=/prometheus, --web.user-assets=/docs]
     volumes:
+      - ../../docs:/docs:ro
       - ./prometheus.yml:/etc/prometheus/prometheus.yml:ro
       - ../../grafana-dashboards/alerts/rules.yml:/etc/prometheus/rules.yml:ro
     ports: ["127.0.0.1:9090:9090"]
+
+  alertmanager:
+    image: prom/alertmanager:v0.28.1
+    volumes:
+      - ./alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro
+    extra_hosts: ["host.docker.internal:host-gateway"]
+    ports: ["127.0.0.1:9093:9093"]
 
   grafana:
     image: grafana/grafana:12.1.0
