@@ -157,7 +157,9 @@ class DashboardQueriesTest {
             .toList();
     assertEquals(
         List.of(
+            "agent-1 LlmServerOverloaded",
             "chat-2 LlmThroughputDrop",
+            "chat-3 LlmServerSlowerThanPeers",
             "code-2 LlmServerStalled",
             "search-1 LlmKvCacheSaturated",
             "search-2 LlmServerCrashed"),
