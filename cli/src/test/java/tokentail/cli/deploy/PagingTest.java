@@ -44,7 +44,7 @@ class PagingTest {
 
   @BeforeEach
   void startWebhook() throws IOException {
-    webhook = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    webhook = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     webhook.createContext(
         "/page",
         exchange -> {
