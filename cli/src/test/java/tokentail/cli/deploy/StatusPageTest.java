@@ -78,7 +78,9 @@ class StatusPageTest {
     browser.awaitTexts("#counts button", List.of("1 crashed", "999 serving")::equals);
     List<String> rows = browser.texts(ROWS);
     assertEquals(100, rows.size());
-    assertTrue(rows.get(0).startsWith("crashed oom node950"), rows.get(0));
+    assertTrue(
+        rows.get(0).matches("crashed oom Crashed at ..:.. UTC: out of memory node950 .*"),
+        rows.get(0));
 
     browser.click("#servers .more button");
     browser.awaitTexts("#servers .more span", List.of("Showing 200 of 1,000.")::equals);
