@@ -9,6 +9,8 @@ public sealed interface Body
         Preemption,
         Lifecycle,
         Benchmark,
-        Unrecognised {
+        Unrecognised,
+        InFlight,
+        Probe {
   EventType type();
 }

@@ -16,6 +16,9 @@ public final class EventReader {
   private static final Map<String, Lifecycle.State> STATES = byText(Lifecycle.State.values());
   private static final Map<String, Lifecycle.Reason> REASONS = byText(Lifecycle.Reason.values());
 
+  private static final Map<String, Lifecycle.Detail> DETAILS = byText(Lifecycle.Detail.values());
+  private static final Map<String, Probe.Outcome> OUTCOMES = byText(Probe.Outcome.values());
+
   private final FieldValues values = new FieldValues();
   private final TimeParser eventTimes = new TimeParser();
   private final TimeParser readTimes = new TimeParser();
@@ -126,7 +129,9 @@ public final class EventReader {
       case PREEMPTION -> new Preemption(required(Field.REQUESTS, count(Field.REQUESTS)));
       case LIFECYCLE ->
           new Lifecycle(
-              required(Field.STATE, name(Field.STATE, STATES)), name(Field.REASON, REASONS));
+              required(Field.STATE, name(Field.STATE, STATES)),
+              name(Field.REASON, REASONS),
+              name(Field.DETAIL, DETAILS));
       case BENCHMARK ->
           new Benchmark(
               required(Field.TOOL, text(Field.TOOL)),
@@ -147,6 +152,9 @@ public final class EventReader {
               statistics(Field.TPOT_SECONDS),
               numbers(Field.EXTRA));
       case UNRECOGNISED -> new Unrecognised(countOrZero(Field.LINES));
+      case IN_FLIGHT ->
+          new InFlight(required(Field.RUNNING_REQUESTS, count(Field.RUNNING_REQUESTS)));
+      case PROBE -> new Probe(required(Field.OUTCOME, name(Field.OUTCOME, OUTCOMES)));
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     };
   }

@@ -12,7 +12,9 @@ public enum EventType {
   LIFECYCLE,
   BENCHMARK,
   HEARTBEAT,
-  UNRECOGNISED;
+  UNRECOGNISED,
+  IN_FLIGHT,
+  PROBE;
 
   private final String text = name().toLowerCase(Locale.ROOT);
 

@@ -91,6 +91,8 @@ public final class EventWriter {
       case LIFECYCLE -> write((Lifecycle) event.body());
       case BENCHMARK -> write((Benchmark) event.body());
       case UNRECOGNISED -> count(Field.LINES, ((Unrecognised) event.body()).lines());
+      case IN_FLIGHT -> count(Field.RUNNING_REQUESTS, ((InFlight) event.body()).runningRequests());
+      case PROBE -> name(Field.OUTCOME, ((Probe) event.body()).outcome());
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     }
   }
@@ -166,6 +168,7 @@ public final class EventWriter {
   private void write(Lifecycle lifecycle) {
     name(Field.STATE, lifecycle.state());
     name(Field.REASON, lifecycle.reason());
+    name(Field.DETAIL, lifecycle.detail());
   }
 
   private void write(Benchmark run) {

@@ -68,7 +68,9 @@ enum Field {
   STOPPING,
   STALE,
   MIXED_MODELS,
-  LINES;
+  LINES,
+  DETAIL,
+  OUTCOME;
 
   final String key = name().toLowerCase(Locale.ROOT);
 

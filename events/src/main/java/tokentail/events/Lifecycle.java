@@ -3,8 +3,14 @@ package tokentail.events;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** A change in a server's life. Only a crash has a reason. */
-public record Lifecycle(State state, @Nullable Reason reason) implements Body {
+/** A change in a server's life. Only a crash has a reason, and a detail if more is known. */
+public record Lifecycle(State state, @Nullable Reason reason, @Nullable Detail detail)
+    implements Body {
+  /** A change with no detail. */
+  public Lifecycle(State state, @Nullable Reason reason) {
+    this(state, reason, null);
+  }
+
   /** What the server became. */
   public enum State {
     STARTING,
@@ -30,6 +36,33 @@ public record Lifecycle(State state, @Nullable Reason reason) implements Body {
     EXCEPTION;
 
     private final String text = name().toLowerCase(Locale.ROOT);
+
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
+  /** More about a crash than its reason says. Later releases add to this list. */
+  public enum Detail {
+    SEGFAULT("a segmentation fault"),
+    KILLED("it was killed, or died without a word"),
+    ASSERTION("a failed assertion"),
+    PORT_IN_USE("its port is in use"),
+    MODEL_NOT_FOUND("its model was not found"),
+    KV_CACHE_TOO_SMALL("there is too little memory for its KV cache");
+
+    private final String text = name().toLowerCase(Locale.ROOT);
+    private final String explanation;
+
+    Detail(String explanation) {
+      this.explanation = explanation;
+    }
+
+    /** A few words that can follow "Crashed at 15:45: ". */
+    public String explanation() {
+      return explanation;
+    }
 
     @Override
     public String toString() {

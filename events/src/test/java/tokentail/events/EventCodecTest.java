@@ -28,6 +28,10 @@ class EventCodecTest {
           new Request(
               "id", 1L, 2L, 3L, 0.4, 0.5, 6e-9, 7.5, 8.5, "stop", false, "tag", "code", 9L, true),
           new Unrecognised(10),
+          new InFlight(3),
+          new Probe(Probe.Outcome.SILENT),
+          new Lifecycle(
+              Lifecycle.State.CRASHED, Lifecycle.Reason.EXCEPTION, Lifecycle.Detail.SEGFAULT),
           new HttpRequest("GET", "/", 200, null),
           new Preemption(3),
           new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.OOM),

@@ -1,0 +1,28 @@
+package tokentail.events;
+
+import java.util.Locale;
+
+/** What came of asking a server whether it lives, after its log had gone quiet. */
+public record Probe(Outcome outcome) implements Body {
+  /** The server's answer. */
+  public enum Outcome {
+    /** It answered as a working server does. */
+    ALIVE,
+    /** Nothing listens at its address. */
+    REFUSED,
+    /** It did not answer in time, or answered that its engine does not. */
+    SILENT;
+
+    private final String text = name().toLowerCase(Locale.ROOT);
+
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
+  @Override
+  public EventType type() {
+    return EventType.PROBE;
+  }
+}
