@@ -23,7 +23,7 @@ public enum EngineKind {
   TRTLLM("trtllm", BatchLines.EVERY_STEP),
   LLAMACPP("llamacpp", BatchLines.NONE),
   TGI("tgi", BatchLines.NONE),
-  OLLAMA("ollama", BatchLines.NONE),
+  OLLAMA("ollama", BatchLines.NONE, Figure.FINISHED_ANSWERS),
   /** An event that names no engine, or one that a later release added. */
   UNKNOWN("", BatchLines.UNDECLARED);
 
@@ -41,12 +41,17 @@ public enum EngineKind {
     UNDECLARED
   }
 
-  /** What only some engines report. Its series exists, at 0, before the first line that has it. */
+  /**
+   * What only some engines report. A figure's series exists, at 0, before the first line that has
+   * it.
+   */
   public enum Figure {
     QUEUE,
     USED_TOKENS,
     CACHED_TOKENS,
-    PREEMPTIONS
+    PREEMPTIONS,
+    /** Its access line comes when the answer is complete, and so stands for the request. */
+    FINISHED_ANSWERS
   }
 
   private static final Map<String, EngineKind> BY_NAME =
@@ -87,7 +92,7 @@ public enum EngineKind {
 
   /** Whether it says so when its last request ends. Other engines just fall silent. */
   public boolean printsWhenItEmpties() {
-    return batchLines == BatchLines.ON_A_TIMER;
+    return batchLines == BatchLines.ON_A_TIMER || batchLines == BatchLines.NONE;
   }
 
   /** The value of an event's {@code engine}. */

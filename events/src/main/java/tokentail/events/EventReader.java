@@ -153,7 +153,9 @@ public final class EventReader {
               numbers(Field.EXTRA));
       case UNRECOGNISED -> new Unrecognised(countOrZero(Field.LINES));
       case IN_FLIGHT ->
-          new InFlight(required(Field.RUNNING_REQUESTS, count(Field.RUNNING_REQUESTS)));
+          new InFlight(
+              required(Field.RUNNING_REQUESTS, count(Field.RUNNING_REQUESTS)),
+              isTrue(Field.REPORTS_PROGRESS));
       case PROBE -> new Probe(required(Field.OUTCOME, name(Field.OUTCOME, OUTCOMES)));
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     };

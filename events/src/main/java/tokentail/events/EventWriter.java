@@ -91,7 +91,7 @@ public final class EventWriter {
       case LIFECYCLE -> write((Lifecycle) event.body());
       case BENCHMARK -> write((Benchmark) event.body());
       case UNRECOGNISED -> count(Field.LINES, ((Unrecognised) event.body()).lines());
-      case IN_FLIGHT -> count(Field.RUNNING_REQUESTS, ((InFlight) event.body()).runningRequests());
+      case IN_FLIGHT -> write((InFlight) event.body());
       case PROBE -> name(Field.OUTCOME, ((Probe) event.body()).outcome());
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     }
@@ -159,6 +159,11 @@ public final class EventWriter {
     text(Field.PATH, request.path());
     count(Field.STATUS, (long) request.status());
     number(Field.DURATION_SECONDS, request.durationSeconds());
+  }
+
+  private void write(InFlight work) {
+    count(Field.RUNNING_REQUESTS, work.runningRequests());
+    flagIfTrue(Field.REPORTS_PROGRESS, work.reportsProgress());
   }
 
   private void write(Preemption preemption) {

@@ -70,7 +70,8 @@ enum Field {
   MIXED_MODELS,
   LINES,
   DETAIL,
-  OUTCOME;
+  OUTCOME,
+  REPORTS_PROGRESS;
 
   final String key = name().toLowerCase(Locale.ROOT);
 

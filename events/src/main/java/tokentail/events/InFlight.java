@@ -3,8 +3,10 @@ package tokentail.events;
 /**
  * How many requests a server with no batch lines is working on. It comes when a request begins or
  * ends, and now and then while one makes progress, so it is also a sign of life.
+ *
+ * @param reportsProgress false for an old build, which is silent from a request's start to its end
  */
-public record InFlight(long runningRequests) implements Body {
+public record InFlight(long runningRequests, boolean reportsProgress) implements Body {
   @Override
   public EventType type() {
     return EventType.IN_FLIGHT;

@@ -28,7 +28,7 @@ class EventCodecTest {
           new Request(
               "id", 1L, 2L, 3L, 0.4, 0.5, 6e-9, 7.5, 8.5, "stop", false, "tag", "code", 9L, true),
           new Unrecognised(10),
-          new InFlight(3),
+          new InFlight(3, true),
           new Probe(Probe.Outcome.SILENT),
           new Lifecycle(
               Lifecycle.State.CRASHED, Lifecycle.Reason.EXCEPTION, Lifecycle.Detail.SEGFAULT),

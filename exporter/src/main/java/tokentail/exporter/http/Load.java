@@ -27,8 +27,8 @@ record Load(
         combine(workers, WorkerView::runningRequests, Double::sum),
         combine(workers, WorkerView::queuedRequests, Double::sum),
         combine(workers, WorkerView::tokenUsage, Double::max),
-        combine(workers, WorkerView::generationTps, Double::sum),
-        workers.isEmpty()
+        combine(workers, WorkerView::throughputTps, Double::sum),
+        server.requestSpeedTps() != null
             ? server.requestSpeedTps()
             : combine(workers, WorkerView::decodeSpeedTps, Double::min));
   }

@@ -153,6 +153,7 @@ final class StatusReport {
     json.put("kind", incident.kind().toString())
         .put("worker", incident.worker())
         .put("reason", incident.reason())
+        .put("detail", incident.detail())
         .put("start", Instant.ofEpochMilli(finding.onset().timeMillis()).toString())
         .put(
             "end",

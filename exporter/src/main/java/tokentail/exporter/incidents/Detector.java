@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
@@ -30,8 +29,6 @@ public final class Detector {
   private static final long RECENT_CRASH_MILLIS = Duration.ofMinutes(10).toMillis();
 
   private static final String ONLY_WORKER = "";
-  private static final Pattern GENERATES =
-      Pattern.compile("/(?:completions|generate|responses|messages)$");
 
   private final Map<String, WorkerWatch> workers = new LinkedHashMap<>(2);
   private final RequestWatch requests = new RequestWatch();
@@ -101,7 +98,7 @@ public final class Detector {
 
   private void post(HttpRequest http, Place place, EngineKind engine, Step step) {
     requests.post(http, place, step);
-    if (http.status() != 200 || !GENERATES.matcher(http.path()).find()) {
+    if (http.status() != 200 || !http.isInference()) {
       return;
     }
     if (engine.batchLines() == EngineKind.BatchLines.ON_A_TIMER) {
@@ -244,7 +241,7 @@ public final class Detector {
       for (Streak streak : streaks) {
         Finding finding = streak.finding();
         if (finding != null && !stale && !subject.objective(worker).ignored().contains(kind)) {
-          ledger.open(new Incident(kind, worker, null, finding, null));
+          ledger.open(new Incident(kind, worker, null, null, finding, null));
           return;
         }
         endMillis = Math.max(endMillis, streak.lastSignMillis());

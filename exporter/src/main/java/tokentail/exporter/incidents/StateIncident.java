@@ -1,57 +1,73 @@
 package tokentail.exporter.incidents;
 
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
 
 /** A state of a server that is an incident in itself, with the words for it. */
 public final class StateIncident {
-  private final IncidentKind kind;
-  private final @Nullable String reason;
-  private final Finding finding;
+  private final Incident incident;
 
   private StateIncident(
-      IncidentKind kind,
-      @Nullable String reason,
-      Place onset,
-      String summary,
-      Map<String, Double> figures) {
-    this.kind = kind;
-    this.reason = reason;
-    this.finding = new Finding(onset, summary, figures);
+      IncidentKind kind, Place onset, String summary, Map<String, Double> figures) {
+    this(new Incident(kind, null, null, null, new Finding(onset, summary, figures), null));
+  }
+
+  private StateIncident(Incident incident) {
+    this.incident = incident;
   }
 
   /** The onset is the last line that showed progress. */
-  public static StateIncident stalled(Place onset, double running, double queued) {
+  public static StateIncident stalled(Place onset, double running, @Nullable Double queued) {
+    String summary =
+        "No token since %s, with %s running"
+            .formatted(
+                Words.time(onset),
+                running == 1 ? "1 request" : Words.amount(running) + " requests");
+    return queued == null
+        ? new StateIncident(IncidentKind.STALLED, onset, summary, Map.of("running", running))
+        : new StateIncident(
+            IncidentKind.STALLED,
+            onset,
+            summary + " and " + Words.amount(queued) + " queued",
+            Map.of("running", running, "queued", queued));
+  }
+
+  public static StateIncident unanswered(Place onset) {
     return new StateIncident(
         IncidentKind.STALLED,
-        null,
         onset,
-        "No token since %s, with %s requests running and %s queued"
-            .formatted(Words.time(onset), Words.amount(running), Words.amount(queued)),
-        Map.of("running", running, "queued", queued));
+        "Its log is quiet, and it has not answered a probe since " + Words.time(onset),
+        Map.of());
   }
 
   public static StateIncident unhealthy(Place onset) {
     return new StateIncident(
         IncidentKind.UNHEALTHY,
-        null,
         onset,
-        "Its own health check failed at %s, and it has processed no token since"
+        "It reported itself unwell at %s, and has processed no token since"
             .formatted(Words.time(onset)),
         Map.of());
   }
 
-  public static StateIncident crashed(Place onset, Lifecycle.@Nullable Reason reason) {
-    String summary = "Crashed at " + Words.time(onset);
-    return reason == null
-        ? new StateIncident(IncidentKind.CRASHED, null, onset, summary, Map.of())
-        : new StateIncident(
+  public static StateIncident crashed(
+      Place onset, Lifecycle.@Nullable Reason reason, Lifecycle.@Nullable Detail detail) {
+    String cause =
+        detail != null && reason == Lifecycle.Reason.EXCEPTION
+            ? ": " + detail.explanation()
+            : reason == null
+                ? ""
+                : ": " + cause(reason) + (detail == null ? "" : " (" + detail.explanation() + ")");
+    Finding finding = new Finding(onset, "Crashed at " + Words.time(onset) + cause, Map.of());
+    return new StateIncident(
+        new Incident(
             IncidentKind.CRASHED,
-            reason.toString(),
-            onset,
-            summary + ": " + cause(reason),
-            Map.of());
+            null,
+            Objects.toString(reason, null),
+            Objects.toString(detail, null),
+            finding,
+            null));
   }
 
   private static String cause(Lifecycle.Reason reason) {
@@ -65,10 +81,10 @@ public final class StateIncident {
   }
 
   IncidentKind kind() {
-    return kind;
+    return incident.kind();
   }
 
   Incident toIncident() {
-    return new Incident(kind, null, reason, finding, null);
+    return incident;
   }
 }

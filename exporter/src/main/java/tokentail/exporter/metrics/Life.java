@@ -1,12 +1,19 @@
 package tokentail.exporter.metrics;
 
+import static java.util.Objects.requireNonNullElse;
+
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
+import tokentail.events.Probe;
 import tokentail.exporter.incidents.Place;
 import tokentail.exporter.incidents.StateIncident;
 
 /** Where a server's process is between start and death. */
 final class Life {
+  /** A death that no line tells of. */
+  static final Lifecycle KILLED =
+      new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.EXCEPTION, Lifecycle.Detail.KILLED);
+
   /** A dying server goes on printing batch lines while it drains. */
   private static final long DYING_MILLIS = 2 * 60_000;
 
@@ -18,10 +25,14 @@ final class Life {
   private @Nullable Place since;
 
   private Lifecycle.@Nullable Reason reason;
+  private Lifecycle.@Nullable Detail detail;
+
+  /** The probe that got no answer, until the server shows life again. */
+  private @Nullable Place unanswered;
 
   /** The state that overrides what the load shows, or null for a running server. */
   @Nullable ServerState state() {
-    return state;
+    return unanswered == null ? state : ServerState.STALLED;
   }
 
   /** Returns whether this is a new process, whose load has nothing to do with the old one's. */
@@ -42,7 +53,9 @@ final class Life {
       sinceEventMillis = place.timeMillis();
       since = place;
       reason = change.reason();
+      detail = change.detail();
     }
+    unanswered = next == Lifecycle.State.UNHEALTHY ? unanswered : null;
     return next == Lifecycle.State.STARTING || (wasDead && !isDead());
   }
 
@@ -52,7 +65,9 @@ final class Life {
    */
   boolean progress(long atMillis, long eventMillis) {
     boolean wasDead = isDead();
+    unanswered = null;
     if (wasDead
+        && canDrain()
         && Math.max(atMillis - sinceMillis, eventMillis - sinceEventMillis) <= DYING_MILLIS) {
       return false;
     }
@@ -67,8 +82,38 @@ final class Life {
   StateIncident incident(String file) {
     Place place = since == null ? new Place(sinceEventMillis, file, 0) : since;
     return state == ServerState.CRASHED
-        ? StateIncident.crashed(place, reason)
+        ? StateIncident.crashed(place, reason, detail)
         : StateIncident.unhealthy(place);
+  }
+
+  /** A process that was killed, or never got as far as serving, has no requests to finish. */
+  private boolean canDrain() {
+    return detail != Lifecycle.Detail.KILLED
+        && detail != Lifecycle.Detail.PORT_IN_USE
+        && detail != Lifecycle.Detail.MODEL_NOT_FOUND;
+  }
+
+  /** Takes a probe's outcome, and returns the change of state that it shows, if any. */
+  @Nullable Lifecycle probed(Probe.Outcome outcome, Place place) {
+    unanswered =
+        outcome == Probe.Outcome.SILENT && isUp() ? requireNonNullElse(unanswered, place) : null;
+    if (outcome == Probe.Outcome.REFUSED && isUp()) {
+      return KILLED;
+    }
+    boolean isBack =
+        outcome == Probe.Outcome.ALIVE
+            && state == ServerState.CRASHED
+            && detail == Lifecycle.Detail.KILLED;
+    return isBack ? new Lifecycle(Lifecycle.State.READY, null) : null;
+  }
+
+  @Nullable Place unanswered() {
+    return unanswered;
+  }
+
+  /** Whether it has finished starting, and has not ended. */
+  boolean isUp() {
+    return state == null || state == ServerState.UNHEALTHY;
   }
 
   boolean isDead() {

@@ -11,6 +11,8 @@ import tokentail.exporter.incidents.Subject;
 
 /** What a server or a result file holds for one engine and model. */
 final class ModelSeries {
+  private static final int MOST_UNANSWERED = 256;
+
   private @Nullable String engine;
   private @Nullable String model;
   private boolean logged;
@@ -22,6 +24,12 @@ final class ModelSeries {
 
   private final Detector detector = new Detector();
   private long lastBatchMillis;
+
+  /**
+   * Null until first needed. State from a release that did not keep it may lack one access line.
+   */
+  private @Nullable Integer unanswered;
+
   private @Nullable Double requestSpeedTps;
 
   /** Follows from the labels and the objectives, so it is worked out again after a restore. */
@@ -109,6 +117,26 @@ final class ModelSeries {
     return workers.has(Labels.of("worker", Limits.OTHER)) ? Limits.OTHER : null;
   }
 
+  boolean hasWorkLeft() {
+    return workers.values().stream().anyMatch(worker -> worker.hasWorkLeft(engine()));
+  }
+
+  /** Notes a request that had a record of its own. Its access line is still to come. */
+  void awaitAnswer() {
+    unanswered = Math.min(MOST_UNANSWERED, unanswered() + 1);
+  }
+
+  /** Whether an access line is that of a request which has been counted already. */
+  boolean takeAnswer() {
+    int before = unanswered();
+    unanswered = Math.max(0, before - 1);
+    return before > 0;
+  }
+
+  private int unanswered() {
+    return unanswered != null ? unanswered : counters.okRequests() > 0 ? 1 : 0;
+  }
+
   void sawBatch(long stampMillis) {
     lastBatchMillis = stampMillis;
   }
@@ -147,6 +175,7 @@ final class ModelSeries {
   void restart() {
     workers.values().clear();
     finishing.reset();
+    unanswered = 0;
     requestSpeedTps = null;
   }
 
@@ -168,7 +197,7 @@ final class ModelSeries {
     ServerState state = imposed == null ? activity(nowMillis, idleAfterMillis) : imposed;
     boolean unhealthy = imposed == ServerState.UNHEALTHY;
     List<WorkerView> gauges = new ArrayList<>();
-    if (logged && (imposed == null || unhealthy)) {
+    if (logged && (imposed == null || unhealthy || imposed == ServerState.STALLED)) {
       workers.forEach(
           (labels, worker) ->
               gauges.add(worker.view(labels, nowMillis, idleAfterMillis, engine(), unhealthy)));
@@ -196,7 +225,10 @@ final class ModelSeries {
                         state == ServerState.SERVING
                             && isServing(worker, nowMillis, idleAfterMillis)),
         logged && stale,
-        state == ServerState.SERVING && gauges.isEmpty() ? requestSpeedTps : null);
+        state == ServerState.SERVING
+                && gauges.stream().allMatch(gauge -> gauge.throughputTps() == null)
+            ? requestSpeedTps
+            : null);
   }
 
   private boolean isServing(@Nullable String name, long nowMillis, long idleAfterMillis) {

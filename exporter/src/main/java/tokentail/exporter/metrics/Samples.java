@@ -48,7 +48,7 @@ public final class Samples {
       case QUEUED -> workers(server, WorkerView::queuedRequests);
       case TOKEN_USAGE -> workers(server, WorkerView::tokenUsage);
       case USED_TOKENS -> workers(server, WorkerView::usedTokens);
-      case GENERATION_RATE -> workers(server, WorkerView::generationTps);
+      case GENERATION_RATE -> workers(server, WorkerView::throughputTps);
       case DECODE_SPEED -> {
         workers(server, WorkerView::decodeSpeedTps);
         put(labels, server.requestSpeedTps());

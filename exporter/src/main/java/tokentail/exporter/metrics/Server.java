@@ -1,26 +1,23 @@
 package tokentail.exporter.metrics;
 
-import static java.util.Objects.requireNonNullElse;
-import static tokentail.exporter.metrics.Limits.OTHER;
-
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
+import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Preemption;
 import tokentail.events.PrefillBatch;
+import tokentail.events.Probe;
 import tokentail.events.Request;
-import tokentail.exporter.incidents.IncidentKind;
 import tokentail.exporter.incidents.Place;
 import tokentail.exporter.incidents.RequestSpeed;
 
@@ -38,10 +35,6 @@ final class Server {
   }
 
   private static final long STOPPED_KEPT_MILLIS = 10 * 60_000;
-  private static final Labels OTHER_WORKER = Labels.of("worker", OTHER);
-  private static final Labels OTHER_HTTP =
-      Labels.of("method", OTHER).with("path", OTHER).with("status", OTHER);
-  private static final Labels OTHER_BENCHMARK = Labels.of("tool", OTHER).with("tag", OTHER);
 
   private Labels labels = Labels.NONE;
   private String file = "";
@@ -50,6 +43,7 @@ final class Server {
   private TokenBasis tokenBasis = TokenBasis.RESULTS;
   private boolean stale;
   private final Life life = new Life();
+  private final Takeover takeover = new Takeover();
   private final Models models = new Models();
 
   static Server withLabels(Labels labels) {
@@ -68,51 +62,72 @@ final class Server {
   }
 
   void apply(Observation event, Host host, Judging judging, Limits limits) {
-    long at = judging.moment().readAtMillis();
-    seenAtMillis = at;
+    seenAtMillis = judging.moment().readAtMillis();
     heardAtMillis = judging.moment().ownMillis();
     file = limits.text(event.source().file(), event);
     Place place = new Place(event.timeMillis(), file, event.offset());
     String engineBefore = models.runningEngine();
-    ModelSeries series = models.seriesFor(event, limits);
-    series.saw(event.timeMillis(), event.origin() == Origin.LOG);
+    boolean workLeft =
+        event.body() instanceof Lifecycle
+            && models.all().stream().anyMatch(ModelSeries::hasWorkLeft);
+    SeriesLabels target = new SeriesLabels(event, models.seriesFor(event, limits), models, limits);
+    ModelSeries series = target.series();
+    Body body = Queues.joined(event.body());
+    series.saw(
+        body instanceof Probe && series.isLogged() ? series.lastEventMillis() : event.timeMillis(),
+        event.origin() == Origin.LOG);
     if (event.origin() != Origin.LOG) {
-      count(event, place, series, judging, limits);
+      count(body, place, target, judging);
       return;
     }
     reviseTokenBasis(event, engineBefore, series);
-    Body body = event.body();
-    boolean batch = body instanceof DecodeBatch || body instanceof PrefillBatch;
+    boolean batch =
+        body instanceof DecodeBatch || body instanceof PrefillBatch || body instanceof InFlight;
     // The event may end a stall that began since the last review. Only lines from the engine's own
     // logger are stamped on the same clock as the batch lines.
     reviewStates(batch || body instanceof Lifecycle ? event.timeMillis() : 0, place, judging);
-    boolean nowStale = event.stale() && judging.live();
-    if (stale != nowStale || nowStale) {
-      stale = nowStale;
-      models
-          .all()
-          .forEach(
-              each ->
-                  each.detector().setStale(stale, each.subject(labels, judging), judging.moment()));
+    if (!(body instanceof Probe)) {
+      setStale(event.stale() && judging.live(), judging);
     }
     if (batch) {
       series.sawBatch(event.timeMillis());
     }
-    count(event, place, series, judging, limits);
+    if (body instanceof Lifecycle change) {
+      takeover.line(change, place, life.isUp(), workLeft, judging, changes(judging));
+    } else if (body instanceof Probe probe) {
+      Lifecycle change = life.probed(probe.outcome(), place);
+      if (change != null) {
+        changes(judging).change(change, place);
+      }
+    } else {
+      count(body, place, target, judging);
+    }
     host.recall(judging.name().get("server"), series);
     if (!life.isDead() || !batch) {
-      String worker = series.workerCalled(event.worker());
       series
           .detector()
           .observe(
               body,
               place,
-              worker,
+              series.workerCalled(event.worker()),
               series.engine(),
               series.subject(labels, judging),
               judging.moment());
     }
     reviewStates(0, place, judging);
+  }
+
+  private void setStale(boolean now, Judging judging) {
+    if (stale || now) {
+      stale = now;
+      models
+          .all()
+          .forEach(
+              series ->
+                  series
+                      .detector()
+                      .setStale(now, series.subject(labels, judging), judging.moment()));
+    }
   }
 
   /** Lets time pass for the detectors. */
@@ -129,49 +144,40 @@ final class Server {
   }
 
   private void reviewStates(long stampMillis, Place latest, Judging judging) {
-    StateIncidents.review(life, models, labels, stampMillis, latest, judging);
+    LifeChanges changes = changes(judging);
+    takeover.elapse(stampMillis, judging, changes);
+    changes.reviewIncidents(stampMillis, latest);
   }
 
-  private void count(
-      Observation event, Place place, ModelSeries series, Judging judging, Limits limits) {
+  private LifeChanges changes(Judging judging) {
+    return new LifeChanges(life, models, labels, judging);
+  }
+
+  private void count(Body body, Place place, SeriesLabels target, Judging judging) {
     long at = judging.moment().readAtMillis();
-    Body body = event.body();
+    ModelSeries series = target.series();
     if (body instanceof DecodeBatch line) {
-      decode(line, event, place, series, judging, limits);
+      decode(line, place, target, judging);
     } else if (body instanceof PrefillBatch line) {
-      progress(event, judging);
-      Worker worker = worker(event, series, limits);
+      progress(place, true, judging);
+      Worker worker = worker(target);
       worker.prefill(line, place, at);
       worker.tokens().prefill(line);
       countTokens(TokenBasis.BATCH_LINES, series, null, line.newTokens(), line.cachedTokens());
+    } else if (body instanceof InFlight work) {
+      progress(place, false, judging);
+      worker(target).inFlight(work, place, at);
     } else if (body instanceof Request request) {
-      request(request, event, series, judging, limits);
+      if (series.engine().reports(EngineKind.Figure.FINISHED_ANSWERS)) {
+        series.awaitAnswer();
+      }
+      request(request, place, target, judging);
     } else if (body instanceof HttpRequest http) {
-      Labels set =
-          Labels.of("method", limits.text(http.method(), event))
-              .with("path", limits.text(http.path(), event))
-              .with("status", Integer.toString(http.status()));
-      series
-          .counters()
-          .addHttpRequest(
-              bound(set, OTHER_HTTP, series, s -> s.counters().httpSets(), event, limits));
+      http(http, place, target, judging);
     } else if (body instanceof Preemption preemption) {
       series.counters().addPreemptions(preemption.requests());
-    } else if (body instanceof Lifecycle change) {
-      if (life.change(change, at, place)) {
-        models.all().forEach(ModelSeries::restart);
-        interruptDetectors(judging);
-      } else if (life.isDead()) {
-        interruptDetectors(judging);
-      }
-      if (change.state() == Lifecycle.State.CRASHED) {
-        models
-            .all()
-            .forEach(each -> each.detector().leave(IncidentKind.CRASHED, event.timeMillis()));
-        series.counters().addCrash(requireNonNullElse(change.reason(), Lifecycle.Reason.EXCEPTION));
-      }
     } else if (body instanceof Benchmark run) {
-      benchmark(run, event, series, limits);
+      series.benchmarks().getOrAdd(target.of(run), BenchmarkRuns::new).add(run);
     }
   }
 
@@ -188,46 +194,32 @@ final class Server {
     }
   }
 
-  private void decode(
-      DecodeBatch line,
-      Observation event,
-      Place place,
-      ModelSeries series,
-      Judging judging,
-      Limits limits) {
-    EngineKind engine = series.engine();
+  private void decode(DecodeBatch line, Place place, SeriesLabels target, Judging judging) {
+    EngineKind engine = target.series().engine();
     if (Worker.isProgress(line, engine)) {
-      progress(event, judging);
+      progress(place, false, judging);
     }
-    Worker worker = worker(event, series, limits);
+    Worker worker = worker(target);
     worker.decode(line, place, judging.moment().readAtMillis(), engine);
     if (!Worker.isFollowUp(line)) {
-      TokenEstimator.Tokens tokens = worker.tokens().decode(line, event.timeMillis(), engine);
-      countTokens(TokenBasis.BATCH_LINES, series, tokens.generated(), tokens.prompt(), null);
+      TokenEstimator.Tokens tokens = worker.tokens().decode(line, place.timeMillis(), engine);
+      countTokens(
+          TokenBasis.BATCH_LINES, target.series(), tokens.generated(), tokens.prompt(), null);
     }
   }
 
-  private void request(
-      Request request, Observation event, ModelSeries series, Judging judging, Limits limits) {
-    boolean logged = event.origin() == Origin.LOG;
+  private void request(Request request, Place place, SeriesLabels target, Judging judging) {
+    ModelSeries series = target.series();
+    boolean logged = target.event().origin() == Origin.LOG;
     if (logged && !request.failed()) {
-      progress(event, judging);
+      progress(place, false, judging);
       series.requestSpeed(RequestSpeed.of(request));
       // Where there are batch lines, they tell how often a busy server prints.
       series.finishedRequest(
           judging.moment().readAtMillis(),
           tokenBasis == TokenBasis.BATCH_LINES ? null : request.durationSeconds());
     }
-    Labels origin = Labels.of("origin", event.origin().toString());
-    Labels set =
-        origin
-            .with("tag", limits.optionalText(request.tag(), event))
-            .with("workload", limits.optionalText(request.workload(), event))
-            .with("concurrency", text(request.concurrency()));
-    Labels bounded =
-        bound(
-            set, origin.with("tag", OTHER), series, s -> s.counters().requestSets(), event, limits);
-    series.counters().requests(bounded).add(request);
+    series.counters().requests(target.of(request)).add(request);
     countTokens(
         logged ? TokenBasis.LOGGED_REQUESTS : TokenBasis.RESULTS,
         series,
@@ -236,41 +228,46 @@ final class Server {
         request.cachedTokens());
   }
 
-  private void benchmark(Benchmark run, Observation event, ModelSeries series, Limits limits) {
-    Labels set =
-        Labels.of("tool", limits.text(run.tool(), event))
-            .with("tag", limits.optionalText(run.tag(), event))
-            .with("concurrency", text(run.concurrency()))
-            .with(
-                "request_rate",
-                run.requestRate() == null ? null : LabelText.number(run.requestRate()));
-    Labels bounded = bound(set, OTHER_BENCHMARK, series, ModelSeries::benchmarks, event, limits);
-    series.benchmarks().getOrAdd(bounded, BenchmarkRuns::new).add(run);
+  /** A 4xx answer is the client's mistake, and the model did no work for it. */
+  private void http(HttpRequest http, Place place, SeriesLabels target, Judging judging) {
+    ModelSeries series = target.series();
+    takeover.sawHttp();
+    series.counters().addHttpRequest(target.of(http));
+    if (series.engine().reports(EngineKind.Figure.FINISHED_ANSWERS) && http.isInference()) {
+      boolean failed = http.status() >= 500;
+      if ((failed || http.status() < 300) && !series.takeAnswer()) {
+        request(
+            new Request(
+                null,
+                null,
+                null,
+                null,
+                null,
+                http.durationSeconds(),
+                null,
+                null,
+                null,
+                null,
+                failed,
+                null,
+                null,
+                null),
+            place,
+            target,
+            judging);
+      }
+    }
   }
 
-  private static @Nullable String text(@Nullable Long number) {
-    return number == null ? null : number.toString();
-  }
-
-  private void progress(Observation event, Judging judging) {
-    if (life.progress(judging.moment().readAtMillis(), event.timeMillis())) {
+  private void progress(Place place, boolean onlyPrefill, Judging judging) {
+    takeover.progress(place, onlyPrefill);
+    if (life.progress(judging.moment().readAtMillis(), place.timeMillis())) {
       models.all().forEach(ModelSeries::restart);
     }
   }
 
-  private void interruptDetectors(Judging judging) {
-    models
-        .all()
-        .forEach(
-            series -> series.detector().restart(series.subject(labels, judging), judging.moment()));
-  }
-
-  private Worker worker(Observation event, ModelSeries series, Limits limits) {
-    Labels name = Labels.of("worker", limits.optionalText(event.worker(), event));
-    return series
-        .workers()
-        .getOrAdd(
-            bound(name, OTHER_WORKER, series, ModelSeries::workers, event, limits), Worker::new);
+  private static Worker worker(SeriesLabels target) {
+    return target.series().workers().getOrAdd(target.worker(), Worker::new);
   }
 
   private void countTokens(
@@ -283,21 +280,6 @@ final class Server {
       tokenBasis = basis;
       series.counters().addTokens(generated, prompt, cached);
     }
-  }
-
-  /** The limit on label sets is the server's, so all of its models share it. */
-  private Labels bound(
-      Labels set,
-      Labels overflow,
-      ModelSeries series,
-      Function<ModelSeries, LabelSets<?>> sets,
-      Observation event,
-      Limits limits) {
-    if (sets.apply(series).has(set)) {
-      return set;
-    }
-    int used = models.all().stream().mapToInt(model -> sets.apply(model).size()).sum();
-    return limits.admitsSet(used, event) ? set : overflow;
   }
 
   /** The exporter's own time counts too, for the host's stands still once its agent is gone. */

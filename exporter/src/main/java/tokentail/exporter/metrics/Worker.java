@@ -5,12 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
+import tokentail.events.InFlight;
 import tokentail.events.PrefillBatch;
 import tokentail.exporter.incidents.Place;
 import tokentail.exporter.incidents.StateIncident;
 
 /** One scheduler of a server: what its batch lines last said, and whether that still holds. */
 final class Worker {
+  /** A server that prints nothing during an answer is given so many times the usual patience. */
+  private static final int LONG_ANSWER = 20;
+
   private final Cadence activity = new Cadence();
   private final Cadence decoding = new Cadence();
 
@@ -22,6 +26,7 @@ final class Worker {
 
   private final Cadence stampedDecoding = new Cadence();
   private @Nullable Place lastActivity;
+  private boolean silentWhileWorking;
   private final TokenEstimator tokens = new TokenEstimator();
 
   private @Nullable Double running;
@@ -93,6 +98,13 @@ final class Worker {
     tokenUsage = latest(line.tokenUsage(), tokenUsage);
   }
 
+  /** For an engine with no batch lines. The gaps are measured while a request runs. */
+  void inFlight(InFlight work, Place place, long atMillis) {
+    active(place, atMillis, isPositive(running));
+    running = (double) work.runningRequests();
+    silentWhileWorking = !work.reportsProgress();
+  }
+
   private void active(Place place, long atMillis, boolean wasBusy) {
     activity.beat(atMillis, wasBusy ? Long.MAX_VALUE : 0);
     stampedActivity.beat(place.timeMillis(), wasBusy ? Long.MAX_VALUE : 0);
@@ -105,26 +117,30 @@ final class Worker {
         && (state(nowMillis, idleAfterMillis, engine) == ServerState.STALLED
             || (lastActivity != null
                 && stampedActivity.isQuiet(
-                    stampMillis, stampedDecoding.patienceMillis(idleAfterMillis))));
+                    stampMillis, stampedDecoding.patienceMillis(leastPatience(idleAfterMillis)))));
   }
 
   /** State that was saved without a place for the last activity uses {@code otherwise}. */
   StateIncident stall(Place otherwise) {
     return StateIncident.stalled(
-        requireNonNullElse(lastActivity, otherwise),
-        requireNonNullElse(running, 0.0),
-        requireNonNullElse(queued, 0.0));
+        requireNonNullElse(lastActivity, otherwise), requireNonNullElse(running, 0.0), queued);
   }
 
   ServerState state(long nowMillis, long idleAfterMillis, EngineKind engine) {
-    if (!activity.isQuiet(nowMillis, decoding.patienceMillis(idleAfterMillis))) {
+    if (!activity.isQuiet(nowMillis, decoding.patienceMillis(leastPatience(idleAfterMillis)))) {
       return ServerState.SERVING;
     }
     return hasWorkLeft(engine) ? ServerState.STALLED : ServerState.IDLE;
   }
 
+  private long leastPatience(long idleAfterMillis) {
+    return silentWhileWorking && isPositive(running)
+        ? LONG_ANSWER * idleAfterMillis
+        : idleAfterMillis;
+  }
+
   /** SGLang's last line before it idles still shows running requests. */
-  private boolean hasWorkLeft(EngineKind engine) {
+  boolean hasWorkLeft(EngineKind engine) {
     return isPositive(queued) || (engine.printsWhenItEmpties() && isPositive(running));
   }
 
@@ -142,7 +158,9 @@ final class Worker {
         zeroIf(idle, queued),
         zeroIf(idle, tokenUsage),
         zeroIf(emptied, usedTokens),
-        decodes ? generationTps : 0,
+        engine.batchLines() == EngineKind.BatchLines.NONE
+            ? Double.NaN
+            : decodes ? generationTps : 0,
         decodes ? decodeSpeed : speedWithoutDecoding(state, idleAfterMillis),
         prefixCacheHitRate,
         acceptLength);

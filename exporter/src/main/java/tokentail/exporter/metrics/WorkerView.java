@@ -8,6 +8,7 @@ import tokentail.events.EngineKind.Figure;
  * The gauges of one scheduler. What has no series is null.
  *
  * @param labels {@code worker}, or none for a server with one scheduler
+ * @param generationTps NaN for an engine that prints no throughput
  */
 public record WorkerView(
     Labels labels,
@@ -19,6 +20,11 @@ public record WorkerView(
     @Nullable Double decodeSpeedTps,
     @Nullable Double prefixCacheHitRate,
     @Nullable Double acceptLength) {
+
+  /** The throughput, if the engine prints one. */
+  public @Nullable Double throughputTps() {
+    return Double.isNaN(generationTps) ? null : generationTps;
+  }
 
   /** Stands in for the workers of a server that is ready and has not yet named them. */
   static WorkerView unused(EngineKind engine) {

@@ -118,7 +118,7 @@ class LabelsTest {
     for (int i = 0; i < 1000; i++) {
       script.worker = "dp" + i;
       script.log(
-          new HttpRequest("GET", "/" + i, 404, null),
+          new HttpRequest("GET", "/p" + i, 404, null),
           request("t" + i, false),
           benchmark("t" + i, 1),
           decode(1, 0, 1));

@@ -2,6 +2,7 @@ package tokentail.ingest.parse;
 
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.Observation;
@@ -22,6 +23,7 @@ final class Emitter implements Output {
   private long offset;
   private long observedAt;
   private @Nullable Source source;
+  private @Nullable LongSupplier lookAhead;
 
   Emitter(ParserSettings settings, ParserSink sink, long previousStamp) {
     this.settings = settings;
@@ -51,6 +53,19 @@ final class Emitter implements Output {
 
   @Override
   public Place here() {
+    if (lookAhead != null && time.hasOnlyTheFilesTime()) {
+      time.assumeBefore(lookAhead.getAsLong());
+      lookAhead = null;
+    }
+    return place();
+  }
+
+  /** Says how to find the first stamp among the bytes in hand, for events that come before it. */
+  void lookAhead(@Nullable LongSupplier firstStamp) {
+    lookAhead = firstStamp;
+  }
+
+  private Place place() {
     return new Place(file, offset, time.millis(), time.estimated());
   }
 
@@ -68,7 +83,7 @@ final class Emitter implements Output {
   void emit(String prefix, Result result) {
     Place place =
         result.timeMillis() == Dates.NONE
-            ? here()
+            ? place()
             : new Place(file, offset, result.timeMillis(), false);
     send(prefix, place, Origin.RESULT, result.engine(), result.model(), null, result.body());
   }

@@ -16,6 +16,7 @@ import tokentail.ingest.parse.stored.StoredState;
 public final class LogParser {
   private final RecordReader records;
   private final Framer framer;
+  private boolean looksAhead;
 
   /** Starts afresh, or from the state of a checkpoint, leaving out what it cannot read of that. */
   public LogParser(ParserSettings settings, ParserSink sink, @Nullable JsonNode savedState) {
@@ -51,9 +52,23 @@ public final class LogParser {
     if (backlogged()) {
       records.results.giveBatch();
     }
+    // A log that has given events and no stamp is one that has none, such as llama.cpp's.
+    records.out.lookAhead(
+        !looksAhead || records.servers.gaveEvents()
+            ? null
+            : () -> records.firstStamp(bytes, from, to, time));
     int consumed = framer.feed(bytes, from, to);
+    records.out.lookAhead(null);
     records.reportCounts();
     return consumed;
+  }
+
+  /**
+   * From now on, events before a log's first stamp take that stamp as their estimate, if it is in
+   * the same piece. Otherwise they take the file's modification time, which may be hours later.
+   */
+  public void lookAheadForStamps() {
+    looksAhead = true;
   }
 
   /** Whether a document has more events. Each {@link #feed}, even of nothing, gives a batch. */

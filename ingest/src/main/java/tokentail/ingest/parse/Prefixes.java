@@ -16,7 +16,10 @@ import tokentail.ingest.parse.text.Names;
 final class Prefixes {
   private static final int MOST_STACKED = 6;
   private static final int LONGEST = 200;
-  private static final String MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
+
+  /** In bytes of UTF-8. */
+  private static final int LONGEST_MONTH = 24;
+
   private static final Pattern ACTOR = Pattern.compile("(?:(.*) )?pid=(\\d+)(?:, ip=(.+))?");
   private static final Names NAMES = new Names(UnaryOperator.identity());
   private static final Names ACTORS = new Names(Prefixes::actorName);
@@ -60,7 +63,9 @@ final class Prefixes {
       if (line.integer() >= 0 && (line.skip(':') ? gap(line) : loki(line))) {
         return true;
       }
-    } else if (line.peek(3) == ' ' && syslog(line)) {
+    }
+    line.moveTo(start);
+    if (syslog(line)) {
       return true;
     }
     line.moveTo(start);
@@ -71,7 +76,10 @@ final class Prefixes {
   private boolean stamp(Line line) {
     LineTime time = out.time();
     long millis = time.dates().read(line);
-    if (millis == Dates.NONE || !time.dates().wasZoned() || !(gap(line) || line.skip('\t'))) {
+    if (millis != Dates.NONE && !time.dates().wasZoned()) {
+      return localStamp(line, millis);
+    }
+    if (millis == Dates.NONE || !(gap(line) || line.skip('\t'))) {
       return false;
     }
     time.offer(Trust.WRAPPER, millis);
@@ -82,25 +90,54 @@ final class Prefixes {
     return true;
   }
 
+  /**
+   * {@code 2025-04-02 11:00:05.400 - }, as Docker Desktop, {@code ts} and process managers write.
+   * It names no zone, so a stamp within the line is as good, and one with a zone is better.
+   */
+  private boolean localStamp(Line line, long millis) {
+    if (!(line.skip(" - ")
+        || line.skip(": ")
+        || line.skip(" | ")
+        || gap(line)
+        || line.skip('\t'))) {
+      return false;
+    }
+    out.time().offer(Trust.LOCAL_WRAPPER, millis);
+    return true;
+  }
+
   private boolean loki(Line line) {
     line.integer(); // Nanoseconds have more digits than are read at once.
     return line.skip('\t') && stamp(line);
   }
 
-  /** {@code Mar 19 02:16:10 host python3[22]: }. */
+  /**
+   * {@code Mar 19 02:16:10 host python3[22]: }. journalctl writes the month in the user's language.
+   */
   private boolean syslog(Line line) {
-    if (line.peek(6) != ' ' || line.peek(9) != ':') {
+    int start = line.at();
+    int colon = line.indexOf(":", LONGEST_MONTH + " 19 02".length());
+    int monthEnd = colon - " 19 02".length();
+    if (monthEnd <= start
+        || line.peek(monthEnd - start) != ' '
+        || line.peek(colon - start - 3) != ' ') {
       return false;
     }
-    int month = MONTHS.indexOf(NAMES.of(line.bytes(), line.at(), line.at() + 3));
-    line.moveTo(line.at() + 3);
+    line.moveTo(monthEnd);
     line.skipSpaces();
     long day = line.integer();
     long timeOfDay = line.skip(' ') ? Dates.timeOfDay(line) : Dates.NONE;
-    if (month % 3 != 0 || timeOfDay == Dates.NONE || !line.skip(' ') || !hostAndUnit(line, false)) {
+    if (day < 1 || timeOfDay == Dates.NONE || !line.skip(' ')) {
       return false;
     }
-    out.time().offerWithoutYear(month / 3 + 1, day, timeOfDay);
+    String name = NAMES.of(line.bytes(), start, monthEnd).strip();
+    int month = Months.of(name);
+    if (name.contains(" ") || !hostAndUnit(line, month == Months.UNKNOWN)) {
+      return false;
+    }
+    if (month != Months.UNKNOWN) {
+      out.time().offerWithoutYear(month, day, timeOfDay);
+    }
     return true;
   }
 

@@ -2,6 +2,7 @@ package tokentail.ingest.parse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.stream.Stream;
 import tokentail.events.Observation;
@@ -100,6 +101,19 @@ final class RecordReader {
     RecordReader copy = new RecordReader(settings, NOWHERE, save());
     copy.container.copyFrom(container);
     return copy.line(line, 0, 0);
+  }
+
+  /**
+   * The first stamp in these bytes that an engine reads, or {@link Dates#NONE}. It leaves no trace.
+   */
+  long firstStamp(byte[] bytes, int from, int to, ReadTime time) {
+    RecordReader copy = new RecordReader(settings, NOWHERE, MissingNode.getInstance());
+    copy.out.reading(time);
+    for (int at = from, end; at < to && copy.out.time().previous() == Dates.NONE; at = end + 1) {
+      end = Bytes.lineEnd(bytes, at, to);
+      copy.line(new Line(bytes, at, end, end == to), 0, 0);
+    }
+    return copy.out.time().previous();
   }
 
   /** Whether the line starts with a prefix such as {@code llm-1 | }, which a CR does not end. */

@@ -37,6 +37,7 @@ public final class StreamReader {
             new ParserSettings(settings.host(), server, false, Map.of(), null, zone, 1),
             sink,
             null);
+    parser.lookAheadForStamps();
     parser.open(0, path.toString(), 0);
     byte[] buffer = new byte[256 << 10];
     try {

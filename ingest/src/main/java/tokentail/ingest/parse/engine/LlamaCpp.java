@@ -9,6 +9,7 @@ import java.util.function.Function;
 import tokentail.events.Body;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
+import tokentail.events.InFlight;
 import tokentail.events.Lifecycle.Reason;
 import tokentail.events.Lifecycle.State;
 import tokentail.ingest.parse.json.Json;
@@ -34,11 +35,12 @@ final class LlamaCpp implements Engine {
   private static final JsonPath THREAD = JsonPath.of("tid");
   private static final JsonPath TIMESTAMP = JsonPath.of("timestamp");
   private static final JsonPath TASK = JsonPath.of("id_task|task_id");
+  private static final JsonPath SLOT = JsonPath.of("id_slot|slot_id");
   private static final JsonPath METHOD = JsonPath.of("method");
   private static final JsonPath PATH = JsonPath.of("path");
   private static final JsonPath STATUS = JsonPath.of("status");
   private static final List<JsonPath> PATHS =
-      List.of(MESSAGE, THREAD, TIMESTAMP, TASK, METHOD, PATH, STATUS);
+      List.of(MESSAGE, THREAD, TIMESTAMP, TASK, SLOT, METHOD, PATH, STATUS);
   private static final Schema SCHEMA = Schema.of(PATHS);
 
   private final Server server;
@@ -47,6 +49,7 @@ final class LlamaCpp implements Engine {
   private final Map<Long, LlamaTimings> timings = new LinkedHashMap<>();
 
   private final Map<Long, String> models = new LinkedHashMap<>();
+  private final LlamaSlots slots = new LlamaSlots();
   private long port;
 
   LlamaCpp(Server server) {
@@ -70,8 +73,12 @@ final class LlamaCpp implements Engine {
     }
     boolean marked = skipUptimeAndLevel(line);
     line.skipSpaces();
-    if (line.skip("slot ") && line.skipPast(": id ") && line.skipPast("| task ")) {
-      return slot(line);
+    if (line.skip("slot ") && line.skipPast(": id ")) {
+      line.skipSpaces();
+      long id = line.integer();
+      if (line.skipPast("| task ")) {
+        return slot(line, id, marked);
+      }
     }
     if (line.skip("INFO [")) {
       return keyValueLine(line);
@@ -110,6 +117,7 @@ final class LlamaCpp implements Engine {
 
   @Override
   public void save(ObjectNode state) {
+    slots.save(state);
     timings.forEach(
         (at, block) -> block.save(state.withObjectProperty("blocks").putObject(at.toString())));
     models.forEach((at, model) -> state.withObjectProperty("ports").put(at.toString(), model));
@@ -117,6 +125,7 @@ final class LlamaCpp implements Engine {
 
   @Override
   public void restore(JsonNode state) {
+    slots.restore(state);
     restore(state.path("blocks"), timings, LlamaTimings::restore);
     restore(state.path("ports"), models, JsonNode::asText);
   }
@@ -143,7 +152,7 @@ final class LlamaCpp implements Engine {
     return stamped;
   }
 
-  private Verdict slot(Line line) {
+  private Verdict slot(Line line, long id, boolean hasUptime) {
     server.suspect(this);
     long task = line.integer();
     if (!line.skip(" |")) {
@@ -153,7 +162,9 @@ final class LlamaCpp implements Engine {
       put(timings, new LlamaTimings(task)); // The header of a block of bare lines.
       return Verdict.PART;
     }
-    return timing(line, task).orNoise();
+    line.skipSpaces();
+    InFlight work = slots.read(line, port, id, hasUptime);
+    return work == null ? timing(line, task).orNoise() : emit(work);
   }
 
   private Verdict timing(Line line, long task) {
@@ -181,6 +192,12 @@ final class LlamaCpp implements Engine {
   }
 
   private Verdict message(Line line, boolean marked) {
+    if (marked && (line.startsWith("all slots are idle") || line.startsWith("loading model '"))) {
+      InFlight none = slots.idle(port);
+      if (none != null && line.peek() == 'a') {
+        return emit(none);
+      }
+    }
     if (line.skip("request: ") || line.skip("done request: ")) {
       String method = Http.method(line);
       String path = line.peek() == '/' ? Http.path(line, ' ') : null;
@@ -267,6 +284,13 @@ final class LlamaCpp implements Engine {
               (long) fields.get(STATUS).number(),
               null);
       return request == null ? Verdict.MALFORMED : emit(request);
+    }
+    InFlight work =
+        fields.has(SLOT)
+            ? slots.read(message, port, (long) fields.get(SLOT).number(), false)
+            : null;
+    if (work != null) {
+      return emit(work);
     }
     return timing(message, fields.has(TASK) ? (long) fields.get(TASK).number() : NO_TASK).orNoise();
   }

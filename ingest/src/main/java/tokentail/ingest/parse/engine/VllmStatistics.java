@@ -6,6 +6,7 @@ import static tokentail.ingest.parse.text.Copied.count;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.DecodeBatch;
 import tokentail.events.Preemption;
@@ -26,6 +27,9 @@ final class VllmStatistics {
   /** The worker of the last statistics line. Those that follow it name none. */
   private @Nullable String worker;
 
+  /** When the logger was made, until its first line. That line's rates are means since then. */
+  private long loggerBeganMillis;
+
   VllmStatistics(Server server, Engine engine) {
     this.server = server;
     this.engine = engine;
@@ -44,6 +48,10 @@ final class VllmStatistics {
     if (line.startsWith("Avg prompt throughput: ") || line.startsWith("Avg prompt tput: ")) {
       return load(line, index);
     }
+    if (line.startsWith("vllm cache_config_info")) {
+      loggerBeganMillis = server.time().millis();
+      return Verdict.NOISE;
+    }
     if (line.skip("SpecDecoding metrics: ") || line.skip("Speculative metrics: ")) {
       return speculation(line);
     }
@@ -55,12 +63,16 @@ final class VllmStatistics {
   }
 
   void save(ObjectNode state) {
+    if (loggerBeganMillis > 0) {
+      state.put("logger_began", loggerBeganMillis);
+    }
     if (worker != null) {
       state.put("worker", worker);
     }
   }
 
   void restore(JsonNode state) {
+    loggerBeganMillis = state.path("logger_began").asLong();
     worker = state.path("worker").textValue();
   }
 
@@ -113,11 +125,23 @@ final class VllmStatistics {
             null,
             amount(hitRate),
             null,
-            Double.isFinite(swapped) ? Map.of("swapped", swapped) : Map.of()));
+            extra(swapped)));
     if (preemptions != null && preemptions > 0) {
       server.emit(engine, worker, new Preemption(preemptions));
     }
     return Verdict.RECORD;
+  }
+
+  /** If the first tick of the 10 s timer had nothing to print, this line is of a later tick. */
+  private Map<String, Double> extra(double swapped) {
+    double seconds = (server.time().millis() - loggerBeganMillis) / 1000.0;
+    loggerBeganMillis = 0;
+    Map<String, Double> extra = Double.isFinite(swapped) ? Map.of("swapped", swapped) : Map.of();
+    if (seconds > 0 && seconds < 20) {
+      extra = new TreeMap<>(extra);
+      extra.put("interval_s", seconds);
+    }
+    return extra;
   }
 
   private Verdict speculation(Line line) {

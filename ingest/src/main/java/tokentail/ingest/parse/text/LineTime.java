@@ -13,6 +13,8 @@ public final class LineTime {
     UNKNOWN,
     /** It lacks the year or the whole date. */
     PARTIAL,
+    /** It stands before the line, and names no zone. */
+    LOCAL_WRAPPER,
     EPOCH_FIELD,
     LINE,
     TIMESTAMP_FIELD,
@@ -93,6 +95,16 @@ public final class LineTime {
     if (trust != Trust.UNKNOWN) {
       dates.previous(millis);
     }
+  }
+
+  /** Whether this line of a backlog has no stamp, and no line before it had one. */
+  public boolean hasOnlyTheFilesTime() {
+    return trust == Trust.UNKNOWN && catchingUp && dates.previous() == NONE;
+  }
+
+  /** Takes a later line's stamp as the estimate for the lines before it. */
+  public void assumeBefore(long stamp) {
+    dates.previous(stamp);
   }
 
   public long previous() {

@@ -59,6 +59,7 @@ public final class LogReader {
     this.sink = sink;
     buffers = new BufferReader(context, this::feed);
     parser = new LogParser(settings, sink, saved == null ? null : saved.parser());
+    parser.lookAheadForStamps();
     if (saved != null) {
       saved.fragments().forEach(this::recall);
       current = generation(saved.current());
