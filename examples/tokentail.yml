@@ -19,6 +19,7 @@ sources:
     server: "{pool}-{replica}"
     model: example-org/chat-8b # for logs that do not name it
     timezone: Europe/Berlin # for time stamps that name no zone
+    # probe: "http://{replica}.llm.internal:30000" # asked whether it lives, once its log is quiet
 
   - paths: ["/data/bench/**/*.jsonl"]
     bare-unit: ms # of a ttft or latency whose name gives none

@@ -24,7 +24,8 @@ kafka:
 ingest:
   enabled: true
   # The containers whose logs are read. namespace, name and container are globs, "*" if left out.
-  # An entry may also set model and labels.
+  # An entry may also set model, labels and probe. A probe's address must lead from the agent's
+  # pod to that one container's server, so it suits an entry that matches one pod.
   pods:
     - namespace: "*"
   # The containers left out. This release's own pods always are.
@@ -34,7 +35,7 @@ ingest:
   # Other folders of the node, mounted read-only at the same path:
   #   - path: /data/benchmarks
   #     files: ["**/*.jsonl"]    # globs below path. Left out: every file. Empty: mount only.
-  #     labels: {team: perf}     # also server, model, timezone, bare-unit
+  #     labels: {team: perf}     # also server, model, timezone, bare-unit, probe
   extraHostPaths: []
   # Lines older than this when a file is first seen are history: they are kept for replay and
   # raise no alert, so installing pages nobody.

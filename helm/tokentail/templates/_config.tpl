@@ -15,7 +15,7 @@
 {{- $sources := list }}
 {{- range .Values.ingest.pods }}
   {{- $paths := list (printf "%s/*.log" (include "tokentail.podLogs" (list $ .))) }}
-  {{- $sources = append $sources (merge (dict "paths" $paths "exclude" $exclude) (pick . "model" "labels")) }}
+  {{- $sources = append $sources (merge (dict "paths" $paths "exclude" $exclude) (pick . "model" "labels" "probe")) }}
 {{- end }}
 {{- range $folder := .Values.ingest.extraHostPaths }}
   {{- $paths := ternary list (list $folder.path) (hasKey $folder "files") }}

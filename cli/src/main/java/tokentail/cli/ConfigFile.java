@@ -34,7 +34,16 @@ import tokentail.ingest.tail.SourceSpec;
  */
 final class ConfigFile {
   private static final Set<String> SOURCE_KEYS =
-      Set.of("paths", "path", "exclude", "server", "model", "labels", "timezone", "bare-unit");
+      Set.of(
+          "paths",
+          "path",
+          "exclude",
+          "server",
+          "model",
+          "labels",
+          "timezone",
+          "bare-unit",
+          "probe");
   private static final Pattern CAPTURE = Pattern.compile("\\{([A-Za-z_]\\w*)}");
 
   private final Path path;
@@ -112,7 +121,8 @@ final class ConfigFile {
           template(source, "model", paths),
           labels(source, paths),
           zone == null ? defaultZone : Values.zone(zone),
-          bareUnitSeconds(text(source, "bare-unit")));
+          bareUnitSeconds(text(source, "bare-unit")),
+          template(source, "probe", paths));
     } catch (IllegalArgumentException | TypeConversionException e) {
       throw wrong(String.valueOf(e.getMessage()));
     }

@@ -60,6 +60,13 @@ class MistakesTest {
   }
 
   @Test
+  void aProbeThatIsNoUrl() throws IOException {
+    Path config =
+        Files.writeString(folder.resolve("c.yml"), "sources: [{path: a.log, probe: yes please}]\n");
+    assertSays(Tokentail.run("parse", "--config", config), 2, "probe is not", "http://");
+  }
+
+  @Test
   void aBadValueInTheEnvironment() {
     try (Tokentail export =
         Tokentail.start(List.of(), Map.of("TOKENTAIL_IDLE_AFTER", "soon"), "export")) {

@@ -103,7 +103,7 @@ final class Emitter implements Output {
       @Nullable String model,
       @Nullable String worker,
       Body body) {
-    String server = prefix.isEmpty() || settings.serverConfigured() ? settings.server() : prefix;
+    String server = settings.serverName(prefix);
     if (source == null || !source.server().equals(server) || !source.file().equals(place.file())) {
       source = new Source(settings.host(), server, place.file(), settings.labels());
     }

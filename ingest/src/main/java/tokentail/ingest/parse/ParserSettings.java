@@ -20,4 +20,10 @@ public record ParserSettings(
     Map<String, String> labels,
     @Nullable String model,
     ZoneId zone,
-    double bareUnitSeconds) {}
+    double bareUnitSeconds) {
+
+  /** The name of the server whose lines have this prefix, which may be empty. */
+  public String serverName(String prefix) {
+    return prefix.isEmpty() || serverConfigured ? server : prefix;
+  }
+}

@@ -5,8 +5,12 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Observation;
 import tokentail.ingest.parse.LogParser;
+import tokentail.ingest.probe.ProbeUrl;
+import tokentail.ingest.probe.ProbedLog;
 import tokentail.ingest.tail.LogState.Announced;
 import tokentail.ingest.tail.LogState.Phase;
 import tokentail.ingest.tail.find.FileStat;
@@ -20,7 +24,7 @@ import tokentail.ingest.tail.read.ReadOutcome;
 import tokentail.ingest.tail.read.ReadThrough;
 
 /** One log, through all its rotations: watches, surveys and reads it as its state requires. */
-final class FollowedLog {
+final class FollowedLog implements ProbedLog {
   /**
    * An unreadable log stops the host's read-through time for this long. After that it is left out,
    * or no other server on the host could ever be seen to stall.
@@ -53,9 +57,48 @@ final class FollowedLog {
     generations =
         new Generations(
             found, context.forSurveys(), saved == null ? List.of() : saved.restoreGenerations());
-    sink =
-        new LogSink(found.live(), context.settings().backfill(), context.report(), context.sink());
     watcher = new LogWatcher(found.live(), generations, state, readThrough, context.now());
+    sink = new LogSink(found.live(), context.settings().backfill(), context.report(), outlet());
+  }
+
+  /** Where the log's events go: through the prober, if its server is probed. */
+  private Consumer<Observation> outlet() {
+    ProbeUrl url = found.search().probe();
+    if (url == null || !context.settings().follows()) {
+      return context.sink();
+    }
+    return context
+        .prober()
+        .add(
+            this,
+            url,
+            found.captures(),
+            found.parserSettings(context.settings().host(), server),
+            saved == null ? null : saved.parser(),
+            saved == null ? 0 : saved.modifiedNanos() / 1_000_000,
+            context.now());
+  }
+
+  @Override
+  public String file() {
+    return found.live().toString();
+  }
+
+  @Override
+  public long size() {
+    FileStat stat = watcher.liveStat();
+    return stat == null ? 0 : stat.size();
+  }
+
+  @Override
+  public long modifiedMillis() {
+    FileStat stat = watcher.liveStat();
+    return stat == null ? 0 : stat.modifiedMillis();
+  }
+
+  @Override
+  public long certainThroughMillis() {
+    return state.isFailing() || watcher.liveStat() == null ? 0 : readThrough.millis();
   }
 
   void want(@Nullable Path only) {
@@ -236,6 +279,7 @@ final class FollowedLog {
 
   void endGone(boolean serversStopped) {
     requireNonNull(reader).gone(serversStopped);
+    context.prober().remove(this);
     close();
   }
 

@@ -4,14 +4,16 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.probe.ProbeUrl;
 import tokentail.ingest.tail.find.Search;
 import tokentail.ingest.tail.find.ServerTemplate;
 
 /**
- * A set of paths, and what the user says about the files there. The server, the model and label
- * values may contain {@code {name}} for what a path captured.
+ * A set of paths, and what the user says about the files there. The server, the model, the probe
+ * and label values may contain {@code {name}} for what a path captured.
  *
  * @param bareUnitSeconds the unit of a {@code ttft} or {@code latency} whose name gives none
+ * @param probe the URL at which a server whose log is quiet is asked whether it lives
  */
 public record SourceSpec(
     List<PathPattern> paths,
@@ -20,7 +22,25 @@ public record SourceSpec(
     @Nullable String model,
     Map<String, String> labels,
     ZoneId zone,
-    double bareUnitSeconds) {
+    double bareUnitSeconds,
+    @Nullable String probe) {
+
+  /** Throws {@link IllegalArgumentException} if the probe is not a server's address. */
+  public SourceSpec {
+    probeUrl(probe);
+  }
+
+  /** A source with no probe. */
+  public SourceSpec(
+      List<PathPattern> paths,
+      List<PathPattern> exclude,
+      @Nullable String server,
+      @Nullable String model,
+      Map<String, String> labels,
+      ZoneId zone,
+      double bareUnitSeconds) {
+    this(paths, exclude, server, model, labels, zone, bareUnitSeconds, null);
+  }
 
   /** Paths with no server name, model or labels, and with bare times in seconds. */
   public static SourceSpec of(List<PathPattern> paths, List<PathPattern> exclude, ZoneId zone) {
@@ -31,6 +51,11 @@ public record SourceSpec(
     return new Search(
         paths.stream().map(PathPattern::glob).toList(),
         exclude.stream().map(PathPattern::glob).toList(),
-        new ServerTemplate(server, model, labels, zone, bareUnitSeconds));
+        new ServerTemplate(server, model, labels, zone, bareUnitSeconds),
+        probeUrl(probe));
+  }
+
+  private static @Nullable ProbeUrl probeUrl(@Nullable String text) {
+    return text == null ? null : new ProbeUrl(text);
   }
 }

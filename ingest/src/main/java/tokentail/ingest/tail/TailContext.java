@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Clock;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import tokentail.events.Observation;
+import tokentail.ingest.probe.Prober;
 import tokentail.ingest.tail.find.Folders;
 import tokentail.ingest.tail.identify.SurveyContext;
 import tokentail.ingest.tail.read.ReadContext;
@@ -16,6 +17,7 @@ record TailContext(
     Folders folders,
     Reporter report,
     Consumer<Observation> sink,
+    Prober prober,
     ByteBuffer buffer) {
   long now() {
     return clock.wallTime();

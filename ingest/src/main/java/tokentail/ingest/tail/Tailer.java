@@ -21,6 +21,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tokentail.events.Observation;
+import tokentail.ingest.probe.Prober;
 import tokentail.ingest.tail.find.AgeLimit;
 import tokentail.ingest.tail.find.Discovery;
 import tokentail.ingest.tail.find.Folders;
@@ -29,8 +30,9 @@ import tokentail.ingest.tail.identify.TrackedGeneration;
 import tokentail.ingest.tail.report.Reporter;
 
 /**
- * Turns files into events and positions. It has no thread and knows nothing of Kafka: its owner
- * calls {@link #watch} and {@link #read}, and stores {@link #takePositions} with the events so far.
+ * Turns files into events and positions. It reads on no thread of its own and knows nothing of
+ * Kafka: its owner calls {@link #watch} and {@link #read}, and stores {@link #takePositions} with
+ * the events so far.
  */
 public final class Tailer implements AutoCloseable {
   private static final int TURN_BYTES = 256 << 10;
@@ -58,7 +60,13 @@ public final class Tailer implements AutoCloseable {
     Reporter reporter = report.reporter();
     context =
         new TailContext(
-            settings, clock, new Folders(clock), reporter, sink, ByteBuffer.allocate(TURN_BYTES));
+            settings,
+            clock,
+            new Folders(clock),
+            reporter,
+            sink,
+            new Prober(sink, reporter::warn),
+            ByteBuffer.allocate(TURN_BYTES));
     positions = new Positions(stored);
     logs = new LogSet(context, positions, refused);
     reporter.gauge("tokentail.ingest.files", "Logs being followed", files);
@@ -100,6 +108,7 @@ public final class Tailer implements AutoCloseable {
     }
     logs.all().forEach(log -> log.watch(now));
     logs.survey(logs.all(), now);
+    context.prober().poll(now);
     if (discovers) {
       logs.retireGone(now);
       measure();
@@ -232,5 +241,6 @@ public final class Tailer implements AutoCloseable {
   @Override
   public void close() {
     logs.all().forEach(FollowedLog::close);
+    context.prober().close();
   }
 }

@@ -1,6 +1,7 @@
 package tokentail.ingest.tail.find;
 
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.ParserSettings;
 
@@ -15,10 +16,15 @@ public record Found(Path live, Path via, Search search, PathGlob pattern, @Nulla
 
   /** The name that the user gave to the server, if any. */
   public @Nullable String configuredName() {
-    return search.template().serverName(pattern.captures(via));
+    return search.template().serverName(captures());
+  }
+
+  /** What the pattern captured of the path, by name. */
+  public Map<String, String> captures() {
+    return pattern.captures(via);
   }
 
   public ParserSettings parserSettings(String host, String server) {
-    return search.template().parserSettings(host, server, pattern.captures(via));
+    return search.template().parserSettings(host, server, captures());
   }
 }

@@ -1,0 +1,265 @@
+package tokentail.ingest.tail;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tokentail.events.Probe.Outcome.ALIVE;
+import static tokentail.events.Probe.Outcome.REFUSED;
+import static tokentail.events.Probe.Outcome.SILENT;
+import static tokentail.ingest.probe.LoopbackServer.answer;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tokentail.events.Observation;
+import tokentail.events.Probe;
+import tokentail.ingest.probe.LoopbackServer;
+
+/** The probe, from a log's lines to a loopback server and back to events. */
+class ProbeTest {
+  private static final String SGLANG = "[2026-03-02 10:00:00] ";
+  private static final String READY = SGLANG + "The server is fired up and ready to roll!\n";
+  private static final String STOP = SGLANG + "SIGTERM received. signum=None frame=None.\n";
+
+  private Rig rig;
+  private LoopbackServer server;
+  private String log;
+
+  @BeforeEach
+  void start(@TempDir Path folder) throws IOException {
+    server = new LoopbackServer();
+    log = "a-" + server.port + ".log";
+    rig = new Rig(folder, 0);
+    rig.sources =
+        List.of(
+            new SourceSpec(
+                List.of(new PathPattern(rig.folder + "/{name}-{port}.*")),
+                List.of(),
+                "{name}",
+                "chat",
+                Map.of(),
+                ZoneOffset.UTC,
+                1,
+                "http://127.0.0.1:{port}"));
+  }
+
+  @AfterEach
+  void stop() {
+    rig.close();
+    server.close();
+  }
+
+  private void until(BooleanSupplier condition) throws IOException {
+    for (int ticks = 0; !condition.getAsBoolean(); ticks++) {
+      assertTrue(ticks < 20_000, () -> "asked " + server.asked + ", found " + findings());
+      rig.poll(Integer.MAX_VALUE);
+      LockSupport.parkNanos(1_000_000);
+    }
+  }
+
+  private void untilFound(Probe.Outcome... outcomes) throws IOException {
+    until(() -> findings().size() >= outcomes.length);
+    assertEquals(List.of(outcomes), findings());
+  }
+
+  /** Runs for as long as it takes to ask another server three times. */
+  private void letTimePass() throws IOException {
+    try (LoopbackServer witness = new LoopbackServer()) {
+      String name = "witness-" + witness.port + ".log";
+      rig.append(name, READY);
+      until(() -> witness.asked.size() >= 3);
+      rig.append(name, STOP);
+      rig.run(2);
+    }
+  }
+
+  private List<Observation> events() {
+    return rig.committed.stream().filter(event -> event.source().server().equals("a")).toList();
+  }
+
+  private List<Probe.Outcome> findings() {
+    return events().stream()
+        .filter(event -> event.body() instanceof Probe)
+        .map(event -> ((Probe) event.body()).outcome())
+        .toList();
+  }
+
+  private void serverWrites(String name, String text) throws IOException {
+    Files.writeString(rig.path(name), text, APPEND);
+  }
+
+  private static String access(String method, Object path, int status) {
+    return "INFO:     127.0.0.1:5000 - \"%s %s HTTP/1.1\" %d OK\n".formatted(method, path, status);
+  }
+
+  private static String statistics(double rate) {
+    return ("INFO 03-02 10:00:00 [loggers.py:259] Engine 000: Avg prompt throughput: %s tokens/s,"
+            + " Avg generation throughput: %s tokens/s, Running: 0 reqs, Waiting: 0 reqs,"
+            + " GPU KV cache usage: 0.0%%\n")
+        .formatted(rate, rate);
+  }
+
+  @Test
+  void reportsEachChangeOnceAsAnEventOfTheServer() throws IOException {
+    rig.append(log, READY);
+    until(() -> server.asked.size() >= 3);
+    server.handler = exchange -> answer(exchange, 503, "");
+    untilFound(ALIVE, SILENT);
+    server.kill();
+    untilFound(ALIVE, SILENT, REFUSED);
+    letTimePass();
+    assertEquals(4, events().size());
+    Observation finding = events().get(3);
+    assertEquals(events().get(0).source(), finding.source());
+    assertEquals(List.of("sglang", "chat"), List.of(finding.engine(), finding.model()));
+  }
+
+  @Test
+  void oneBadAnswerIsNoFinding() throws IOException {
+    server.handler = exchange -> answer(exchange, server.asked.size() == 1 ? 503 : 200, "");
+    rig.append(log, READY);
+    untilFound(ALIVE);
+  }
+
+  @Test
+  void aServerAtWorkIsNotAsked() throws IOException {
+    for (int i = 0; i < 20; i++) {
+      rig.append(log, 1);
+      rig.run(10);
+    }
+    assertEquals(List.of(), server.asked);
+  }
+
+  @Test
+  void aRestartedAgentAsksByTheStoredEngine() throws IOException {
+    rig.append(log, READY);
+    rig.run(2);
+    rig.stop();
+    untilFound(ALIVE);
+    assertEquals("/health_generate", server.asked.get(0));
+    assertEquals(events().get(0).source(), events().get(1).source());
+  }
+
+  @Test
+  void aStoppedServerIsLeftAloneAlsoAfterARestart() throws IOException {
+    rig.append(log, READY + STOP + Rig.line(1));
+    letTimePass();
+    rig.stop();
+    letTimePass();
+    assertEquals(List.of(), server.asked);
+  }
+
+  @Test
+  void nothingIsFoundWhileAStopLineIsUnread() throws IOException {
+    rig.append(log, READY);
+    untilFound(ALIVE);
+    rig.append(log, STOP);
+    server.kill();
+    for (int i = 0; i < 300; i++) {
+      rig.poll(0);
+      LockSupport.parkNanos(1_000_000);
+    }
+    letTimePass();
+    assertEquals(List.of(ALIVE), findings());
+  }
+
+  @Test
+  void aServerKnownOnlyFromAnOldLogRaisesNothing() throws IOException {
+    rig.append(log, READY);
+    rig.clock.add(Duration.ofDays(2));
+    server.handler = exchange -> answer(exchange, 503, "");
+    until(() -> server.asked.size() >= 3);
+    rig.stop();
+    until(() -> server.asked.size() >= 6);
+    assertEquals(List.of(), findings());
+  }
+
+  @Test
+  void onlyTheLastServerAtAnAddressIsAsked() throws IOException {
+    rig.append("earlier-" + server.port + ".log", READY);
+    rig.append(log, READY);
+    until(() -> server.asked.size() >= 4);
+    assertEquals(List.of(ALIVE), findings());
+    assertEquals(1, rig.committed.stream().filter(event -> event.body() instanceof Probe).count());
+  }
+
+  @Test
+  void aLogOfSeveralServersIsNotProbed() throws IOException {
+    SourceSpec named = rig.sources.get(0);
+    rig.sources =
+        List.of(
+            new SourceSpec(
+                named.paths(), List.of(), null, null, Map.of(), ZoneOffset.UTC, 1, named.probe()));
+    rig.append(log, "one-1  | " + READY + "two-1  | " + READY);
+    letTimePass();
+    assertTrue(rig.servers().containsAll(List.of("one-1", "two-1")), rig.servers().toString());
+    assertEquals(List.of(), server.asked);
+  }
+
+  @Test
+  void anAnswerThatTurnsUsDownIsLife() throws IOException {
+    server.handler = exchange -> answer(exchange, 401, "");
+    rig.append(log, READY);
+    until(() -> server.asked.size() >= 3);
+    assertEquals(List.of("/health_generate", "/health", "/health"), server.asked.subList(0, 3));
+    assertEquals(List.of(ALIVE), findings());
+  }
+
+  @Test
+  void aSleepingVllmIsGivenNoWork() throws IOException {
+    server.handler = exchange -> answer(exchange, 200, "{\"is_sleeping\":true}");
+    rig.append(log, statistics(50));
+    until(() -> server.asked.size() >= 3);
+    assertEquals(List.of("/is_sleeping"), server.asked.stream().distinct().toList());
+    assertEquals(List.of(ALIVE), findings());
+  }
+
+  @Test
+  void vllmsLinesForTheProbeAreNoTraffic() throws IOException {
+    server.handler =
+        exchange -> {
+          boolean post = exchange.getRequestMethod().equals("POST");
+          int status = post ? 200 : 404;
+          serverWrites(
+              log,
+              access(exchange.getRequestMethod(), exchange.getRequestURI(), status)
+                  + (post ? statistics(0.1) + statistics(0) : ""));
+          answer(exchange, status, "");
+        };
+    rig.append(log, statistics(50));
+    until(() -> server.asked.size() >= 6);
+    assertEquals(
+        List.of("/is_sleeping", "/is_paused", "/v1/completions", "/v1/completions"),
+        server.asked.subList(0, 4));
+    assertEquals(2, events().size(), events().toString());
+  }
+
+  @Test
+  void sglangsLinesForTheProbeAreNoTrafficInEitherOfItsLogs() throws IOException {
+    String out = log.replace(".log", ".out");
+    String prefill =
+        SGLANG
+            + "Prefill batch. #new-seq: 1, #new-token: 1, #cached-token: 0, token usage: 0.00,"
+            + " #running-req: 0, #queue-req: 0\n";
+    server.handler =
+        exchange -> {
+          serverWrites(log, prefill + Rig.line(2).replace("req: 3", "req: 1"));
+          serverWrites(out, SGLANG + access("GET", exchange.getRequestURI(), 200));
+          answer(exchange, 200, "");
+        };
+    rig.append(log, READY);
+    rig.append(out, SGLANG + access("POST", "/generate", 200));
+    until(() -> server.asked.size() >= 4);
+    assertEquals(3, events().size(), events().toString());
+  }
+}
