@@ -140,9 +140,10 @@ final class Call {
 
   private boolean isEnough(String text) {
     Matcher status = STATUS.matcher(text);
-    return status.lookingAt()
-        && (question.kind() == Question.Kind.RESTS && status.group(1).equals("200")
-            ? RESTS.matcher(text).find()
-            : text.contains("\r\n\r\n"));
+    if (!status.lookingAt()) {
+      return false;
+    }
+    boolean needsBody = question.kind() == Question.Kind.RESTS && status.group(1).equals("200");
+    return needsBody ? RESTS.matcher(text).find() : text.contains("\r\n\r\n");
   }
 }

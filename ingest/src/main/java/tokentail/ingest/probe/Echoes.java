@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
@@ -30,6 +32,8 @@ final class Echoes {
 
   /** A frozen server that thaws logs the questions that we gave up on. */
   private static final int MOST_OWED = 64;
+
+  private static final int MOST_WORKERS = 1024;
 
   /** SGLang rounds a prompt up to a page, and TensorRT-LLM puts it in a chat template. */
   private static final long LONGEST_PROMPT = 256;
@@ -61,8 +65,8 @@ final class Echoes {
   /** Whether the last batch line was ours. A line of zeros that follows it is ours too. */
   private boolean trailing;
 
-  /** Whether the last batch line that passed showed requests. The line that ends them must pass. */
-  private boolean loaded;
+  /** The workers whose last line showed requests. The line that ends those must pass. */
+  private final Set<String> loaded = new HashSet<>(0);
 
   void asked(Target target, Question question) {
     if (owed.size() == MOST_OWED) {
@@ -85,8 +89,7 @@ final class Echoes {
       return null;
     }
     if (answer.kind() == Answer.Kind.HTTP) {
-      // The server is awake, so the lines of questions that we gave up on come now or never.
-      owed.forEach(each -> each.untilMillis = Math.min(each.untilMillis, now + TIMER_MILLIS));
+      awake(now);
     } else {
       owed.remove(last);
     }
@@ -96,6 +99,15 @@ final class Echoes {
       return line;
     }
     return null;
+  }
+
+  /** Says that the server works, so the lines of questions that we gave up on come now or never. */
+  void awake(long now) {
+    for (Owed each : owed) {
+      if (!each.open) {
+        each.untilMillis = Math.min(each.untilMillis, now + TIMER_MILLIS);
+      }
+    }
   }
 
   /** Stops waiting for lines that would have been read by now. */
@@ -185,14 +197,16 @@ final class Echoes {
     double prompt = requireNonNullElse(line.promptTps(), 0.0);
     boolean ours;
     if (requests == 0 && generated == 0 && prompt == 0) {
-      ours = trailing;
+      ours = trailing && !loaded.contains(worker);
     } else if (engine.batchLines() == EngineKind.BatchLines.ON_A_TIMER) {
-      ours = !loaded && statistics(requests, generated, prompt);
+      ours = !loaded.contains(worker) && statistics(requests, generated, prompt);
     } else {
       ours = requests <= 1 && step(worker, count(line.usedTokens()));
     }
-    if (!ours && line.runningRequests() != null) {
-      loaded = requests > 0;
+    if (!ours && requests > 0 && loaded.size() < MOST_WORKERS) {
+      loaded.add(worker);
+    } else if (!ours && requests == 0 && line.runningRequests() != null) {
+      loaded.remove(worker);
     }
     return ours;
   }

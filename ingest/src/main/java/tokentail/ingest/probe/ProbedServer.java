@@ -81,6 +81,7 @@ final class ProbedServer {
       warn("is refused although the server works: check the address");
     }
     inquiry.startOver();
+    echoes.awake(event.observedAtMillis());
     dueMillis = event.observedAtMillis() + QUIET_MILLIS;
     moot = true;
     suspected = null;

@@ -95,6 +95,19 @@ class EchoesTest {
   }
 
   @Test
+  void aThawedServersLinesAreOursOnlyForAWhile() {
+    for (int i = 0; i < 2; i++) {
+      ask(EngineKind.SGLANG);
+      echoes.answered(Answer.of(Answer.Kind.TIMED_OUT), engine, 0);
+    }
+    echoes.expire(600_000);
+    assertTrue(claims(prefill(1)));
+    echoes.awake(600_000);
+    echoes.expire(620_000);
+    assertFalse(claims(prefill(1)));
+  }
+
+  @Test
   void linesThatNeverCameAreNotWaitedFor() {
     ask(EngineKind.SGLANG);
     echoes.answered(OK, engine, 0);
