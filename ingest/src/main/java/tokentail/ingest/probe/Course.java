@@ -60,7 +60,8 @@ final class Course {
     }
     known = true;
     if (event.body() instanceof InFlight work) {
-      hasWork = work.runningRequests() > 0;
+      // A build that reports no progress can be quiet in a long prompt, and its loop is then busy.
+      hasWork = work.runningRequests() > 0 && work.reportsProgress();
     }
     boolean progress = isProgress(event.body());
     if (progress && (phase != Phase.ENDED || event.timeMillis() - sinceMillis > DYING_MILLIS)) {
@@ -76,17 +77,19 @@ final class Course {
           case READY -> Phase.UP;
           case UNHEALTHY -> phase;
           case STOPPED -> Phase.ENDED;
-          // A second process that finds the port taken leaves the first as it was.
           case CRASHED ->
-              change.detail() == Lifecycle.Detail.PORT_IN_USE && phase == Phase.STARTING
-                  ? beforeStart
-                  : Phase.ENDED;
+              change.detail() == Lifecycle.Detail.PORT_IN_USE ? ofFirstProcess() : Phase.ENDED;
         };
     if (next == Phase.STARTING && phase != Phase.STARTING) {
       beforeStart = known ? phase : Phase.ENDED;
       hasWork = false;
     }
     phase = next;
+  }
+
+  /** A second process that finds the port taken leaves the first as it was. */
+  private Phase ofFirstProcess() {
+    return phase == Phase.STARTING ? beforeStart : known ? phase : Phase.ENDED;
   }
 
   private boolean isProgress(Body body) {

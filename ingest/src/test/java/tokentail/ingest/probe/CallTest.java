@@ -35,7 +35,7 @@ class CallTest {
 
   /** Sends the text to its first client again and again, until that hangs up. */
   private static ServerSocket repeating(byte[] text) throws IOException {
-    ServerSocket listener = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+    ServerSocket listener = new ServerSocket(0, 1, InetAddress.getAllByName("127.0.0.1")[0]);
     new Thread(
             () -> {
               try (Socket client = listener.accept()) {
@@ -97,7 +97,8 @@ class CallTest {
   void neitherARedirectNorAProxyIsFollowed() throws IOException {
     ProxySelector usual = ProxySelector.getDefault();
     try (LoopbackServer other = new LoopbackServer()) {
-      ProxySelector.setDefault(ProxySelector.of(new InetSocketAddress("127.0.0.1", other.port)));
+      InetAddress loopback = InetAddress.getAllByName("127.0.0.1")[0];
+      ProxySelector.setDefault(ProxySelector.of(new InetSocketAddress(loopback, other.port)));
       server.handler =
           exchange -> {
             exchange.getResponseHeaders().add("Location", "http://127.0.0.1:" + other.port + "/");

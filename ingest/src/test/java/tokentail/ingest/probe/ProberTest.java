@@ -14,6 +14,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import tokentail.events.Body;
 import tokentail.events.InFlight;
+import tokentail.events.Lifecycle;
+import tokentail.events.Lifecycle.Detail;
+import tokentail.events.Lifecycle.Reason;
+import tokentail.events.Lifecycle.State;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
@@ -89,11 +93,23 @@ class ProberTest {
   @Test
   void llamaCppsLoopIsAskedOnlyWhileItHasWork() {
     Consumer<Body> log = add("a");
-    log.accept(new InFlight(1));
+    log.accept(new InFlight(1, true));
     untilAsked(1);
-    log.accept(new InFlight(0));
+    log.accept(new InFlight(0, true));
     untilAsked(2);
     assertEquals(List.of("/a/slots", "/a/health"), server.asked);
+  }
+
+  @Test
+  void aSecondProcessThatFindsThePortTakenDoesNotEndTheAsking() {
+    Consumer<Body> log = add("a");
+    Lifecycle portTaken = new Lifecycle(State.CRASHED, Reason.EXCEPTION, Detail.PORT_IN_USE);
+    log.accept(new Lifecycle(State.READY, null));
+    log.accept(portTaken);
+    log.accept(new Lifecycle(State.STARTING, null));
+    log.accept(portTaken);
+    untilAsked(1);
+    assertEquals(List.of("/a/health"), server.asked);
   }
 
   @Test
@@ -102,7 +118,7 @@ class ProberTest {
         exchange ->
             LoopbackServer.answer(
                 exchange, exchange.getRequestURI().getPath().endsWith("slots") ? 501 : 200, "");
-    add("a").accept(new InFlight(1));
+    add("a").accept(new InFlight(1, true));
     untilAsked(5);
     assertEquals(1, warnings.size(), warnings::toString);
     assertTrue(warnings.get(0).contains("/slots answers 501"), warnings::toString);
@@ -112,7 +128,7 @@ class ProberTest {
   void aHungFleetHoldsABoundedNumberOfCalls() {
     server.handler = exchange -> {};
     for (int i = 0; i < 10_000; i++) {
-      add("s" + i).accept(new InFlight(1));
+      add("s" + i).accept(new InFlight(1, true));
     }
     untilAsked(Asker.MOST_CALLS);
     for (int i = 0; i < 50; i++) {
