@@ -50,7 +50,10 @@ public record Lifecycle(State state, @Nullable Reason reason, @Nullable Detail d
     ASSERTION("a failed assertion"),
     PORT_IN_USE("its port is in use"),
     MODEL_NOT_FOUND("its model was not found"),
-    KV_CACHE_TOO_SMALL("there is too little memory for its KV cache");
+    KV_CACHE_TOO_SMALL("there is too little memory for its KV cache"),
+    MODEL_GATED("it may not download its model"),
+    ILLEGAL_INSTRUCTION("an instruction that this processor lacks"),
+    BUS_ERROR("a bus error, often from too little shared memory");
 
     private final String text = name().toLowerCase(Locale.ROOT);
     private final String explanation;

@@ -25,7 +25,7 @@ final class Framer {
   private static final int LOOKAHEAD = 200;
 
   /** What may stand before an object: array syntax, a page's list number, a BOM, no-break space. */
-  private static final String LEAD = " \t[],.0123456789ï»¿Â" + (char) 0xA0;
+  private static final boolean[] LEAD = Bytes.table("[ \\t\\[\\],.0-9\\xEF\\xBB\\xBF\\xC2\\xA0]");
 
   private enum Mode {
     /** Before a line, or after an object. */
@@ -169,7 +169,7 @@ final class Framer {
     }
     int limit = Math.min(to, from + LOOKAHEAD - pending.size());
     int at = from;
-    while (at < limit && LEAD.indexOf(bytes[at] & 0xff) >= 0) {
+    while (at < limit && LEAD[bytes[at] & 0xff]) {
       at++;
     }
     if (at == to) {

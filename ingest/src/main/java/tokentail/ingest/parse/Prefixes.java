@@ -3,8 +3,10 @@ package tokentail.ingest.parse;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.Output;
 import tokentail.ingest.parse.engine.Servers;
+import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
@@ -26,6 +28,7 @@ final class Prefixes {
 
   private final Output out;
   private String server = "";
+  private @Nullable Writer writer;
 
   Prefixes(Output out) {
     this.out = out;
@@ -42,6 +45,15 @@ final class Prefixes {
       }
     }
     return server;
+  }
+
+  /** The program that a syslog prefix has named since {@link #forgetWriter}. */
+  @Nullable Writer writer() {
+    return writer;
+  }
+
+  void forgetWriter() {
+    writer = null;
   }
 
   private boolean skipOne(Line line) {
@@ -142,12 +154,17 @@ final class Prefixes {
   }
 
   /** Skips {@code host python3[22]: }. Without the number, a message could start the same way. */
-  private static boolean hostAndUnit(Line line, boolean needsNumber) {
-    if (!(line.skipWord(".-") && line.skip(' ') && line.skipWord(".-/@"))) {
+  private boolean hostAndUnit(Line line, boolean needsNumber) {
+    int start = line.skipWord(".-") && line.skip(' ') ? line.at() : -1;
+    if (start < 0 || !line.skipWord(".-/@")) {
       return false;
     }
-    boolean numbered = line.skip('[') && line.integer() >= 0 && line.skip(']');
-    return (numbered || !needsNumber) && line.skip(':') && gap(line);
+    int end = line.at();
+    long pid = line.skip('[') ? line.integer() : -1;
+    boolean numbered = pid >= 0 && line.skip(']');
+    boolean found = (numbered || !needsNumber) && line.skip(':') && gap(line);
+    writer = found ? new Writer(NAMES.of(line.bytes(), start, end), pid) : writer;
+    return found;
   }
 
   /** {@code llm-1 | }. */

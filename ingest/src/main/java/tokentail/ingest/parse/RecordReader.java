@@ -59,6 +59,7 @@ final class RecordReader {
     this.sink = sink;
     out = new Emitter(settings, sink, Dates.checked(state.path("stamp").asLong(Dates.NONE)));
     servers = new Servers(out, state.path("servers"));
+    servers.restoreUnits(state);
     results = new ResultQueue(out, settings.bareUnitSeconds(), state);
     container = new ContainerLog(state);
     prefixes = new Prefixes(out);
@@ -167,6 +168,7 @@ final class RecordReader {
     if (!servers.isEmpty()) {
       servers.save(state.putArray("servers"));
     }
+    servers.saveUnits(state);
     results.save(state);
     container.save(state);
     csv.save(state);
@@ -181,6 +183,7 @@ final class RecordReader {
     boolean plain = Bytes.plain(raw.bytes(), raw.at(), raw.end());
     Line line = plain ? raw : Terminal.clean(raw);
     line.trimEnd();
+    prefixes.forgetWriter();
     String prefix = prefixes.strip(line);
     if (plain) {
       return message(prefix, line, offset);
@@ -207,9 +210,9 @@ final class RecordReader {
       Json document = Json.parse(line, SCHEMA);
       return document == null ? Verdict.MALFORMED : wholeJson(prefix, document);
     }
-    Verdict verdict = servers.read(prefix, line);
+    Verdict verdict = servers.read(prefix, prefixes.writer(), line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
-      verdict = servers.read(prefix, line);
+      verdict = servers.read(prefix, prefixes.writer(), line);
     }
     if (verdict != Verdict.FOREIGN) {
       out.time().remember();

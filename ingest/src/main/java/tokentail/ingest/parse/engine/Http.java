@@ -32,6 +32,18 @@ final class Http {
     return Verdict.RECORD;
   }
 
+  /** Reads uvicorn's {@code ERROR: [Errno 98] error while attempting to bind on address}. */
+  static Verdict uvicornError(Line line, Server server) {
+    line.skipSpaces();
+    boolean unbound =
+        line.skip("[Errno ")
+            && line.integer() >= 0
+            && line.skip("] ")
+            && (line.startsWith("error while attempting to bind")
+                || line.startsWith("Address already in use"));
+    return unbound ? server.crashed(null, Cause.of(line)) : Verdict.NOISE;
+  }
+
   /** Reads a method and the blanks after it. */
   static @Nullable String method(Line line) {
     int start = line.at();

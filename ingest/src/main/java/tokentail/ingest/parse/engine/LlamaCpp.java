@@ -10,8 +10,6 @@ import tokentail.events.Body;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
 import tokentail.events.InFlight;
-import tokentail.events.Lifecycle.Reason;
-import tokentail.events.Lifecycle.State;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
@@ -80,7 +78,7 @@ final class LlamaCpp implements Engine {
         return slot(line, id, marked);
       }
     }
-    if (line.skip("INFO [")) {
+    if (line.skip("INFO [") || line.skip("ERR [")) {
       return keyValueLine(line);
     }
     if (line.skip("srv  ")) {
@@ -88,6 +86,9 @@ final class LlamaCpp implements Engine {
       server.suspect(this);
     }
     Verdict verdict = timing(line, NO_TASK);
+    if (verdict == Verdict.FOREIGN && marked && port == OWN_PORT) {
+      verdict = server.readUnlogged(line, false); // ggml's errors go through this logger.
+    }
     // Messages stand behind the names of up to two functions, which change between builds.
     for (int functions = 0; functions <= 2 && verdict == Verdict.FOREIGN; functions++) {
       int start = line.at();
@@ -205,6 +206,13 @@ final class LlamaCpp implements Engine {
       HttpRequest request = Http.request(method, path, line.integer(), null);
       return request != null && line.isEmpty() ? emit(request) : Verdict.FOREIGN;
     }
+    if (marked && (server.runs(this) || insideOllama()) && line.skip("task id = ")) {
+      long task = line.integer();
+      return line.skip(", error: ") ? failed(task) : Verdict.NOISE;
+    }
+    if (marked && port == OWN_PORT && (server.runs(this) || insideOllama())) {
+      noteError(line);
+    }
     if (server.engine() instanceof Ollama ollama && line.skip("loading model '")) {
       ollama.loads(line);
     }
@@ -223,16 +231,47 @@ final class LlamaCpp implements Engine {
     if (line.startsWith("server is listening on")
         || line.startsWith("router server is listening on")
         || (line.startsWith("listening on ") && server.runs(this))) {
-      return server.enter(this, State.READY);
+      return server.ready(this);
     }
+    return ending(line);
+  }
+
+  /** A start that fails tidies up as a stop does, between its error and its last line. */
+  private Verdict ending(Line line) {
+    Life life = server.life();
     if (line.startsWith("cleaning up before exit...")) {
-      return server.enter(this, State.STOPPED);
+      return life.isStarting() || life.isCrashing() ? Verdict.PART : server.stopping(this);
+    }
+    if (line.startsWith("couldn't bind HTTP server socket")) {
+      return server.crashBegins(this, Cause.PORT_IN_USE);
+    }
+    if (line.startsWith("failed to load model, '")) {
+      life.forgetStop();
+      return server.crashBegins(this, Cause.UNKNOWN);
     }
     if (line.startsWith("exiting due to model loading error")
         || line.startsWith("exiting due to HTTP server error")) {
-      return server.crashed(this, Reason.EXCEPTION);
+      life.forgetStop();
+      return server.crashed(this, Cause.UNKNOWN);
     }
     return Verdict.FOREIGN;
+  }
+
+  /** It may go on after any of these: it tries a smaller allocation, or another kind of buffer. */
+  private void noteError(Line line) {
+    if (line.startsWith("compute buffer allocation failed, retrying")) {
+      server.life().recovered();
+    } else if (line.startsWith("failed to open GGUF file")) {
+      server.life().error(line.contains("No such file") ? Cause.MODEL_NOT_FOUND : Cause.UNKNOWN);
+    } else if (line.startsWith("allocating ")
+        || line.startsWith("failed to ")
+        || line.startsWith("error loading model")) {
+      server.life().error(Cause.of(line));
+    }
+  }
+
+  private Verdict failed(long task) {
+    return emit(Requests.failed(task < 0 ? null : Long.toString(task)));
   }
 
   private Verdict child(Line line) {
@@ -284,6 +323,9 @@ final class LlamaCpp implements Engine {
               (long) fields.get(STATUS).number(),
               null);
       return request == null ? Verdict.MALFORMED : emit(request);
+    }
+    if (message.startsWith("task error")) {
+      return failed(fields.has(TASK) ? (long) fields.get(TASK).number() : NO_TASK);
     }
     InFlight work =
         fields.has(SLOT)

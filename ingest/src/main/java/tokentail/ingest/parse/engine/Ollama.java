@@ -2,10 +2,10 @@ package tokentail.ingest.parse.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
-import tokentail.events.Lifecycle.State;
 import tokentail.ingest.parse.text.Copied;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime.Trust;
@@ -16,6 +16,14 @@ import tokentail.ingest.parse.text.LineTime.Trust;
  * <pre>[GIN] 2026/08/25 - 17:01:45 | 200 |     1m3s |   192.0.2.60 | POST     "/api/chat"</pre>
  */
 final class Ollama implements Engine {
+  /** Each release names its runner in one of these ways. */
+  private static final List<String> RUNNERS = List.of("llama runner ", "llama-server ");
+
+  /** How Go's runtime starts the report of a process that it ends. */
+  private static final List<String> GO_DEATHS =
+      List.of(
+          "SIGSEGV: ", "SIGABRT: ", "SIGILL: ", "SIGBUS: ", "SIGFPE: ", "panic: ", "fatal error: ");
+
   private final Server server;
 
   /** A hash of the name of the first model file that was loaded. */
@@ -37,8 +45,10 @@ final class Ollama implements Engine {
     if (line.skip("[GIN] ")) {
       return access(line);
     }
-    if (!line.skip("time=")
-        || !server.time().read(Trust.LINE, line)
+    if (!line.skip("time=")) {
+      return unlogged(line);
+    }
+    if (!server.time().read(Trust.LINE, line)
         || !(line.skip(" level=") && line.skipWord(""))
         || !(line.skip(" source=") && line.skipWord(".:-/"))) {
       return Verdict.FOREIGN;
@@ -48,8 +58,60 @@ final class Ollama implements Engine {
       loads(line);
       return Verdict.NOISE;
     }
-    boolean listens = line.skip(" msg=\"Listening on ") && line.contains(" (version ");
-    return listens ? server.enter(this, State.READY) : Verdict.NOISE;
+    if (!line.skip(" msg=\"")) {
+      return Verdict.NOISE;
+    }
+    return line.startsWith("Listening on ") && line.contains(" (version ")
+        ? server.ready(this)
+        : runner(line);
+  }
+
+  private Verdict unlogged(Line line) {
+    if (line.startsWith("Error: listen tcp ")
+        && (server.runs(this) || (server.engine() == null && line.contains(":11434: ")))) {
+      return server.crashed(this, Cause.of(line));
+    }
+    for (int i = 0; server.runs(this) && i < GO_DEATHS.size(); i++) {
+      if (line.startsWith(GO_DEATHS.get(i))) {
+        return server.crashed(this, Cause.of(line));
+      }
+    }
+    return Verdict.FOREIGN;
+  }
+
+  /** Ollama outlives the process that runs a model, and the next one to start ends the crash. */
+  private Verdict runner(Line line) {
+    if (RUNNERS.stream().anyMatch(line::skip)) {
+      if (line.startsWith("started in ")) {
+        server.life().recovered();
+        return server.life().isDown() ? server.ready(this) : Verdict.NOISE;
+      }
+      if (line.startsWith("terminated\"") || line.startsWith("process no longer running\"")) {
+        return runnerDied(line);
+      }
+    }
+    if (line.skip("error loading llama server\"") || line.skip("Load failed\"")) {
+      // A load also fails when its client leaves, or when the model is known not to fit.
+      boolean died =
+          line.skipPast(" error=")
+              && (line.contains(" process has terminated")
+                  || line.contains(" process no longer running")
+                  || line.startsWith("\"model failed to load"));
+      return died ? runnerDied(line) : Verdict.NOISE;
+    }
+    boolean midAnswer =
+        line.startsWith("post predict\"")
+            || line.startsWith("completion error\"")
+            || line.startsWith("chat error\"");
+    return midAnswer && (line.endsWith(": EOF\"") || line.endsWith("connection refused\""))
+        ? runnerDied(line)
+        : Verdict.NOISE;
+  }
+
+  /** A signal that stops Ollama's process group or unit also reaches the runner. */
+  private Verdict runnerDied(Line line) {
+    boolean asked = line.contains("signal: terminated") || line.contains("signal: interrupt");
+    return asked ? Verdict.NOISE : server.crashed(this, Cause.of(line));
   }
 
   /** Notes the path of a model file that is being loaded. Its name is a hash of its weights. */

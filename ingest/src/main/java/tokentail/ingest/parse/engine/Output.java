@@ -1,13 +1,34 @@
 package tokentail.ingest.parse.engine;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
+import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.LineTime;
 
 /** Where a log's servers send their events. */
 public interface Output {
   /** Where and when a record was written. */
-  record Place(String file, long offset, long timeMillis, boolean timeEstimated) {}
+  record Place(String file, long offset, long timeMillis, boolean timeEstimated) {
+    ObjectNode save(ObjectNode saved) {
+      return saved
+          .put("file", file)
+          .put("offset", offset)
+          .put("time", timeMillis)
+          .put("estimated", timeEstimated);
+    }
+
+    static @Nullable Place restore(JsonNode saved) {
+      return saved.isObject()
+          ? new Place(
+              saved.path("file").asText(),
+              Math.max(0, saved.path("offset").asLong()),
+              Math.max(0, Dates.checked(saved.path("time").asLong())),
+              saved.path("estimated").asBoolean())
+          : null;
+    }
+  }
 
   /** The time of the line being read. */
   LineTime time();

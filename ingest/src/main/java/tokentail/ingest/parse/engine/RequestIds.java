@@ -47,6 +47,10 @@ final class RequestIds {
     return first == null || first == log;
   }
 
+  boolean has(String id) {
+    return hashes.containsKey(id.hashCode());
+  }
+
   void clear() {
     hashes.clear();
     logs.clear();

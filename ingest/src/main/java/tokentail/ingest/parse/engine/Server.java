@@ -3,55 +3,30 @@ package tokentail.ingest.parse.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
-import tokentail.events.HttpRequest;
+import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle;
-import tokentail.events.Lifecycle.Reason;
-import tokentail.events.Lifecycle.State;
 import tokentail.events.Request;
 import tokentail.events.Unrecognised;
 import tokentail.ingest.parse.engine.Output.Place;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
-import tokentail.ingest.parse.stored.StoredNames;
-import tokentail.ingest.parse.text.Dates;
+import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime;
 
 /** One server in a log: which engine it runs, with what model, and where it is in its life. */
 final class Server {
-  /** How long a traceback may take to name its exception, if the log never goes still. */
-  private static final long CRASH_WAIT_MILLIS = 10_000;
-
-  /**
-   * A server can log a few more batches after its crash. A batch that comes later than this is
-   * taken to be from a restarted server, whose start is not in the log.
-   */
-  private static final long DYING_MILLIS = 120_000;
-
-  private static final StoredNames<State> STATES =
-      new StoredNames<>(
-          Map.of(
-              State.STARTING,
-              "STARTING",
-              State.READY,
-              "READY",
-              State.UNHEALTHY,
-              "UNHEALTHY",
-              State.STOPPED,
-              "STOPPED",
-              State.CRASHED,
-              "CRASHED"));
-
   static final JsonPath MESSAGE = JsonPath.of("message|msg");
 
   private final UnreadStatistics unread = new UnreadStatistics();
   private final String prefix;
   private final Output out;
+  private final Life life;
+  private final Tracebacks tracebacks;
+  private final LastWords lastWords = new LastWords(this);
 
   /** SGLang is last, because it alone searches a line instead of matching its start. */
   private final List<Engine> engines =
@@ -64,21 +39,27 @@ final class Server {
           new Sglang(this));
 
   private @Nullable Engine engine;
-  private @Nullable String model;
-  private @Nullable State state;
-  private long stateMillis;
-  private @Nullable Place pendingCrash;
   private boolean gaveEvents;
+
+  /** The program that wrote its last record, if the log says. */
+  private @Nullable Writer writer;
 
   Server(String prefix, Output out) {
     this.prefix = prefix;
     this.out = out;
+    this.life = new Life(out, this::changed);
+    this.tracebacks = new Tracebacks(this, life);
   }
 
-  Verdict read(Line line) {
+  Verdict read(@Nullable Writer by, Line line) {
     int start = line.at();
+    boolean stranger = by != null && writer != null && !by.program().equals(writer.program());
+    // Behind the name of one of vLLM's processes, Vllm asks for this itself.
+    Verdict verdict = stranger || line.peek() == '(' ? Verdict.FOREIGN : readUnlogged(line, false);
     Engine usual = engine;
-    Verdict verdict = usual == null ? Verdict.FOREIGN : usual.read(line);
+    if (verdict == Verdict.FOREIGN && usual != null) {
+      verdict = usual.read(line);
+    }
     for (int i = 0; i < engines.size() && verdict == Verdict.FOREIGN; i++) {
       if (!engines.get(i).equals(usual)) {
         line.moveTo(start);
@@ -86,9 +67,32 @@ final class Server {
       }
     }
     line.moveTo(start);
-    if (verdict != Verdict.RECORD && verdict != Verdict.PART) {
+    boolean understood = verdict == Verdict.RECORD || verdict == Verdict.PART;
+    if (by != null && (understood || (writer == null && usual == null && engine != null))) {
+      writer = by;
+    }
+    if (!understood) {
       noteUnread(line);
     }
+    return verdict;
+  }
+
+  /**
+   * Reads a line as one that no logger wrote: a traceback's, or a process's last words. It is
+   * {@code own} if a prefix shows it to be this server's. The line is not moved.
+   */
+  Verdict readUnlogged(Line line, boolean own) {
+    if (line.peek() == '[' && Bytes.isDigit(line.peek(1))) {
+      tracebacks.end(); // A logger's stamp, as on most lines.
+      return Verdict.FOREIGN;
+    }
+    int start = line.at();
+    Tracebacks.skipRank(line);
+    Verdict verdict = tracebacks.read(line, own);
+    if (verdict == Verdict.FOREIGN && engine != null) {
+      verdict = lastWords.read(line);
+    }
+    line.moveTo(start);
     return verdict;
   }
 
@@ -106,12 +110,24 @@ final class Server {
   private void noteUnread(Line line) {
     Unrecognised lines = gaveEvents ? unread.note(line) : null;
     if (lines != null) {
-      send(out.here(), model, null, lines);
+      send(out.here(), life.model(), null, lines);
     }
   }
 
   List<Engine> engines() {
     return engines;
+  }
+
+  Life life() {
+    return life;
+  }
+
+  Tracebacks tracebacks() {
+    return tracebacks;
+  }
+
+  @Nullable Writer writer() {
+    return writer;
   }
 
   LineTime time() {
@@ -131,12 +147,22 @@ final class Server {
     return candidate.equals(engine);
   }
 
+  boolean runs(EngineKind kind) {
+    return engine != null && engine.kind() == kind;
+  }
+
   /**
    * Takes the server to run this engine, unless one is known. If SGLang uses vLLM as a library, its
    * log has lines of both, so a line alone never changes the engine. An event does.
    */
   void suspect(Engine candidate) {
     engine = engine == null ? candidate : engine;
+  }
+
+  /** As {@link #suspect(Engine)}, and says whether the server is then taken to run it. */
+  boolean suspect(EngineKind kind) {
+    engines.stream().filter(each -> each.kind() == kind).forEach(this::suspect);
+    return runs(kind);
   }
 
   boolean gaveEvents() {
@@ -155,65 +181,64 @@ final class Server {
   /** Gives an event, about another model than the server's if one is named. */
   void emit(@Nullable Engine from, @Nullable String ownModel, @Nullable String worker, Body body) {
     Place here = out.here();
-    if (pendingCrash != null && here.timeMillis() > pendingCrash.timeMillis() + CRASH_WAIT_MILLIS) {
-      settleCrash();
-    }
-    if (state != null && state != State.READY && !(body instanceof HttpRequest)) {
-      state = hasEnded() && here.timeMillis() <= stateMillis + DYING_MILLIS ? state : null;
-    }
+    life.works(body, here.timeMillis());
     adopt(from);
     if (body instanceof DecodeBatch
         || (body instanceof Request && (engine == null || !engine.kind().printsBatches()))) {
       unread.reset();
     }
-    send(here, ownModel == null ? model : ownModel, worker, body);
+    send(here, ownModel == null ? life.model() : ownModel, worker, body);
   }
 
-  Verdict starting(Engine from, @Nullable String newModel) {
-    settleCrash();
+  // These pass a line's news on to the server's life, and name the engine if the line shows it.
+
+  Verdict starting(Engine from, @Nullable String model) {
+    life.settleCrash();
     adopt(from);
-    if (state != State.STARTING || !Objects.equals(model, newModel)) {
-      model = newModel;
-      change(State.STARTING, null, out.here());
-    }
+    life.starting(model);
     return Verdict.RECORD;
   }
 
-  /** The server says that it is ready, unhealthy or stopped. */
-  Verdict enter(@Nullable Engine from, State next) {
-    if (next != State.UNHEALTHY) {
-      settleCrash();
-    }
+  Verdict ready(Engine from) {
+    life.settleCrash();
     adopt(from);
-    // A crash ends in failed health checks and a tidy shutdown, which must not hide it.
-    if (next != state && (next == State.READY || !(hasEnded() || pendingCrash != null))) {
-      change(next, null, out.here());
-    }
+    life.ready();
     return Verdict.RECORD;
   }
 
-  /** The first sign of a crash, whose reason is still to come. Further signs are ignored. */
-  Verdict crashBegins(@Nullable Engine from) {
+  Verdict unhealthy(Engine from) {
     adopt(from);
-    if (state != State.CRASHED && pendingCrash == null) {
-      pendingCrash = out.here();
-    }
+    life.unhealthy();
     return Verdict.RECORD;
   }
 
-  boolean isCrashing() {
-    return pendingCrash != null;
-  }
-
-  Verdict crashed(@Nullable Engine from, Reason reason) {
-    crashBegins(from);
-    closeCrash(reason);
+  Verdict stopping(@Nullable Engine from) {
+    adopt(from);
+    life.stopping();
     return Verdict.RECORD;
   }
 
-  /** Stops waiting for the reason of a crash. */
-  void settleCrash() {
-    closeCrash(Reason.EXCEPTION);
+  Verdict stopped(@Nullable Engine from) {
+    adopt(from);
+    life.stopped();
+    return Verdict.RECORD;
+  }
+
+  Verdict crashBegins(@Nullable Engine from, Cause cause) {
+    adopt(from);
+    life.crashBegins(cause);
+    return Verdict.RECORD;
+  }
+
+  Verdict crashed(@Nullable Engine from, Cause cause) {
+    adopt(from);
+    life.crashed(cause);
+    return Verdict.RECORD;
+  }
+
+  /** A crash, which waits for a traceback unless its own line tells the cause. */
+  Verdict crashing(@Nullable Engine from, Cause cause) {
+    return cause.isKnown() ? crashed(from, cause) : crashBegins(from, cause);
   }
 
   void save(ObjectNode saved) {
@@ -221,65 +246,34 @@ final class Server {
     if (engine != null) {
       saved.put("engine", engine.kind().toString());
     }
-    if (model != null) {
-      saved.put("model", model);
+    if (writer != null) {
+      saved.put("program", writer.program()).put("pid", writer.pid());
     }
-    if (state != null) {
-      saved.put("state", STATES.of(state)).put("since", stateMillis);
-    }
-    if (pendingCrash != null) {
-      saved
-          .putObject("crash")
-          .put("file", pendingCrash.file())
-          .put("offset", pendingCrash.offset())
-          .put("time", pendingCrash.timeMillis())
-          .put("estimated", pendingCrash.timeEstimated());
-    }
+    life.save(saved);
+    tracebacks.save(saved);
     unread.save(saved);
     engines.forEach(each -> each.save(saved));
   }
 
   void restore(JsonNode saved) {
     gaveEvents = saved.path("events").asBoolean();
-    model = saved.path("model").textValue();
-    state = STATES.read(saved.path("state"), out::advise);
-    stateMillis = saved.path("since").asLong();
+    String program = saved.path("program").textValue();
+    writer = program == null ? null : new Writer(program, saved.path("pid").asLong());
+    life.restore(saved);
+    tracebacks.restore(saved);
     unread.restore(saved);
-    JsonNode crash = saved.path("crash");
-    if (crash.isObject()) {
-      pendingCrash =
-          new Place(
-              crash.path("file").asText(),
-              Math.max(0, crash.path("offset").asLong()),
-              Math.max(0, Dates.checked(crash.path("time").asLong())),
-              crash.path("estimated").asBoolean());
-    }
     for (Engine each : engines) {
       engine = each.kind().toString().equals(saved.path("engine").asText()) ? each : engine;
       each.restore(saved);
     }
   }
 
-  private boolean hasEnded() {
-    return state == State.STOPPED || state == State.CRASHED;
-  }
-
   private void adopt(@Nullable Engine from) {
     engine = from == null ? engine : from;
   }
 
-  private void closeCrash(Reason reason) {
-    Place place = pendingCrash;
-    if (place != null) {
-      pendingCrash = null;
-      change(State.CRASHED, reason, place);
-    }
-  }
-
-  private void change(State next, @Nullable Reason reason, Place place) {
-    state = next;
-    stateMillis = place.timeMillis();
-    send(place, model, null, new Lifecycle(next, reason));
+  private void changed(Place place, Lifecycle change) {
+    send(place, life.model(), null, change);
   }
 
   private void send(Place place, @Nullable String about, @Nullable String worker, Body body) {

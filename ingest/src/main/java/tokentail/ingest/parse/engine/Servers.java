@@ -2,12 +2,13 @@ package tokentail.ingest.parse.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import tokentail.events.Lifecycle.State;
+import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Line;
@@ -20,6 +21,7 @@ public final class Servers {
   private final Output out;
   private final Map<String, Server> servers = new LinkedHashMap<>(2, 0.75f, true);
   private final Server unprefixed;
+  private final Systemd systemd = new Systemd();
 
   public Servers(Output out, JsonNode saved) {
     this.out = out;
@@ -47,15 +49,26 @@ public final class Servers {
   }
 
   public Verdict read(String prefix, Line line) {
+    return read(prefix, null, line);
+  }
+
+  /** Reads a line, whose writer is known if syslog or the journal carried it. */
+  public Verdict read(String prefix, @Nullable Writer writer, Line line) {
+    Verdict verdict =
+        writer == null ? Verdict.FOREIGN : systemd.read(writer, line, servers.values());
+    if (verdict != Verdict.FOREIGN) {
+      return verdict;
+    }
     if (Slurm.read(line, out.time(), servers.values())) {
       return Verdict.RECORD;
     }
     Server known = servers.get(prefix);
-    if (known != null) {
-      return known.read(line);
+    Server server = known == null ? create(prefix) : known;
+    verdict = server.read(writer, line);
+    if (writer != null && verdict == Verdict.RECORD) {
+      systemd.heard(server);
     }
-    Server server = create(prefix);
-    return admit(prefix, server, server.read(line));
+    return known == null ? admit(prefix, server, verdict) : verdict;
   }
 
   public Verdict read(String prefix, Json record) {
@@ -73,18 +86,25 @@ public final class Servers {
   }
 
   public void settleCrashes() {
-    servers.values().forEach(Server::settleCrash);
+    servers.values().forEach(server -> server.life().settleCrash());
   }
 
   public void stopAll() {
     settleCrashes();
-    servers.values().stream()
-        .filter(Server::gaveEvents)
-        .forEach(server -> server.enter(null, State.STOPPED));
+    servers.values().stream().filter(Server::gaveEvents).forEach(server -> server.stopped(null));
   }
 
   public void save(ArrayNode saved) {
     servers.values().forEach(server -> server.save(saved.addObject()));
+  }
+
+  /** Stores what is known of systemd's units, which can come before any server's first line. */
+  public void saveUnits(ObjectNode state) {
+    systemd.save(state);
+  }
+
+  public void restoreUnits(JsonNode state) {
+    systemd.restore(state);
   }
 
   private Server create(String prefix) {
@@ -101,7 +121,7 @@ public final class Servers {
     }
     if (servers.size() > MOST_SERVERS) {
       Iterator<Server> oldest = servers.values().iterator();
-      oldest.next().settleCrash();
+      oldest.next().life().settleCrash();
       oldest.remove();
     }
     return verdict;

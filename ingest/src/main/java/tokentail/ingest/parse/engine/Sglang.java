@@ -9,8 +9,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.EngineKind;
-import tokentail.events.Lifecycle.Reason;
-import tokentail.events.Lifecycle.State;
 import tokentail.events.Preemption;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
@@ -31,9 +29,12 @@ import tokentail.ingest.parse.text.LineTime.Trust;
  */
 final class Sglang implements Engine {
   private static final int LONGEST_ENVELOPE = 240;
+  private static final String CHILD_DIED = ") crashed with exit code";
+  private static final String READY = "The server is fired up and ready to roll!";
 
-  /** What a quotation, a stamp, a rank or any head in {@link #message} can start with. */
-  private static final boolean[] FIRST_BYTES = Bytes.table("[\"'{0-9A-Zdhsw]");
+  /** The first two letters of each rank and of each head in {@link #message}. */
+  private static final WordStarts HEADS =
+      new WordStarts("AT DP PP TP De de ER Ex Fi He hi IN In KV Pr Ra Re SI Su se Th Wa wa {\"");
 
   private static final Pattern SERVED_NAME = argument("served_model_name");
   private static final Pattern MODEL_PATH = argument("model_path");
@@ -62,20 +63,14 @@ final class Sglang implements Engine {
 
   @Override
   public Verdict read(Line line) {
-    if (server.isCrashing() && server.runs(this) && Tracebacks.namesException(line)) {
-      return server.crashed(this, Tracebacks.reason(line));
-    }
     ranks.clear();
     enveloped = false;
     byte[] bytes = line.bytes();
     int start = line.at();
     int limit = Math.min(line.end(), start + LONGEST_ENVELOPE);
-    for (int at = start; (at = Bytes.find(bytes, at, limit, FIRST_BYTES)) < limit; at++) {
+    for (int at = start; (at = HEADS.find(bytes, start, at, limit)) < limit; at++) {
       if (bytes[at] == '"' || bytes[at] == '\'') {
         break;
-      }
-      if (at > start && Bytes.isWord(bytes[at - 1])) {
-        continue;
       }
       line.moveTo(at);
       if (Bytes.isDigit(bytes[at])) {
@@ -115,12 +110,14 @@ final class Sglang implements Engine {
   public void save(ObjectNode state) {
     ranks.save(state);
     requests.ids.save(state);
+    requests.failed.save(state);
   }
 
   @Override
   public void restore(JsonNode state) {
     ranks.restore(state, server::advise);
     requests.ids.restore(state, server::advise);
+    requests.failed.restore(state);
   }
 
   private void stamp(Line line, boolean bracketed) {
@@ -141,6 +138,9 @@ final class Sglang implements Engine {
         if (line.skip("Decode batch")) {
           return batch(line, true);
         }
+        if (skipFailure(line, "Decode transfer") || skipFailure(line, "Decode handshake")) {
+          return requests.failure(line, ranks.worker());
+        }
         if (line.skip("Decode out of memory happened")
             || line.skip("decode out of memory happened")) {
           return retraction(line);
@@ -149,6 +149,9 @@ final class Sglang implements Engine {
       case 'P' -> {
         if (line.skip("Prefill batch") || line.skip("Prefil batch")) {
           return batch(line, false);
+        }
+        if (skipFailure(line, "Prefill transfer") || skipFailure(line, "Prefill bootstrap")) {
+          return requests.failure(line, ranks.worker());
         }
       }
       case 'K' -> {
@@ -177,12 +180,33 @@ final class Sglang implements Engine {
       }
       case 'I' -> {
         if (line.skip("INFO:  ")) {
-          return Http.uvicorn(line, server, enveloped && server.engine() == null ? this : null);
+          return uvicorn(line);
+        }
+      }
+      case 'E' -> {
+        if (server.runs(this) && (enveloped || server.life().isNew()) && line.skip("ERROR:  ")) {
+          return Http.uvicornError(line, server);
         }
       }
       default -> {}
     }
     return lifecycle(line);
+  }
+
+  private static boolean skipFailure(Line line, String step) {
+    return line.startsWith(step) && line.skip(step + " failed for request ");
+  }
+
+  private Verdict uvicorn(Line line) {
+    line.skipSpaces();
+    if (line.startsWith(READY)) {
+      return server.ready(this);
+    }
+    // Ctrl-C is uvicorn's to handle, as was SIGTERM in early releases.
+    if (enveloped && server.runs(this) && line.startsWith("Shutting down")) {
+      return server.stopping(this);
+    }
+    return Http.uvicorn(line, server, enveloped && server.engine() == null ? this : null);
   }
 
   private Verdict batch(Line line, boolean decode) {
@@ -212,16 +236,12 @@ final class Sglang implements Engine {
           line.skip("server_args=ServerArgs(") || line.skip("server_args={")
               ? starting(line)
               : Verdict.FOREIGN;
-      case 'T' ->
-          line.skip("The server is fired up and ready to roll!")
-              ? server.enter(this, State.READY)
-              : Verdict.FOREIGN;
+      case 'T' -> line.skip(READY) ? server.ready(this) : Verdict.FOREIGN;
       case 'H' ->
           line.skip("Health check failed. Server couldn")
-              ? server.enter(this, State.UNHEALTHY)
+              ? server.unhealthy(this)
               : Verdict.FOREIGN;
-      case 'S' ->
-          line.skip("SIGTERM received. signum=") ? server.enter(this, State.STOPPED) : crash(line);
+      case 'S' -> line.skip("SIGTERM received. signum=") ? server.stopping(this) : crash(line);
       case 'E', 'I', 'R', 'W', 'h', 'w' -> crash(line);
       default -> Verdict.FOREIGN;
     };
@@ -243,28 +263,39 @@ final class Sglang implements Engine {
   private Verdict crash(Line line) {
     if (line.skip("Watchdog timeout (self.") || line.skip("watchdog timeout (self.")) {
       boolean warning = line.contains("soft=True") || (line.mayBeCut() && !line.endsWith(")"));
-      return warning ? Verdict.NOISE : server.crashed(this, Reason.WATCHDOG);
+      return warning ? Verdict.NOISE : server.crashed(this, Cause.WATCHDOG);
     }
-    if (line.skip("Watchdog caught collective operation timeout")) {
-      // PyTorch's line, which any training job can print.
-      return server.runs(this) ? server.crashed(this, Reason.NCCL) : Verdict.FOREIGN;
+    // Other programs could say the rest too.
+    boolean own = server.runs(this) || (enveloped && server.engine() == null);
+    if (own && line.startsWith("Exit code: ") && server.life().isCrashing()) {
+      line.skip("Exit code: ");
+      return server.crashed(this, line.skip('-') ? Cause.ofSignal(line.integer()) : Cause.UNKNOWN);
     }
-    if (!isTrigger(line)) {
-      return Verdict.FOREIGN;
+    if (own && line.startsWith("Subprocess ") && line.indexOf(CHILD_DIED, 100) >= 0) {
+      return childDied(line);
     }
-    Reason reason = Tracebacks.reason(line);
-    return reason == Reason.EXCEPTION ? server.crashBegins(this) : server.crashed(this, reason);
+    return isTrigger(line, own) ? server.crashing(this, Cause.of(line)) : Verdict.FOREIGN;
   }
 
-  private boolean isTrigger(Line line) {
+  /** A signal to the whole process group can reach a child before the server logs its own. */
+  private Verdict childDied(Line line) {
+    line.skipPast(CHILD_DIED);
+    if (line.skip(" -") && Cause.asksToStop(line.integer())) {
+      server.suspect(this);
+      server.life().childStopped();
+      return Verdict.RECORD;
+    }
+    return server.crashBegins(this, Cause.UNKNOWN);
+  }
+
+  private static boolean isTrigger(Line line, boolean own) {
     if (line.skip("hit an exception: Traceback")
         || line.skip("Received sigquit from a child proces")
         || line.skip("SIGQUIT received. signum=")
         || line.skip("Exception in ModelTpServer")) {
       return true;
     }
-    // Other programs could say these too.
-    return (server.runs(this) || (enveloped && server.engine() == null))
+    return own
         && (line.skip("hit an exception:")
             || line.skip("Initialization failed.")
             || line.skip("SIGQUIT received.")
@@ -272,7 +303,7 @@ final class Sglang implements Engine {
             || line.skip("Exception in Controller")
             || line.skip("Exception in run_tp_server")
             || line.skip("Exception in DataParallelWorker")
-            || (line.skip("Subprocess ") && line.indexOf(") crashed with exit code", 100) >= 0));
+            || (line.skip("Rank ") && line.integer() >= 0 && line.skip(" scheduler is dead")));
   }
 
   /** Matches {@code key='value'} and {@code 'key': 'value'}. The same line holds the API key. */

@@ -20,6 +20,7 @@ import tokentail.ingest.parse.text.LineTime.Trust;
 
 /** SGLang's request logs: Python text, JSON, the exported metrics file, and time statistics. */
 final class SglangRequests {
+  private static final String HEALTH_CHECK = "HEALTH_CHECK";
   private static final JsonPath EVENT = JsonPath.of("event");
   private static final JsonPath TIMESTAMP = JsonPath.of("timestamp");
   private static final JsonPath META = JsonPath.of("out.meta_info");
@@ -66,6 +67,7 @@ final class SglangRequests {
   static final Schema SCHEMA = Schema.of(PATHS);
 
   final RequestIds ids = new RequestIds();
+  final FailedIds failed = new FailedIds();
   private final Server server;
   private final Engine engine;
 
@@ -159,6 +161,22 @@ final class SglangRequests {
             null));
   }
 
+  /** Reads the rest of {@code Decode transfer failed for request rank=0 decode_req.req.rid='R'}. */
+  Verdict failure(Line line, @Nullable String worker) {
+    if (!line.skipPast("rid=")) {
+      return Verdict.MALFORMED;
+    }
+    int end = line.indexOf(line.skip('\'') ? "'" : " ", line.end() - line.at());
+    String id = end < 0 ? null : line.text(line.at(), end);
+    if (id == null) {
+      return Verdict.MALFORMED;
+    }
+    if (!id.startsWith(HEALTH_CHECK) && failed.add(id, server.time().millis()) && !ids.has(id)) {
+      server.emit(engine, worker, Requests.failed(id));
+    }
+    return Verdict.RECORD;
+  }
+
   private Verdict finished(Json meta, boolean streamed, Log log) {
     server.time().offer(Trust.EPOCH_FIELD, Dates.epoch(meta.get(FINISHED).number()));
     // A response that is not streamed is sent when it is complete, so the time of sending is not
@@ -190,7 +208,10 @@ final class SglangRequests {
 
   private Verdict emit(Log log, @Nullable String worker, Request request) {
     String id = request.requestId();
-    if (id == null || (!id.startsWith("HEALTH_CHECK") && ids.isNew(id, log))) {
+    if (id == null
+        || (!id.startsWith(HEALTH_CHECK)
+            && !failed.has(id, server.time().millis())
+            && ids.isNew(id, log))) {
       server.emit(engine, worker, request);
     }
     return Verdict.RECORD;

@@ -3,8 +3,6 @@ package tokentail.ingest.parse.engine;
 import java.util.Collection;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import tokentail.events.Lifecycle.Reason;
-import tokentail.events.Lifecycle.State;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime;
 import tokentail.ingest.parse.text.LineTime.Trust;
@@ -22,9 +20,16 @@ final class Slurm {
               + "(?:\\*\\*\\* (?:JOB|STEP) \\S++ (?:ON \\S++ )?CANCELLED AT (\\S++) "
               + "|Detected \\d+ oom[-_]kill event)");
 
+  /** A task that exits with a status may be a client that shares the job, so it is left out. */
+  private static final Pattern TASK =
+      Pattern.compile("srun: error: \\S++ tasks? [\\d,-]++: (Out Of Memory|" + Shell.DEATHS + ")");
+
   private Slurm() {}
 
   static boolean read(Line line, LineTime time, Collection<Server> servers) {
+    if (line.startsWith("srun: error: ")) {
+      return task(line, servers);
+    }
     if (!line.startsWith("slurmstepd") && !(line.peek() == '[' && line.peek(11) == 'T')) {
       return false;
     }
@@ -39,11 +44,22 @@ final class Slurm {
     }
     for (Server server : servers) {
       if (cancelledAt == null) {
-        server.crashed(null, Reason.OOM);
+        server.crashed(null, Cause.OOM);
+      } else if (line.contains(" DUE TO NODE FAILURE")) {
+        server.crashed(null, Cause.KILLED);
       } else {
-        server.enter(null, State.STOPPED);
+        server.stopping(null);
       }
     }
     return true;
+  }
+
+  private static boolean task(Line line, Collection<Server> servers) {
+    Matcher task = TASK.matcher(line.excerpt());
+    boolean died = task.lookingAt();
+    if (died) {
+      servers.forEach(server -> server.crashed(null, Shell.cause(task.group(1))));
+    }
+    return died;
   }
 }

@@ -45,15 +45,60 @@ final class TensorRtLlm implements Engine {
       }
     }
     if (!line.skip("[TRT-LLM]")) {
-      return Verdict.FOREIGN;
+      return unlogged(line);
     }
     server.suspect(this);
     line.skipSpaces();
+    boolean error = false;
     while (line.peek() == '[' && line.indexOf("]", LONGEST_TAG) >= 0) {
+      error |= line.startsWith("[E]") || line.startsWith("[F]");
       line.skipPast("]");
       line.skipSpaces();
     }
+    if (error) {
+      return error(line);
+    }
     return line.startsWith("iter = ") || line.startsWith("iter: ") ? step(line) : Verdict.NOISE;
+  }
+
+  private Verdict error(Line line) {
+    if (line.startsWith("Failed to initialize executor")) {
+      server.life().forgetStop();
+      return server.crashing(this, Cause.of(line));
+    }
+    if (line.startsWith("Error in event loop") || line.startsWith("Executor loop crashed")) {
+      return server.crashing(this, Cause.of(line));
+    }
+    if (line.startsWith("Encountered an error in ")) {
+      server.life().error(Cause.of(line));
+    }
+    return server.tracebacks().logged(line).orNoise();
+  }
+
+  /**
+   * Reads the banner and uvicorn's lines. No start is logged, so being ready only ends a crash or a
+   * stop.
+   */
+  private Verdict unlogged(Line line) {
+    if (!server.runs(this)) {
+      return Verdict.FOREIGN;
+    }
+    if (line.startsWith("[TensorRT-LLM] TensorRT") && line.contains(" version: ")) {
+      server.life().forgetStop();
+      return Verdict.PART;
+    }
+    if (line.skip("ERROR:  ")) {
+      return Http.uvicornError(line, server);
+    }
+    if (line.skip("INFO:  ") && line.skipSpaces()) {
+      if (line.startsWith("Shutting down")) {
+        return server.stopped(this);
+      }
+      if (line.startsWith("Application startup complete.") && server.life().isDown()) {
+        return server.ready(this);
+      }
+    }
+    return Verdict.FOREIGN;
   }
 
   private Verdict step(Line line) {

@@ -8,8 +8,6 @@ import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
-import tokentail.events.Lifecycle.Reason;
-import tokentail.events.Lifecycle.State;
 import tokentail.events.Request;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
@@ -160,16 +158,37 @@ final class Tgi implements Engine {
       return server.starting(this, line.text(line.at(), line.end()));
     }
     if (line.skip("Connected")) {
-      return line.isEmpty() ? server.enter(this, State.READY) : Verdict.NOISE;
+      return line.isEmpty() ? server.ready(this) : Verdict.NOISE;
     }
     if (line.startsWith("signal received, starting graceful shutdown")) {
-      return server.enter(this, State.STOPPED);
+      return server.stopping(this);
+    }
+    // All that the launcher says of a stop that comes before the router runs.
+    if (line.startsWith("Shutting down shards")) {
+      return server.stopped(this);
+    }
+    return crash(line);
+  }
+
+  /** The launcher passes a shard's errors on before it says that the shard is gone. */
+  private Verdict crash(Line line) {
+    if (line.startsWith("Shard complete standard error output")
+        || line.startsWith("Error when initializing model")) {
+      server.tracebacks().loggedWithin(line);
+      return Verdict.NOISE;
+    }
+    if (line.skip("Shard process was signaled to shutdown with signal ")) {
+      server.life().error(Cause.ofSignal(line.integer()));
+      return Verdict.PART;
+    }
+    if (line.startsWith("Download encountered an error")) {
+      return server.crashing(this, Cause.of(line));
     }
     boolean crashed =
         line.skip("Shard ")
             ? line.integer() >= 0 && (line.skip(" crashed") || line.skip(" failed to start"))
             : line.skip("Webserver Crashed");
-    return crashed ? server.crashed(this, Reason.EXCEPTION) : Verdict.NOISE;
+    return crashed ? server.crashed(this, Cause.of(line)) : Verdict.NOISE;
   }
 
   private Verdict request(boolean failed, ToDoubleFunction<Timing> seconds) {

@@ -25,6 +25,7 @@ final class UnreadStatistics {
   private static final int LINES_PER_EVENT = 10;
   private static final int LONGEST = 400;
   private static final int LEAST_FIGURES = 3;
+  private static final boolean[] SEPARATORS = Bytes.table("[ :=|,]");
   private static final Pattern RATE =
       Pattern.compile(
           "throughput|\\bt(?:put|ps)\\b|_t(?:put|ps)\\b|tok(?:ens?)?(?:/s|_per_s)|per token");
@@ -56,12 +57,13 @@ final class UnreadStatistics {
   /** The search ends at a quotation mark, because prompts quote logs. */
   private static boolean looksLikeStatistics(Line line) {
     byte[] bytes = line.bytes();
-    int end = line.at();
+    int limit = Math.min(line.end(), line.at() + LONGEST);
+    int end = Bytes.indexOf(bytes, line.at(), Bytes.indexOf(bytes, line.at(), limit, '"'), '\'');
     int figures = 0;
-    for (int limit = Math.min(line.end(), end + LONGEST);
-        end < limit && bytes[end] != '"' && bytes[end] != '\'';
-        end++) {
-      figures += Bytes.isDigit(bytes[end]) && isNamed(bytes, line.at(), end) ? 1 : 0;
+    for (int at = line.at() + 1; at < end && figures < LEAST_FIGURES; at++) {
+      if (SEPARATORS[bytes[at - 1] & 0xff] && Bytes.isDigit(bytes[at])) {
+        figures += isNamed(bytes, line.at(), at) ? 1 : 0;
+      }
     }
     if (figures < LEAST_FIGURES) {
       return false;
@@ -79,7 +81,7 @@ final class UnreadStatistics {
    */
   private static boolean isNamed(byte[] bytes, int start, int digit) {
     int at = digit - 1;
-    while (at >= start && " :=|,".indexOf(bytes[at]) >= 0) {
+    while (at >= start && SEPARATORS[bytes[at] & 0xff]) {
       at--;
     }
     return at >= start && at < digit - 1 && (bytes[at] == ')' || Character.isLetter(bytes[at]));

@@ -3,17 +3,11 @@ package tokentail.ingest.parse.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import tokentail.events.EngineKind;
-import tokentail.events.Lifecycle.Reason;
-import tokentail.events.Lifecycle.State;
 import tokentail.events.Preemption;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
-import tokentail.ingest.parse.text.Bytes;
-import tokentail.ingest.parse.text.Copied;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime.Trust;
@@ -37,22 +31,10 @@ final class Vllm implements Engine {
           "RustFrontend",
           "DPCoordinator",
           "RayWorkerWrapper",
+          "RayWorkerVllm",
           "RayWorkerProc");
   private static final List<String> LEVELS =
       List.of("INFO ", "WARNING ", "ERROR ", "DEBUG ", "CRITICAL ", "WARN ");
-  private static final List<String> CRASHES_WITH_TRACEBACK =
-      List.of(
-          "EngineCore encountered a fatal error.",
-          "EngineCore failed to start.",
-          "EngineCore hit an exception:",
-          "WorkerProc failed",
-          "AsyncLLM output_handler failed.",
-          "Engine background task failed");
-  private static final Pattern STARTING =
-      Pattern.compile("n? (?:V\\d )?LLM engine .{0,100}?with config: ");
-  private static final Pattern SERVED_NAME =
-      Pattern.compile(" served_model_name=\\[?'?([^,')\\]]{1,4096}+)");
-  private static final Pattern MODEL = Pattern.compile(" model='([^']{1,4096}+)'");
   private static final JsonPath MESSAGE = JsonPath.of("message", JsonPath.Keep.MESSAGE);
   private static final JsonPath TRACEBACK = JsonPath.of("exc_info", JsonPath.Keep.MESSAGE);
   private static final JsonPath LEVEL = JsonPath.of("levelname");
@@ -65,10 +47,15 @@ final class Vllm implements Engine {
 
   private final Server server;
   private final VllmStatistics statistics;
+  private final VllmLife life;
+
+  /** Whether the line's level is DEBUG, at which idle workers also log that they wait. */
+  private boolean debug;
 
   Vllm(Server server) {
     this.server = server;
     this.statistics = new VllmStatistics(server, this);
+    this.life = new VllmLife(server, this);
   }
 
   /** Whether the line starts with the name of one of vLLM's processes. It is not moved. */
@@ -94,11 +81,17 @@ final class Vllm implements Engine {
       prefixed = true;
       server.suspect(this);
     }
+    debug = line.startsWith("DEBUG ");
     if (skipEnvelope(line)) {
       server.suspect(this);
       return message(line).orNoise();
     }
-    Verdict verdict = prefixed || server.runs(this) ? bareMessage(line) : Verdict.FOREIGN;
+    if (Dynamo.skipEnvelope(line, server.time())) {
+      // Dynamo also runs SGLang, whose reader must get its turn.
+      Verdict verdict = Dynamo.message(line, server, this);
+      return verdict == Verdict.FOREIGN ? message(line) : verdict;
+    }
+    Verdict verdict = prefixed || server.runs(this) ? bareMessage(line, prefixed) : Verdict.FOREIGN;
     boolean possible = prefixed || server.runs(this) || server.engine() == null;
     if (verdict == Verdict.FOREIGN && possible && skipCustomPrefix(line)) {
       return read(line);
@@ -121,13 +114,13 @@ final class Vllm implements Engine {
       skipStamp(stamp);
     }
     Line text = record.get(MESSAGE).line();
+    debug = record.get(LEVEL).line().startsWith("DEBUG");
     Verdict verdict = message(text);
     if (verdict == Verdict.FOREIGN && server.runs(this)) {
       verdict = uvicorn(text.part(0, text.end()));
     }
-    Line rest = record.has(TRACEBACK) ? record.get(TRACEBACK).line() : text;
-    while (server.isCrashing() && rest.skipPast("\n")) {
-      traceback(rest.part(rest.at(), Bytes.lineEnd(rest.bytes(), rest.at(), rest.end())));
+    if (server.runs(this) && server.life().isCrashing()) {
+      server.tracebacks().loggedWithin(record.has(TRACEBACK) ? record.get(TRACEBACK).line() : text);
     }
     return verdict;
   }
@@ -135,11 +128,13 @@ final class Vllm implements Engine {
   @Override
   public void save(ObjectNode state) {
     statistics.save(state);
+    life.save(state);
   }
 
   @Override
   public void restore(JsonNode state) {
     statistics.restore(state);
+    life.restore(state);
   }
 
   private static boolean skipProcess(Line line) {
@@ -204,21 +199,32 @@ final class Vllm implements Engine {
   }
 
   /** Reads what is not written through vLLM's usual formatter. */
-  private Verdict bareMessage(Line line) {
+  private Verdict bareMessage(Line line, boolean prefixed) {
     if (line.skip("INFO:  ")) {
       return uvicorn(line);
     }
+    if (server.life().isNew() && line.skip("ERROR:  ")) {
+      return Http.uvicornError(line, server);
+    }
     Json record = Json.parse(line, SCHEMA);
-    return record == null ? traceback(line) : read(record);
+    if (record != null) {
+      return read(record);
+    }
+    Verdict verdict = line.startsWith("RuntimeError") ? life.died(line) : Verdict.FOREIGN;
+    if (verdict == Verdict.FOREIGN && prefixed) {
+      LastWords.skipProgressBar(line);
+      return server.readUnlogged(line, true);
+    }
+    return verdict;
   }
 
   private Verdict uvicorn(Line line) {
     line.skipSpaces();
     if (line.startsWith("Application startup complete.")) {
-      return server.enter(this, State.READY);
+      return server.ready(this);
     }
     if (line.startsWith("Application shutdown complete.")) {
-      return server.enter(this, State.STOPPED);
+      return server.stopped(this);
     }
     return Http.uvicorn(line, server, this);
   }
@@ -227,27 +233,18 @@ final class Vllm implements Engine {
     int start = line.at();
     Verdict verdict = statistics.read(line);
     if (verdict != Verdict.FOREIGN) {
+      life.works();
       return verdict;
     }
     line.moveTo(start);
     if (line.skip("Sequence group ")) {
       return preemption(line);
     }
-    if (line.skip("Initializing a")) {
-      return starting(line);
-    }
-    if (line.startsWith("Shutting down FastAPI HTTP server.")
-        || line.startsWith("[shutdown] API server: shutting down FastAPI HTTP server")) {
-      return server.enter(this, State.STOPPED);
-    }
     if (line.startsWith("AsyncLLM created with api_server_count more than 1")) {
       server.advise(
           "vLLM logs no statistics with several API servers: start it with --api-server-count 1");
-    } else if (line.startsWith("non-default args: ")
-        && line.contains("'disable_log_stats': True")) {
-      server.advise("vLLM's statistics are switched off: start it without --disable-log-stats");
     }
-    return crash(line);
+    return debug && line.startsWith("No available ") ? Verdict.NOISE : life.read(line);
   }
 
   private Verdict preemption(Line line) {
@@ -260,48 +257,5 @@ final class Vllm implements Engine {
     }
     server.emit(this, null, new Preemption(total == 1 ? 1 : PREEMPTIONS_PER_WARNING));
     return Verdict.RECORD;
-  }
-
-  private Verdict starting(Line line) {
-    String config = line.excerpt();
-    if (!STARTING.matcher(config).lookingAt()) {
-      return Verdict.NOISE;
-    }
-    Matcher served = SERVED_NAME.matcher(config);
-    boolean named = served.find() && !served.group(1).equals("None");
-    if (line.mayBeCut() && (!named || served.end() == config.length())) {
-      return Verdict.MALFORMED;
-    }
-    Matcher model = MODEL.matcher(config);
-    return server.starting(
-        this, Copied.text(named ? served.group(1) : model.find() ? model.group(1) : null));
-  }
-
-  private Verdict crash(Line line) {
-    for (String sign : CRASHES_WITH_TRACEBACK) {
-      if (line.startsWith(sign)) {
-        return server.crashBegins(this);
-      }
-    }
-    if (line.startsWith("Engine iteration timed out.")) {
-      return server.crashed(this, Reason.WATCHDOG);
-    }
-    boolean died = line.startsWith("Worker proc ") && line.contains(" died unexpectedly");
-    if (died || line.indexOf(" is already dead, terminating server process", 20) >= 0) {
-      return server.crashed(this, Reason.EXCEPTION);
-    }
-    return traceback(line);
-  }
-
-  private Verdict traceback(Line line) {
-    if (line.startsWith("RuntimeError: Engine core initialization failed.")) {
-      return server.crashed(this, Reason.EXCEPTION);
-    }
-    if (!server.isCrashing() || !server.runs(this) || !Tracebacks.namesException(line)) {
-      return Verdict.FOREIGN;
-    }
-    Reason reason = Tracebacks.reason(line);
-    boolean timedOut = reason == Reason.EXCEPTION && line.contains("TimeoutError");
-    return server.crashed(this, timedOut ? Reason.WATCHDOG : reason);
   }
 }

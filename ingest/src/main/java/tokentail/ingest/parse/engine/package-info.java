@@ -7,6 +7,7 @@
  *       several.
  *   <li>A <b>worker</b> is a part of a server that has a queue of its own, such as a DP rank.
  *   <li>An <b>envelope</b> is what the engine's own logger puts before a message: a time, a level.
+ *   <li>A crash's <b>cause</b> is its reason and its detail.
  *   <li>A <b>verdict</b> is an engine's answer to a line: not mine, mine but of no use, or a
  *       record.
  * </ul>
