@@ -67,6 +67,11 @@ public record Lifecycle(State state, @Nullable Reason reason, @Nullable Detail d
       return explanation;
     }
 
+    /** Whether only a start can fail in this way, so that the process never served. */
+    public boolean endsAStart() {
+      return this == PORT_IN_USE || this == MODEL_NOT_FOUND || this == MODEL_GATED;
+    }
+
     @Override
     public String toString() {
       return text;

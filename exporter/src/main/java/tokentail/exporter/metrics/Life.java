@@ -88,9 +88,7 @@ final class Life {
 
   /** A process that was killed, or never got as far as serving, has no requests to finish. */
   private boolean canDrain() {
-    return detail != Lifecycle.Detail.KILLED
-        && detail != Lifecycle.Detail.PORT_IN_USE
-        && detail != Lifecycle.Detail.MODEL_NOT_FOUND;
+    return detail == null || (detail != Lifecycle.Detail.KILLED && !detail.endsAStart());
   }
 
   /** Takes a probe's outcome, and returns the change of state that it shows, if any. */

@@ -163,7 +163,12 @@ final class Server {
       Worker worker = worker(target);
       worker.prefill(line, place, at);
       worker.tokens().prefill(line);
-      countTokens(TokenBasis.BATCH_LINES, series, null, line.newTokens(), line.cachedTokens());
+      countTokens(
+          TokenBasis.BATCH_LINES,
+          series,
+          null,
+          TokenEstimator.promptTokens(line),
+          line.cachedTokens());
     } else if (body instanceof InFlight work) {
       progress(place, false, judging);
       worker(target).inFlight(work, place, at);

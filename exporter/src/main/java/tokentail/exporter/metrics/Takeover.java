@@ -42,6 +42,9 @@ final class Takeover {
    */
   private boolean notListening;
 
+  /** Whether the server has said that it is ready, since its last start. */
+  private boolean wasReady;
+
   private @Nullable Doubt doubt;
 
   /** Whether another process has started beside the server, and has yet to fail or be ready. */
@@ -92,20 +95,22 @@ final class Takeover {
       boolean workLeft,
       Judging judging,
       Conclusions conclusions) {
-    boolean atWork = up && lastProgress != null && !notListening;
+    boolean holdsPort = up && !notListening && (wasReady || lastProgress != null);
     switch (change.state()) {
       case STARTING -> {
         if (doubt != null && doubt.failure != null) {
           confirm(conclusions);
-        } else if (doubt == null && atWork) {
+        } else if (doubt == null && holdsPort) {
           begin(place, workLeft, judging, conclusions);
         }
         lastProgress = doubt == null ? null : lastProgress;
+        wasReady = false;
         notListening = true;
       }
       case READY -> {
         confirm(conclusions);
         secondProcess = false;
+        wasReady = true;
         notListening = false;
       }
       case STOPPED -> {
@@ -115,7 +120,7 @@ final class Takeover {
         doubt = null;
       }
       case CRASHED -> {
-        if (isSecondsFailure(change, place, atWork, workLeft, judging, conclusions)) {
+        if (isSecondsFailure(change, place, holdsPort, workLeft, judging, conclusions)) {
           return;
         }
       }
@@ -128,17 +133,17 @@ final class Takeover {
   private boolean isSecondsFailure(
       Lifecycle crash,
       Place place,
-      boolean atWork,
+      boolean holdsPort,
       boolean workLeft,
       Judging judging,
       Conclusions conclusions) {
     boolean portInUse = crash.detail() == Lifecycle.Detail.PORT_IN_USE;
-    boolean ofAStart = secondProcess || crash.detail() == Lifecycle.Detail.MODEL_NOT_FOUND;
+    boolean ofAStart = secondProcess || endsAStart(crash);
     secondProcess = false;
-    if (doubt == null && atWork && portInUse) {
+    if (doubt == null && holdsPort && portInUse) {
       return true;
     }
-    if (doubt == null && atWork && ofAStart) {
+    if (doubt == null && holdsPort && ofAStart) {
       begin(place, workLeft, judging, conclusions);
     }
     if (doubt == null) {
@@ -147,6 +152,7 @@ final class Takeover {
     if (portInUse && !doubt.hadWorkLeft) {
       // The first still holds the port. It may simply have no requests.
       doubt = null;
+      wasReady = true;
       notListening = false;
       conclusions.change(new Lifecycle(Lifecycle.State.READY, null), place);
       return true;
@@ -160,13 +166,18 @@ final class Takeover {
     return true;
   }
 
+  private static boolean endsAStart(Lifecycle crash) {
+    return crash.detail() != null && crash.detail().endsAStart();
+  }
+
   private void begin(Place place, boolean workLeft, Judging judging, Conclusions conclusions) {
     Doubt fresh = new Doubt();
     fresh.line = place;
     fresh.readAtMillis = judging.moment().readAtMillis();
     fresh.hadWorkLeft = workLeft;
     fresh.wasBusy =
-        place.timeMillis() - requireNonNull(lastProgress).timeMillis() <= judging.idleAfterMillis();
+        lastProgress != null
+            && place.timeMillis() - lastProgress.timeMillis() <= judging.idleAfterMillis();
     doubt = fresh;
     if (workLeft && !fresh.wasBusy) {
       confirm(conclusions);
@@ -181,8 +192,8 @@ final class Takeover {
     }
     // A crash that is not of a start, with no start before it, was the server's own after all.
     Lifecycle failure = settled.failure;
-    if (failure == null || notListening || failure.detail() == Lifecycle.Detail.MODEL_NOT_FOUND) {
-      conclusions.killed(requireNonNull(lastProgress), requireNonNull(settled.line));
+    if (lastProgress != null && (failure == null || notListening || endsAStart(failure))) {
+      conclusions.killed(lastProgress, requireNonNull(settled.line));
     }
     lastProgress = null;
     if (failure != null) {

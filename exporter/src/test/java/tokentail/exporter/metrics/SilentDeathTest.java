@@ -20,6 +20,7 @@ import tokentail.events.DecodeBatch;
 import tokentail.events.HttpRequest;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
+import tokentail.events.PrefillBatch;
 import tokentail.events.Probe;
 import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.incidents.Verdicts;
@@ -113,6 +114,13 @@ class SilentDeathTest {
   }
 
   @Test
+  void aSecondProcessLeavesAReadyServerAloneThoughItHasHadNoRequest() {
+    script.log(PORT_IN_USE, became(STARTING), PORT_IN_USE, became(STARTING), PORT_IN_USE);
+    assertEquals(ServerState.IDLE, script.at(100).state());
+    assertEquals(0, crashes());
+  }
+
+  @Test
   void aRefusedProbeIsACrashUnlessTheServerIsStoppedOrStarting() {
     Probe refused = new Probe(Probe.Outcome.REFUSED);
     script.log(
@@ -199,6 +207,12 @@ class SilentDeathTest {
             null,
             Map.of("prealloc_req", 12.0, "transfer_req", 9.0, "retracted_req", 3.0)));
     assertEquals(16, script.value("llm_queued_requests"));
+  }
+
+  @Test
+  void thePaddingOfPagesIsNotCountedAsPrompt() {
+    script.log(new PrefillBatch(2L, 1024L, 0L, 0.5, 0L, 0L, null, Map.of("page_padding", 127.0)));
+    assertEquals(897, script.value("llm_prompt_tokens_total"));
   }
 
   private static HttpRequest answer(String path, int status) {

@@ -11,6 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tokentail.events.DecodeBatch;
 import tokentail.events.InFlight;
+import tokentail.events.PrefillBatch;
 
 class StampsAndSlotsTest {
   private static final String ACCESS = "INFO:     ::1:1 - \"POST /generate HTTP/1.1\" 200 OK\n";
@@ -89,5 +90,39 @@ class StampsAndSlotsTest {
     assertEquals(
         List.of(Map.of("interval_s", 12.0), Map.of(), Map.of()),
         log.events.stream().map(event -> ((DecodeBatch) event.body()).extra()).toList());
+  }
+
+  @Test
+  void aLlamaServerThatWakesHasNotStartedAgain() {
+    String loads = "srv    load_model: loading model 'm.gguf'\n";
+    Reading log =
+        Reading.of(
+            loads
+                + "main: server is listening on http://127.0.0.1:8080\n"
+                + "srv  handle_sleep: server is exiting sleeping state\n");
+    assertEquals(2, log.restart().append(loads).events.size());
+    assertEquals(3, log.append(loads).events.size());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "128, 2, 1024, 127",
+    "128, 2, 8192, 63.5",
+    "128, 1, 8192,",
+    "128, 2, 1000,",
+    "1, 2, 1024,"
+  })
+  void sglangsPagesAreTakenToEndHalfFull(int page, int prompts, int tokens, Double padding) {
+    Reading log =
+        Reading.of(
+                "[2026-03-19 02:00:00] server_args=ServerArgs(model_path='m', chunked_prefill_size=8192, page_size=%d)\n"
+                    .formatted(page))
+            .restart()
+            .append(
+                "[2026-03-19 02:00:09] Prefill batch, #new-seq: %d, #new-token: %d, #queue-req: 0\n"
+                    .formatted(prompts, tokens));
+    PrefillBatch batch = (PrefillBatch) log.events.get(1).body();
+    assertEquals(tokens, batch.newTokens());
+    assertEquals(padding, batch.extra().get("page_padding"));
   }
 }

@@ -139,9 +139,7 @@ record Cause(Reason reason, @Nullable Detail detail) {
 
   /** Whether only a start can fail in this way. */
   boolean endsAStart() {
-    return detail == Detail.PORT_IN_USE
-        || detail == Detail.MODEL_NOT_FOUND
-        || detail == Detail.MODEL_GATED;
+    return detail != null && detail.endsAStart();
   }
 
   /** This cause, with what it leaves open taken from the other. */

@@ -50,6 +50,9 @@ final class LlamaCpp implements Engine {
   private final LlamaSlots slots = new LlamaSlots();
   private long port;
 
+  /** A server that wakes loads its model again, in the words of a start. */
+  private boolean waking;
+
   LlamaCpp(Server server) {
     this.server = server;
   }
@@ -119,6 +122,9 @@ final class LlamaCpp implements Engine {
   @Override
   public void save(ObjectNode state) {
     slots.save(state);
+    if (waking) {
+      state.put("waking", true);
+    }
     timings.forEach(
         (at, block) -> block.save(state.withObjectProperty("blocks").putObject(at.toString())));
     models.forEach((at, model) -> state.withObjectProperty("ports").put(at.toString(), model));
@@ -127,6 +133,7 @@ final class LlamaCpp implements Engine {
   @Override
   public void restore(JsonNode state) {
     slots.restore(state);
+    waking = state.path("waking").asBoolean();
     restore(state.path("blocks"), timings, LlamaTimings::restore);
     restore(state.path("ports"), models, JsonNode::asText);
   }
@@ -218,6 +225,14 @@ final class LlamaCpp implements Engine {
     }
     if (!marked || port != OWN_PORT || insideOllama()) {
       return Verdict.FOREIGN;
+    }
+    if (line.startsWith("server is exiting sleeping state")) {
+      waking = true;
+      return Verdict.PART;
+    }
+    if (waking && line.startsWith("loading model '")) {
+      waking = false;
+      return Verdict.PART;
     }
     if (line.skip("loading model '")) {
       int name = Math.max(line.at(), Math.max(line.lastIndexOf("/"), line.lastIndexOf("\\")) + 1);

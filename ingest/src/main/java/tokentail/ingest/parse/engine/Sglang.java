@@ -46,6 +46,7 @@ final class Sglang implements Engine {
 
   private final Server server;
   private final SglangRanks ranks = new SglangRanks();
+  private final SglangPages pages = new SglangPages();
   private final SglangRequests requests;
 
   /** Whether the line has a stamp in brackets, as SGLang's own logger writes. */
@@ -109,6 +110,7 @@ final class Sglang implements Engine {
   @Override
   public void save(ObjectNode state) {
     ranks.save(state);
+    pages.save(state);
     requests.ids.save(state);
     requests.failed.save(state);
   }
@@ -116,6 +118,7 @@ final class Sglang implements Engine {
   @Override
   public void restore(JsonNode state) {
     ranks.restore(state, server::advise);
+    pages.restore(state);
     requests.ids.restore(state, server::advise);
     requests.failed.restore(state);
   }
@@ -210,7 +213,9 @@ final class Sglang implements Engine {
   }
 
   private Verdict batch(Line line, boolean decode) {
-    return SglangBatch.follows(line) ? emit(SglangBatch.read(line, decode)) : Verdict.FOREIGN;
+    return SglangBatch.follows(line)
+        ? emit(SglangBatch.read(line, decode, pages))
+        : Verdict.FOREIGN;
   }
 
   private Verdict retraction(Line line) {
@@ -255,6 +260,7 @@ final class Sglang implements Engine {
     Matcher name = SERVED_NAME.matcher(arguments);
     Matcher path = MODEL_PATH.matcher(arguments);
     ranks.forget();
+    pages.start(arguments);
     requests.ids.clear();
     return server.starting(
         this, Copied.text(name.find() ? name.group(1) : path.find() ? path.group(1) : null));

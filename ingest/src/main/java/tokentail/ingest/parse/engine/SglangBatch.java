@@ -47,7 +47,7 @@ final class SglangBatch {
   }
 
   /** The batch, or null if the line was cut: every release prints {@code #queue-req}. */
-  static @Nullable Body read(Line line, boolean decode) {
+  static @Nullable Body read(Line line, boolean decode, SglangPages pages) {
     SglangBatch batch = new SglangBatch();
     Pairs pairs = new Pairs(line);
     // A bracket after a value starts another process's line, glued on.
@@ -57,7 +57,7 @@ final class SglangBatch {
     if (Double.isNaN(batch.queued) || (line.mayBeCut() && !endsWhole(pairs, line))) {
       return null;
     }
-    return decode ? batch.decode() : batch.prefill();
+    return decode ? batch.decode() : batch.prefill(pages);
   }
 
   /**
@@ -137,7 +137,11 @@ final class SglangBatch {
         extra);
   }
 
-  private PrefillBatch prefill() {
+  private PrefillBatch prefill(SglangPages pages) {
+    double padding = pages.padding(newRequests, newTokens);
+    if (padding > 0) {
+      addExtra("page_padding", padding);
+    }
     return new PrefillBatch(
         count(newRequests),
         count(newTokens),
