@@ -8,7 +8,6 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -53,7 +52,9 @@ final class TinyModel {
     model.describe();
     file.putLong(16, model.keys);
     model.store(tensors);
-    return Files.write(path, Arrays.copyOf(file.array(), file.position()));
+    byte[] bytes = new byte[file.position()];
+    file.get(0, bytes);
+    return Files.write(path, bytes);
   }
 
   private void describe() {

@@ -108,6 +108,7 @@ public final class LogSummary {
   private static String noun(EventType type) {
     return switch (type) {
       case HTTP_REQUEST -> "HTTP request";
+      case IN_FLIGHT -> "progress report";
       case LIFECYCLE -> "lifecycle event";
       case UNRECOGNISED -> "unknown-format warning";
       case BENCHMARK -> "benchmark run";
