@@ -41,11 +41,20 @@ final class FleetOptions {
       description = "How many servers are exported at most. Default: 20000.")
   int maxServers = 20_000;
 
+  @Option(
+      names = "--max-series",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description =
+          "The budget for series of requests, HTTP paths and benchmarks. Default: 3000000.")
+  int maxSeries = ExportSettings.DEFAULT_MAX_SERIES;
+
   ExportSettings settings() {
     return new ExportSettings(
         idleAfter,
         forgetAfter,
         maxServers,
+        maxSeries,
         Defaults.configOf(requireNonNull(command))
             .map(ConfigFile::objectives)
             .orElse(Objectives.NONE));

@@ -8,11 +8,19 @@ import tokentail.exporter.incidents.Objectives;
  *
  * @param idleAfter the least quiet after which a server is idle or stalled
  * @param forgetAfter how long a source with no event keeps its series
+ * @param maxSeries the budget for the series of HTTP paths, requests and benchmarks
  */
 public record ExportSettings(
-    Duration idleAfter, Duration forgetAfter, int maxServers, Objectives objectives) {
+    Duration idleAfter,
+    Duration forgetAfter,
+    int maxServers,
+    int maxSeries,
+    Objectives objectives) {
+  /** Enough for 20,000 servers with request histograms, and little enough for a 512 MiB heap. */
+  public static final int DEFAULT_MAX_SERIES = 3_000_000;
+
   /** With the default thresholds for every server. */
   public ExportSettings(Duration idleAfter, Duration forgetAfter, int maxServers) {
-    this(idleAfter, forgetAfter, maxServers, Objectives.NONE);
+    this(idleAfter, forgetAfter, maxServers, DEFAULT_MAX_SERIES, Objectives.NONE);
   }
 }

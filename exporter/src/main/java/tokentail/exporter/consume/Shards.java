@@ -59,7 +59,7 @@ final class Shards implements AutoCloseable {
     this.topics = topics;
     this.settings = settings;
     this.alone = alone;
-    limits = new Limits(settings.maxServers());
+    limits = new Limits(settings);
     store = new StateStore(cluster, topics, clock);
     saver = new StateSaver(store, cluster, meters);
     decoder =

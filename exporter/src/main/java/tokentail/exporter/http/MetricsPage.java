@@ -18,14 +18,14 @@ import tokentail.exporter.metrics.Samples;
 
 /** Writes the fleet in Prometheus' text format, one family at a time. */
 final class MetricsPage {
+  private static final int SERVERS_AT_ONCE = 32;
+
   private MetricsPage() {}
 
   static void write(FleetView fleet, Writer out) throws IOException {
+    List<FleetView> parts = parts(fleet);
     for (Metric metric : Metric.values()) {
-      List<Sample> samples =
-          metric.type() == Metric.Type.HISTOGRAM
-              ? new ServerByServer(metric, fleet)
-              : samples(metric, fleet);
+      List<Sample> samples = new InParts(metric, parts);
       if (!samples.isEmpty()) {
         Collector.Type type = Collector.Type.valueOf(metric.type().name());
         write(List.of(new MetricFamilySamples(metric.text(), type, metric.help(), samples)), out);
@@ -35,6 +35,18 @@ final class MetricsPage {
 
   static void write(List<MetricFamilySamples> families, Writer out) throws IOException {
     TextFormat.write004(out, Collections.enumeration(families));
+  }
+
+  private static List<FleetView> parts(FleetView fleet) {
+    List<FleetView> parts = new ArrayList<>();
+    int size = fleet.servers().size();
+    for (int from = 0; from < size; from += SERVERS_AT_ONCE) {
+      parts.add(
+          new FleetView(
+              fleet.servers().subList(from, Math.min(size, from + SERVERS_AT_ONCE)), List.of()));
+    }
+    parts.add(new FleetView(List.of(), fleet.agents()));
+    return parts;
   }
 
   private static List<Sample> samples(Metric metric, FleetView fleet) {
@@ -48,22 +60,20 @@ final class MetricsPage {
   }
 
   /**
-   * Samples that are made as they are read. A histogram has a sample for each bucket, and those of
-   * a large fleet would not fit the heap all at once.
+   * Samples that are made as they are read, since a large fleet's would not fit the heap at once.
    */
-  private static final class ServerByServer extends AbstractList<Sample> {
+  private static final class InParts extends AbstractList<Sample> {
     private final Metric metric;
-    private final FleetView fleet;
+    private final List<FleetView> parts;
 
-    ServerByServer(Metric metric, FleetView fleet) {
+    InParts(Metric metric, List<FleetView> parts) {
       this.metric = metric;
-      this.fleet = fleet;
+      this.parts = parts;
     }
 
     @Override
     public Stream<Sample> stream() {
-      return fleet.servers().stream()
-          .flatMap(server -> samples(metric, new FleetView(List.of(server), List.of())).stream());
+      return parts.stream().flatMap(part -> samples(metric, part).stream());
     }
 
     @Override

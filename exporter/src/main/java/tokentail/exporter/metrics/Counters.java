@@ -78,6 +78,12 @@ public final class Counters {
     return requests;
   }
 
+  /** What its label sets take of the budget of series. */
+  long series() {
+    return (long) Usage.LABEL_SET * (httpRequests.size() + requests.size())
+        + requests.values().stream().mapToInt(RequestStats::histogramSeries).sum();
+  }
+
   public @Nullable Double generatedTokens() {
     return generatedTokens;
   }

@@ -141,6 +141,7 @@ public final class Fleet implements AutoCloseable {
   /** Frees what is forgotten. Views leave it out whether or not this has run. */
   public void sweep() {
     peers.sweep(clock.ownMillis());
+    limits.recount();
     for (Host host : hosts.values()) {
       host.servers()
           .forEach((name, servers) -> remove(host, name, servers, old -> isForgotten(host, old)));
@@ -248,6 +249,11 @@ public final class Fleet implements AutoCloseable {
   private void recount() {
     serverCount = 0;
     forEachServer(server -> serverCount++);
+    limits.recount();
+  }
+
+  void addTo(Usage usage) {
+    forEachServer(server -> server.models().addTo(usage));
   }
 
   private void forEachServer(Consumer<Server> action) {

@@ -12,6 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.Event;
 import tokentail.events.Observation;
+import tokentail.exporter.ExportSettings;
 
 /** Bounds what events can make grow, across all the fleets of a process, and says so once. */
 public final class Limits {
@@ -20,7 +21,10 @@ public final class Limits {
     SERVERS,
     LABEL_SETS,
     LABEL_LENGTH,
-    SOURCE_LABELS;
+    SOURCE_LABELS,
+    SERIES,
+    HISTOGRAMS,
+    WORKERS;
 
     @Override
     public String toString() {
@@ -35,11 +39,24 @@ public final class Limits {
   private static final Logger LOG = LoggerFactory.getLogger(Limits.class);
 
   private final int maxServers;
+  private final int maxSeries;
   private final Map<Limit, AtomicLong> exceeded = new EnumMap<>(Limit.class);
   private final Set<String> warned = new HashSet<>();
   private final Set<Fleet> fleets = new HashSet<>();
 
+  /** Null after something was freed, until it is next needed. */
+  private @Nullable Usage usage;
+
   public Limits(int maxServers) {
+    this(maxServers, ExportSettings.DEFAULT_MAX_SERIES);
+  }
+
+  public Limits(ExportSettings settings) {
+    this(settings.maxServers(), settings.maxSeries());
+  }
+
+  Limits(int maxServers, int maxSeries) {
+    this.maxSeries = maxSeries;
     this.maxServers = maxServers;
     for (Limit limit : Limit.values()) {
       exceeded.put(limit, new AtomicLong());
@@ -57,6 +74,56 @@ public final class Limits {
 
   void remove(Fleet fleet) {
     fleets.remove(fleet);
+    recount();
+  }
+
+  /** Says that a fleet has grown or shrunk without asking. */
+  void recount() {
+    usage = null;
+  }
+
+  private Usage usage() {
+    if (usage == null) {
+      Usage sum = new Usage();
+      fleets.forEach(fleet -> fleet.addTo(sum));
+      usage = sum;
+    }
+    return usage;
+  }
+
+  /**
+   * Whether there is room for another tag, path or benchmark. These get a third of the budget, so
+   * that servers which come later still have their histograms.
+   */
+  boolean admitsDetail(int series, Event event) {
+    return take(series, maxSeries / 3, Limit.SERIES, event);
+  }
+
+  boolean admitsHistogram(int series, Event event) {
+    return take(series, maxSeries, Limit.HISTOGRAMS, event);
+  }
+
+  private boolean take(int series, int most, Limit limit, Event event) {
+    Usage used = usage();
+    boolean fits = used.series + series <= most;
+    if (fits) {
+      used.series += series;
+    } else {
+      exceedShared(limit, event);
+    }
+    return fits;
+  }
+
+  /** Whether a server can have a further worker or model. Each takes as much memory as a server. */
+  boolean admitsWorker(Event event) {
+    Usage used = usage();
+    boolean fits = used.workers < Math.max(maxServers, MAX_LABEL_SETS);
+    if (fits) {
+      used.workers++;
+    } else {
+      exceedShared(Limit.WORKERS, event);
+    }
+    return fits;
   }
 
   /** Whether there is room for one more of what {@code size} counts: servers, or hosts. */
@@ -64,13 +131,7 @@ public final class Limits {
     if (fleets.stream().mapToInt(size).sum() < maxServers) {
       return true;
     }
-    if (count(Limit.SERVERS) == 1) {
-      LOG.warn(
-          "{}: past the limit of {} servers, so it and further new ones get no series: raise"
-              + " --max-servers, or add exporters",
-          where(event),
-          maxServers);
-    }
+    exceedShared(Limit.SERVERS, event);
     return false;
   }
 
@@ -108,6 +169,13 @@ public final class Limits {
     return labels;
   }
 
+  /** A limit of the whole process is reported once, where a source's is once for each source. */
+  private void exceedShared(Limit limit, Event event) {
+    if (count(limit) == 1) {
+      LOG.warn("{}: past the limit of {}", where(event), consequence(limit));
+    }
+  }
+
   private void exceed(Limit limit, Event event) {
     count(limit);
     if (warned.size() < MAX_WARNINGS && warned.add(limit + where(event))) {
@@ -115,9 +183,23 @@ public final class Limits {
     }
   }
 
-  private static String consequence(Limit limit) {
+  private String consequence(Limit limit) {
     return switch (limit) {
-      case SERVERS -> "servers";
+      case SERVERS ->
+          maxServers
+              + " servers, so it and further new ones get no series: raise --max-servers, or add exporters";
+      case SERIES ->
+          maxSeries / 3
+              + " series for tags, paths and benchmarks, so new ones count under \""
+              + OTHER
+              + "\" on every server: raise --max-series, or add exporters";
+      case HISTOGRAMS ->
+          maxSeries
+              + " series, so no server gets a new histogram: raise --max-series, or add exporters";
+      case WORKERS ->
+          "workers and models, so a server's further ones count under \""
+              + OTHER
+              + "\": raise --max-servers, or add exporters";
       case LABEL_SETS ->
           MAX_LABEL_SETS + " label sets for one metric; the rest count under \"" + OTHER + "\"";
       case LABEL_LENGTH -> LabelText.MAX_LENGTH + " characters in a label; it is cut short";

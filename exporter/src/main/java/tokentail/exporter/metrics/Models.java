@@ -35,7 +35,9 @@ final class Models {
       found = series.get(0);
       found.name(engine, model);
     }
-    if (found == null && !limits.admitsSet(series.size(), event)) {
+    if (found == null
+        && !series.isEmpty()
+        && !(limits.admitsSet(series.size(), event) && limits.admitsWorker(event))) {
       engine = null;
       model = Limits.OTHER;
       found = find(engine, model);
@@ -49,6 +51,15 @@ final class Models {
       series.add(found);
     }
     return found;
+  }
+
+  void addTo(Usage usage) {
+    usage.workers -= series.isEmpty() ? 0 : 1;
+    for (ModelSeries model : series) {
+      usage.workers += Math.max(1, model.workers().size());
+      usage.series +=
+          model.counters().series() + (long) Usage.BENCHMARK * model.benchmarks().size();
+    }
   }
 
   /** The engine that wrote the latest line, if that is known. */

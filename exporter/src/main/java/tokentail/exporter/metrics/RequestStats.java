@@ -2,6 +2,7 @@ package tokentail.exporter.metrics;
 
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Request;
 import tokentail.exporter.incidents.RequestSpeed;
@@ -14,24 +15,27 @@ final class RequestStats {
     private double sum;
   }
 
+  private static final int COUNT_AND_SUM = 2;
+
   private long ok;
   private long failed;
 
   /** By metric name. A histogram exists once a request has given its value. */
   private final Map<String, Histogram> histograms = new TreeMap<>();
 
-  void add(Request request) {
+  /** {@code room} is asked before a histogram of so many series is made. */
+  void add(Request request, IntPredicate room) {
     if (request.failed()) {
       failed++;
     } else {
       ok++;
     }
-    observe(Metric.REQUEST_TTFT, request.ttftSeconds());
-    observe(Metric.REQUEST_DURATION, request.durationSeconds());
-    observe(Metric.REQUEST_QUEUE, request.queueSeconds());
-    observe(Metric.REQUEST_TIME_PER_TOKEN, secondsPerToken(request));
-    observe(Metric.REQUEST_PROMPT_TOKENS, request.promptTokens());
-    observe(Metric.REQUEST_COMPLETION_TOKENS, request.completionTokens());
+    observe(Metric.REQUEST_TTFT, request.ttftSeconds(), room);
+    observe(Metric.REQUEST_DURATION, request.durationSeconds(), room);
+    observe(Metric.REQUEST_QUEUE, request.queueSeconds(), room);
+    observe(Metric.REQUEST_TIME_PER_TOKEN, secondsPerToken(request), room);
+    observe(Metric.REQUEST_PROMPT_TOKENS, request.promptTokens(), room);
+    observe(Metric.REQUEST_COMPLETION_TOKENS, request.completionTokens(), room);
   }
 
   private static @Nullable Double secondsPerToken(Request request) {
@@ -39,15 +43,26 @@ final class RequestStats {
     return speed == null ? null : 1 / speed;
   }
 
-  private void observe(Metric metric, @Nullable Number value) {
-    if (value != null) {
-      Histogram histogram = histograms.computeIfAbsent(metric.text(), unused -> new Histogram());
-      if (histogram.counts.length == 0) {
-        histogram.counts = new long[metric.buckets().labels().size()];
-      }
-      histogram.counts[metric.buckets().indexOf(value.doubleValue())]++;
-      histogram.sum += value.doubleValue();
+  private void observe(Metric metric, @Nullable Number value, IntPredicate room) {
+    if (value == null) {
+      return;
     }
+    Histogram histogram = histograms.get(metric.text());
+    if (histogram == null) {
+      int buckets = metric.buckets().labels().size();
+      if (!room.test(buckets + COUNT_AND_SUM)) {
+        return;
+      }
+      histogram = new Histogram();
+      histogram.counts = new long[buckets];
+      histograms.put(metric.text(), histogram);
+    }
+    histogram.counts[metric.buckets().indexOf(value.doubleValue())]++;
+    histogram.sum += value.doubleValue();
+  }
+
+  int histogramSeries() {
+    return histograms.values().stream().mapToInt(each -> each.counts.length + COUNT_AND_SUM).sum();
   }
 
   long ok() {

@@ -2,6 +2,7 @@ package tokentail.exporter.metrics;
 
 import static tokentail.exporter.metrics.Limits.OTHER;
 
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import tokentail.events.Request;
 
 /**
  * The labels under which an event is counted, within the limit on label sets that a server's models
- * share.
+ * share, and the budgets that all servers share.
  */
 record SeriesLabels(Observation event, ModelSeries series, Models models, Limits limits) {
   private static final Labels OTHER_WORKER = Labels.of("worker", OTHER);
@@ -32,7 +33,8 @@ record SeriesLabels(Observation event, ModelSeries series, Models models, Limits
     return bound(
         Labels.of("worker", limits.optionalText(event.worker(), event)),
         OTHER_WORKER,
-        ModelSeries::workers);
+        ModelSeries::workers,
+        () -> series.workers().size() == 0 || limits.admitsWorker(event));
   }
 
   Labels of(HttpRequest http) {
@@ -44,7 +46,8 @@ record SeriesLabels(Observation event, ModelSeries series, Models models, Limits
         : bound(
             http(http, ID.matcher(path).replaceAll("{id}")),
             OTHER_HTTP,
-            model -> model.counters().httpSets());
+            model -> model.counters().httpSets(),
+            () -> limits.admitsDetail(Usage.LABEL_SET, event));
   }
 
   private Labels http(HttpRequest http, String path) {
@@ -60,7 +63,11 @@ record SeriesLabels(Observation event, ModelSeries series, Models models, Limits
             .with("tag", limits.optionalText(request.tag(), event))
             .with("workload", limits.optionalText(request.workload(), event))
             .with("concurrency", text(request.concurrency()));
-    return bound(set, origin.with("tag", OTHER), model -> model.counters().requestSets());
+    return bound(
+        set,
+        origin.with("tag", OTHER),
+        model -> model.counters().requestSets(),
+        () -> set.equals(origin) || limits.admitsDetail(Usage.LABEL_SET, event));
   }
 
   Labels of(Benchmark run) {
@@ -71,18 +78,30 @@ record SeriesLabels(Observation event, ModelSeries series, Models models, Limits
             .with(
                 "request_rate",
                 run.requestRate() == null ? null : LabelText.number(run.requestRate()));
-    return bound(set, OTHER_BENCHMARK, ModelSeries::benchmarks);
+    return bound(
+        set,
+        OTHER_BENCHMARK,
+        ModelSeries::benchmarks,
+        () -> limits.admitsDetail(Usage.BENCHMARK, event));
+  }
+
+  boolean admitsHistogram(int size) {
+    return limits.admitsHistogram(size, event);
   }
 
   private static @Nullable String text(@Nullable Long number) {
     return number == null ? null : number.toString();
   }
 
-  private Labels bound(Labels set, Labels overflow, Function<ModelSeries, LabelSets<?>> sets) {
+  private Labels bound(
+      Labels set,
+      Labels overflow,
+      Function<ModelSeries, LabelSets<?>> sets,
+      BooleanSupplier inBudget) {
     if (sets.apply(series).has(set)) {
       return set;
     }
     int used = models.all().stream().mapToInt(model -> sets.apply(model).size()).sum();
-    return limits.admitsSet(used, event) ? set : overflow;
+    return limits.admitsSet(used, event) && inBudget.getAsBoolean() ? set : overflow;
   }
 }

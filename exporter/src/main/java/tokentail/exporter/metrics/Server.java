@@ -57,6 +57,10 @@ final class Server {
     return labels;
   }
 
+  Models models() {
+    return models;
+  }
+
   String file() {
     return file;
   }
@@ -224,7 +228,7 @@ final class Server {
           judging.moment().readAtMillis(),
           tokenBasis == TokenBasis.BATCH_LINES ? null : request.durationSeconds());
     }
-    series.counters().requests(target.of(request)).add(request);
+    series.counters().requests(target.of(request)).add(request, target::admitsHistogram);
     countTokens(
         logged ? TokenBasis.LOGGED_REQUESTS : TokenBasis.RESULTS,
         series,

@@ -33,9 +33,7 @@ final class Timeline implements AutoCloseable {
   Timeline(Selection selection, ExportSettings settings, UnaryOperator<Event> relabel) {
     this.selection = selection;
     this.relabel = relabel;
-    this.fleet =
-        new Fleet(
-            settings, FleetClock.eventTime(() -> nowMillis), new Limits(settings.maxServers()));
+    this.fleet = new Fleet(settings, FleetClock.eventTime(() -> nowMillis), new Limits(settings));
   }
 
   void add(Event event, byte[] json) {

@@ -38,7 +38,11 @@ final class Script {
   }
 
   Script(boolean live, int maxServers) {
-    limits = new Limits(maxServers);
+    this(live, new Limits(maxServers));
+  }
+
+  Script(boolean live, Limits limits) {
+    this.limits = limits;
     fleet =
         new Fleet(
             SETTINGS, live ? FleetClock.live(() -> now) : FleetClock.eventTime(() -> now), limits);

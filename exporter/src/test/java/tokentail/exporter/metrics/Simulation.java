@@ -158,7 +158,11 @@ final class Simulation {
     this.mode = mode;
     settings =
         new ExportSettings(
-            Duration.ofSeconds(30), Duration.ofHours(24), 100, new Objectives(List.of(objectives)));
+            Duration.ofSeconds(30),
+            Duration.ofHours(24),
+            100,
+            ExportSettings.DEFAULT_MAX_SERIES,
+            new Objectives(List.of(objectives)));
     fleet = newFleet();
   }
 
