@@ -110,6 +110,20 @@ final class ContainerLog {
     return held;
   }
 
+  long memoryBytes() {
+    return (long) stdout.text.bytes().length + stderr.text.bytes().length;
+  }
+
+  /** Drops the fragments, and returns where they can be read again. */
+  List<Span> release() {
+    List<Span> held = held();
+    for (Stream stream : List.of(stdout, stderr)) {
+      stream.text.clear();
+      stream.spans.clear();
+    }
+    return held;
+  }
+
   void copyFrom(ContainerLog other) {
     stdout.text.append(other.stdout.text.bytes(), 0, other.stdout.text.size());
     stderr.text.append(other.stderr.text.bytes(), 0, other.stderr.text.size());

@@ -67,6 +67,9 @@ final class Framer {
   private long fileId;
   private @Nullable JsonScanner scanner;
 
+  /** The memory of the last whole document, which stays in use while it has events to give. */
+  private long documentBytes;
+
   /** The offsets of the next byte, of the current record, and of an object's current line. */
   private long position;
 
@@ -117,6 +120,17 @@ final class Framer {
   long resumeAt() {
     boolean inRecord = pending.size() > 0 || mode == Mode.OBJECT || records.results.backlogged();
     return inRecord ? start : position;
+  }
+
+  long memoryBytes() {
+    return pending.bytes().length
+        + (scanner != null ? scanner.memoryBytes() : 0)
+        + (records.results.backlogged() ? documentBytes : 0);
+  }
+
+  /** Goes back to the start of the unfinished record. */
+  void release() {
+    open(fileId, resumeAt());
   }
 
   long position() {
@@ -249,6 +263,7 @@ final class Framer {
     switch (room == 0 ? JsonScanner.Status.TOO_LARGE : json.status()) {
       case UNFINISHED -> keepLineStart(bytes, from, end);
       case DONE -> {
+        documentBytes = json.memoryBytes();
         reset(Mode.START);
         records.value(json.document(), start);
       }

@@ -131,6 +131,35 @@ public final class LogParser {
     return records.results.sawResults() && !records.servers.gaveEvents();
   }
 
+  /** The offset from which a new parser would have to read, as in a {@link #checkpoint}. */
+  public long resumeAt() {
+    return framer.resumeAt();
+  }
+
+  /** The memory that {@link #release} would free. */
+  public long recordBytes() {
+    return framer.memoryBytes() + records.container.memoryBytes();
+  }
+
+  /**
+   * Drops every unfinished record. To go on, {@link #recall} the fragments that it returns, and
+   * feed from {@link #resumeAt}.
+   */
+  public List<Span> release() {
+    framer.release();
+    return records.container.release();
+  }
+
+  /** About how much memory calls of {@link #forgetSome} can free. */
+  public long stateBytes() {
+    return records.servers.stateBytes();
+  }
+
+  /** Forgets the longer silent half of the prefixes, or with only one left, its request ids. */
+  public void forgetSome() {
+    records.servers.forgetSome();
+  }
+
   public Checkpoint checkpoint() {
     ObjectNode state = records.save();
     framer.save(state);

@@ -15,6 +15,7 @@ import tokentail.ingest.tail.LogState.Announced;
 import tokentail.ingest.tail.LogState.Phase;
 import tokentail.ingest.tail.find.FileStat;
 import tokentail.ingest.tail.find.Found;
+import tokentail.ingest.tail.identify.DisplacedException;
 import tokentail.ingest.tail.identify.Generations;
 import tokentail.ingest.tail.identify.Plan;
 import tokentail.ingest.tail.identify.TrackedGeneration;
@@ -186,9 +187,11 @@ final class FollowedLog implements ProbedLog {
   }
 
   private void fail(IOException error) {
-    context.report().unreadable(sink.file(), error);
     state.requireSurvey();
-    state.fail(context.now());
+    if (!(error instanceof DisplacedException)) {
+      context.report().unreadable(sink.file(), error);
+      state.fail(context.now());
+    }
   }
 
   /** False once everything is read and settled, so that a quiet log costs only its stat. */
@@ -201,6 +204,14 @@ final class FollowedLog implements ProbedLog {
 
   /** Takes one turn at reading. Returns whether there is more to do at once. */
   boolean read() {
+    boolean more = takeTurn();
+    if (reader != null && context.settings().follows()) {
+      context.memory().endTurn(reader, more);
+    }
+    return more;
+  }
+
+  private boolean takeTurn() {
     if (reader == null || state.is(Phase.NEEDS_SURVEY)) {
       return false;
     }
@@ -279,6 +290,7 @@ final class FollowedLog implements ProbedLog {
 
   void endGone(boolean serversStopped) {
     requireNonNull(reader).gone(serversStopped);
+    context.memory().remove(reader);
     context.prober().remove(this);
     close();
   }
@@ -286,6 +298,7 @@ final class FollowedLog implements ProbedLog {
   void endOfInput() {
     if (reader != null) {
       reader.endOfInput();
+      context.memory().endTurn(reader, false);
     }
     describe();
     state.changePosition();
@@ -294,6 +307,9 @@ final class FollowedLog implements ProbedLog {
 
   /** Whether there is something new to store. Asking clears it. */
   boolean takeChanged() {
+    if (reader != null && reader.takeForgot()) {
+      state.changePosition();
+    }
     return state.takePositionChanged() && reader != null && !generations.all().isEmpty();
   }
 

@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.util.Map;
 import java.util.function.Consumer;
 import tokentail.events.Observation;
+import tokentail.ingest.compress.Compression;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ParserSettings;
 import tokentail.ingest.parse.ReadTime;
@@ -19,7 +20,9 @@ import tokentail.ingest.tail.report.Reporter;
 public final class StreamReader {
   private StreamReader() {}
 
-  /** Reads to the end. {@code whenIdle} runs before each read that may block. */
+  /**
+   * Reads to the end, and closes the input. {@code whenIdle} runs before each read that may block.
+   */
   public static void read(
       InputStream input,
       String name,
@@ -31,7 +34,8 @@ public final class StreamReader {
     Path path = Path.of(name).toAbsolutePath();
     Reporter reporter = report.reporter();
     LogSink sink = new LogSink(path, settings.backfill(), reporter, events);
-    String server = Rotation.withoutExtension(path.getFileName().toString());
+    String server =
+        Rotation.withoutExtension(Compression.withoutSuffix(path.getFileName().toString()));
     LogParser parser =
         new LogParser(
             new ParserSettings(settings.host(), server, false, Map.of(), null, zone, 1),
@@ -40,8 +44,8 @@ public final class StreamReader {
     parser.lookAheadForStamps();
     parser.open(0, path.toString(), 0);
     byte[] buffer = new byte[256 << 10];
-    try {
-      for (int length; (length = input.read(buffer)) >= 0; ) {
+    try (InputStream text = Compression.textOf(input)) {
+      for (int length; (length = text.read(buffer)) >= 0; ) {
         for (int from = 0; from < length || parser.backlogged(); ) {
           from += parser.feed(buffer, from, length, now());
         }

@@ -6,7 +6,9 @@ import java.util.function.Consumer;
 import tokentail.events.Observation;
 import tokentail.ingest.probe.Prober;
 import tokentail.ingest.tail.find.Folders;
+import tokentail.ingest.tail.identify.OpenFiles;
 import tokentail.ingest.tail.identify.SurveyContext;
+import tokentail.ingest.tail.read.MemoryBudget;
 import tokentail.ingest.tail.read.ReadContext;
 import tokentail.ingest.tail.report.Reporter;
 
@@ -15,6 +17,8 @@ record TailContext(
     TailSettings settings,
     Clock clock,
     Folders folders,
+    OpenFiles files,
+    MemoryBudget memory,
     Reporter report,
     Consumer<Observation> sink,
     Prober prober,
@@ -24,10 +28,11 @@ record TailContext(
   }
 
   SurveyContext forSurveys() {
-    return new SurveyContext(clock, folders, report, settings.ageLimit(), settings.follows());
+    return new SurveyContext(
+        clock, folders, files, report, settings.ageLimit(), settings.follows());
   }
 
   ReadContext forReading() {
-    return new ReadContext(clock, report, buffer, settings.follows());
+    return new ReadContext(clock, report, buffer, memory, settings.follows());
   }
 }

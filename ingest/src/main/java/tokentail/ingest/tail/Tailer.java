@@ -26,7 +26,9 @@ import tokentail.ingest.tail.find.AgeLimit;
 import tokentail.ingest.tail.find.Discovery;
 import tokentail.ingest.tail.find.Folders;
 import tokentail.ingest.tail.find.Found;
+import tokentail.ingest.tail.identify.OpenFiles;
 import tokentail.ingest.tail.identify.TrackedGeneration;
+import tokentail.ingest.tail.read.MemoryBudget;
 import tokentail.ingest.tail.report.Reporter;
 
 /**
@@ -57,12 +59,25 @@ public final class Tailer implements AutoCloseable {
       Consumer<Observation> sink,
       TailReport report,
       Clock clock) {
+    this(settings, stored, refused, sink, report, clock, Limits.ofThisProcess());
+  }
+
+  Tailer(
+      TailSettings settings,
+      Collection<Position> stored,
+      Set<Path> refused,
+      Consumer<Observation> sink,
+      TailReport report,
+      Clock clock,
+      Limits limits) {
     Reporter reporter = report.reporter();
     context =
         new TailContext(
             settings,
             clock,
             new Folders(clock),
+            new OpenFiles(limits.openFiles(), clock),
+            new MemoryBudget(limits.recordBytes(), limits.stateBytes(), clock, reporter),
             reporter,
             sink,
             new Prober(sink, reporter::warn),

@@ -52,6 +52,7 @@ final class Rig implements AutoCloseable {
   Duration backfillOlder;
   int maxFiles = 10_000;
   long maxHeldBytes = 1 << 30;
+  Limits limits = Limits.ofThisProcess();
   Tailer tailer;
   TailReport report;
 
@@ -170,7 +171,7 @@ final class Rig implements AutoCloseable {
               maxHeldBytes,
               Duration.ofDays(7));
       report = new TailReport(meters, settings);
-      tailer = new Tailer(settings, positions, Set.of(), pending::add, report, clock);
+      tailer = new Tailer(settings, positions, Set.of(), pending::add, report, clock, limits);
     }
     tailer.watch();
   }

@@ -30,4 +30,11 @@ interface Engine {
   default void save(ObjectNode state) {}
 
   default void restore(JsonNode state) {}
+
+  /** How many request ids it keeps, to count a request once that several lines report. */
+  default int rememberedIds() {
+    return 0;
+  }
+
+  default void forgetIds() {}
 }

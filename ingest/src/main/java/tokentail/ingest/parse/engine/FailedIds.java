@@ -43,4 +43,12 @@ final class FailedIds {
     lastMillis = state.path("failed_ids").path("time").asLong();
     state.path("failed_ids").path("seen").forEach(hash -> hashes.add(hash.asInt()));
   }
+
+  int size() {
+    return hashes.size();
+  }
+
+  void forget() {
+    hashes.clear();
+  }
 }

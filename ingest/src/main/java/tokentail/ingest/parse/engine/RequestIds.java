@@ -82,4 +82,12 @@ final class RequestIds {
       }
     }
   }
+
+  int size() {
+    return hashes.size();
+  }
+
+  void forget() {
+    hashes.clear();
+  }
 }

@@ -18,6 +18,10 @@ public final class Servers {
   /** Past this, the longest silent one is forgotten. It loses its model, not its later events. */
   private static final int MOST_SERVERS = 1000;
 
+  // Estimates of the memory that each takes, with its copy in a stored position.
+  private static final long SERVER_BYTES = 4096;
+  private static final long ID_BYTES = 100;
+
   private final Output out;
   private final Map<String, Server> servers = new LinkedHashMap<>(2, 0.75f, true);
   private final Server unprefixed;
@@ -107,6 +111,33 @@ public final class Servers {
     systemd.restore(state);
   }
 
+  /** About how much memory calls of {@link #forgetSome} can free. */
+  public long stateBytes() {
+    long bytes = SERVER_BYTES * Math.max(0, servers.size() - 1);
+    for (Server server : servers.values()) {
+      for (Engine engine : server.engines()) {
+        bytes += ID_BYTES * engine.rememberedIds();
+      }
+    }
+    return bytes;
+  }
+
+  /** Forgets the longer silent half of the servers, or with only one left, its request ids. */
+  public void forgetSome() {
+    if (servers.size() == 1) {
+      servers.values().forEach(server -> server.engines().forEach(Engine::forgetIds));
+    }
+    for (int left = servers.size() / 2; left > 0; left--) {
+      forgetOldest();
+    }
+  }
+
+  private void forgetOldest() {
+    Iterator<Server> oldest = servers.values().iterator();
+    oldest.next().life().settleCrash();
+    oldest.remove();
+  }
+
   private Server create(String prefix) {
     return prefix.isEmpty() ? unprefixed : new Server(prefix, out);
   }
@@ -120,9 +151,7 @@ public final class Servers {
       servers.put(prefix, server);
     }
     if (servers.size() > MOST_SERVERS) {
-      Iterator<Server> oldest = servers.values().iterator();
-      oldest.next().life().settleCrash();
-      oldest.remove();
+      forgetOldest();
     }
     return verdict;
   }

@@ -316,4 +316,15 @@ final class Sglang implements Engine {
   private static Pattern argument(String key) {
     return Pattern.compile(" (?:" + key + "=|'" + key + "': )'([^']{1,4096})'");
   }
+
+  @Override
+  public int rememberedIds() {
+    return requests.ids.size() + requests.failed.size();
+  }
+
+  @Override
+  public void forgetIds() {
+    requests.ids.forget();
+    requests.failed.forget();
+  }
 }

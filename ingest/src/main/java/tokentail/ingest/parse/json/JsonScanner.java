@@ -74,6 +74,13 @@ public final class JsonScanner {
     return sawKey;
   }
 
+  /** About how much memory it takes, with the headers of its tape's pages and its open levels. */
+  public long memoryBytes() {
+    return out.tape.size() * 17L / 16
+        + token.length
+        + 64L * (out.depth() + out.tape.numbers.size());
+  }
+
   public Json document() {
     return new Json(out.tape, 0, schema);
   }

@@ -1,10 +1,17 @@
 package tokentail.ingest.tail.find;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tokentail.ingest.compress.Compression;
 
 /** The names that logrotate, kubelet, Docker and Python's handlers give to rotated files. */
 public final class Rotation {
@@ -14,7 +21,8 @@ public final class Rotation {
    */
   private static final Pattern SUFFIX =
       Pattern.compile(
-          "(.+?)(?:\\.(\\d{1,3})|[._-](?:19|20)\\d\\d-?\\d\\d-?\\d\\d[\\dT_:.-]*|[.-]1\\d{9}|\\.old|\\.bak)");
+          "(.+?)(?:\\.(?<count>\\d{1,3})|[._-](?<date>(?:19|20)\\d\\d-?\\d\\d-?\\d\\d)(?<time>[\\dT_:.-]*)"
+              + "|[.-](?<epoch>1\\d{9})|\\.old|\\.bak)");
 
   private static final Pattern EXTENSION = Pattern.compile("(?<=[^/])\\.[A-Za-z][A-Za-z0-9]{0,5}$");
 
@@ -26,8 +34,7 @@ public final class Rotation {
    * exists beside it: it may be the log of a second worker.
    */
   static String liveName(String name, Predicate<String> existsBeside) {
-    String plain =
-        name.endsWith(".gz") && name.length() > 3 ? name.substring(0, name.length() - 3) : name;
+    String plain = Compression.withoutSuffix(name);
     Matcher rotated = SUFFIX.matcher(plain);
     if (!rotated.matches()) {
       return plain;
@@ -41,16 +48,38 @@ public final class Rotation {
   }
 
   /**
-   * Oldest first, for files modified at the same instant: {@code app.log.2} before {@code
-   * app.log.1}, and {@code app.log-20260301} before {@code app.log-20260302}.
+   * Sorts rotated files, oldest first. Names decide among files that are named in one way: {@code
+   * app.log.2} is before {@code app.log.1}, and {@code app.log-20260301} before {@code
+   * app.log-20260302}. Modification times decide only the rest, since kubelet compresses a file
+   * after the next one was last written, and a copied folder has any times.
    */
-  public static Comparator<Path> byAge() {
-    return Comparator.comparingInt((Path path) -> -count(path))
-        .thenComparing(Comparator.naturalOrder());
+  public static <T> void sortByAge(
+      List<T> files, Function<T, Path> path, ToLongFunction<T> modified) {
+    files.sort(Comparator.comparingLong(modified).thenComparing(path));
+    for (String scheme : List.of("count", "date", "epoch")) {
+      List<Integer> places = new ArrayList<>();
+      List<Map.Entry<T, double[]>> named = new ArrayList<>();
+      for (int i = 0; i < files.size(); i++) {
+        String name = path.apply(files.get(i)).getFileName().toString();
+        Matcher rotated = SUFFIX.matcher(Compression.withoutSuffix(name));
+        if (rotated.matches() && rotated.group(scheme) != null) {
+          places.add(i);
+          named.add(Map.entry(files.get(i), rank(rotated, scheme)));
+        }
+      }
+      named.sort(Map.Entry.comparingByValue(Arrays::compare));
+      for (int i = 0; i < places.size(); i++) {
+        files.set(places.get(i), named.get(i).getKey());
+      }
+    }
   }
 
-  private static int count(Path path) {
-    Matcher rotated = SUFFIX.matcher(path.getFileName().toString().replaceFirst("\\.gz$", ""));
-    return rotated.matches() && rotated.group(2) != null ? Integer.parseInt(rotated.group(2)) : 0;
+  /** The numbers in a suffix, which are lower for an older file. */
+  private static double[] rank(Matcher rotated, String scheme) {
+    String time = rotated.group("time");
+    String numbers = rotated.group(scheme).replace("-", "") + " " + (time == null ? "" : time);
+    return Arrays.stream(numbers.split("\\D+"))
+        .mapToDouble(number -> Double.parseDouble(number) * (scheme.equals("count") ? -1 : 1))
+        .toArray();
   }
 }

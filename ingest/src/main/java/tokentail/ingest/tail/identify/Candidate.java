@@ -15,10 +15,12 @@ public final class Candidate {
   /** Whether the file is at the log's live path. */
   final boolean live;
 
+  private final OpenFiles files;
   private @Nullable Content content;
   private @Nullable Fingerprint head;
 
-  Candidate(Path path, FileStat stat, boolean live) {
+  Candidate(OpenFiles files, Path path, FileStat stat, boolean live) {
+    this.files = files;
     this.path = path;
     this.stat = stat;
     this.live = live;
@@ -26,7 +28,7 @@ public final class Candidate {
 
   Content content() throws IOException {
     if (content == null) {
-      content = Content.open(path, stat);
+      content = Content.open(files, path, stat);
     }
     return content;
   }

@@ -3,35 +3,32 @@ package tokentail.ingest.tail.identify;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.slf4j.LoggerFactory;
+import tokentail.ingest.compress.Compression;
 import tokentail.ingest.tail.find.FileStat;
 
-/** An open file's text. It stays readable when the file is renamed or deleted. */
-public sealed class Content implements Bytes, Closeable permits GzipContent {
-  final FileChannel channel;
+/**
+ * An open file's text. It stays readable when the file is renamed or deleted, unless {@link
+ * OpenFiles} had to close it.
+ */
+public sealed class Content implements Bytes, Closeable permits ArchiveContent {
+  final Handle handle;
 
-  public Content(FileChannel channel) {
-    this.channel = channel;
+  Content(Handle handle) {
+    this.handle = handle;
   }
 
   /**
-   * Fails with {@link NoSuchFileException} if the file at the path is not the expected one, as when
+   * Fails with {@link DisplacedException} if the file at the path is not the expected one, as when
    * a rotation comes between the listing and this call.
    */
-  public static Content open(Path path, FileStat expected) throws IOException {
-    Content plain = new Content(FileChannel.open(path));
+  static Content open(OpenFiles files, Path path, FileStat expected) throws IOException {
+    Content plain = new Content(new Handle(files, path, expected));
     try {
-      FileStat actual = FileStat.of(path);
-      if (actual == null || !actual.key().equals(expected.key())) {
-        throw new NoSuchFileException(path.toString());
-      }
-      byte[] magic = new byte[2];
-      int length = plain.read(0, magic, magic.length);
-      boolean gzip = magic[0] == 0x1f && (length == 1 || magic[1] == (byte) 0x8b);
-      return gzip ? new GzipContent(plain.channel) : plain;
+      byte[] start = new byte[Compression.SIGNATURE_BYTES];
+      Compression compression = Compression.of(start, plain.read(0, start, start.length));
+      return compression == null ? plain : new ArchiveContent(files, plain.handle, compression);
     } catch (IOException e) {
       plain.close();
       throw e;
@@ -43,14 +40,14 @@ public sealed class Content implements Bytes, Closeable permits GzipContent {
     ByteBuffer buffer = ByteBuffer.wrap(into, 0, length);
     int count = 0;
     while (count >= 0 && buffer.hasRemaining()) {
-      count = channel.read(buffer, offset + buffer.position());
+      count = handle.channel().read(buffer, offset + buffer.position());
     }
     return buffer.position();
   }
 
   /** The length of the text. */
   long length() throws IOException {
-    return channel.size();
+    return handle.channel().size();
   }
 
   /** How many of the file's bytes lie before this offset of the text. */
@@ -66,7 +63,8 @@ public sealed class Content implements Bytes, Closeable permits GzipContent {
 
   @Override
   public void close() {
-    try (channel) {
+    Closeable descriptor = handle::suspend;
+    try (descriptor) {
       rest();
     } catch (IOException e) {
       LoggerFactory.getLogger(Content.class).debug("Closing a file failed", e);

@@ -93,6 +93,17 @@ public final class Generations {
     offered.add(stray);
   }
 
+  /** Reads a part of a generation again, even if it has closed its file. Returns the count. */
+  public int readAgain(TrackedGeneration generation, long offset, byte[] into) throws IOException {
+    Content open = generation.content();
+    if (open != null) {
+      return generation.isInPlace() ? open.read(offset, into, into.length) : 0;
+    }
+    try (Content content = Content.open(context.files(), generation.path(), generation.stat())) {
+      return content.read(offset, into, into.length);
+    }
+  }
+
   public boolean sawFiles() {
     return !surveyed.isEmpty();
   }
@@ -119,8 +130,12 @@ public final class Generations {
   /** Surveys the files and makes the plan's moves. The rest of it waits for {@link #accept}. */
   public Plan survey() throws IOException {
     List<Candidate> candidates = new ArrayList<>();
-    files().forEach((path, stat) -> candidates.add(new Candidate(path, stat, path.equals(live))));
+    files()
+        .forEach(
+            (path, stat) ->
+                candidates.add(new Candidate(context.files(), path, stat, path.equals(live))));
     long now = context.now();
+    all.forEach(TrackedGeneration::closeIfDisplaced);
     Plan plan = Survey.plan(all, candidates, settled);
     plan.moves().apply(now);
     return plan;
@@ -200,10 +215,8 @@ public final class Generations {
         fresh.add(file);
       }
     }
-    fresh.sort(
-        Comparator.comparing((Candidate file) -> file.live)
-            .thenComparingLong(file -> file.stat.modifiedNanos())
-            .thenComparing(file -> file.path, Rotation.byAge()));
+    Rotation.sortByAge(fresh, file -> file.path, file -> file.stat.modifiedNanos());
+    fresh.sort(Comparator.comparing(file -> file.live));
     for (Candidate file : fresh) {
       add(file);
     }
@@ -259,7 +272,7 @@ public final class Generations {
   }
 
   private void add(Candidate file) throws IOException {
-    long history = file.content() instanceof GzipContent ? Long.MAX_VALUE : file.stat.size();
+    long history = file.content() instanceof ArchiveContent ? Long.MAX_VALUE : file.stat.size();
     TrackedGeneration generation =
         new TrackedGeneration(
             nextId++,

@@ -11,7 +11,12 @@ import tokentail.ingest.tail.report.Reporter;
  * @param follows whether the agent keeps running, so that it can wait for a file
  */
 public record SurveyContext(
-    Clock clock, Folders folders, Reporter report, AgeLimit ageLimit, boolean follows) {
+    Clock clock,
+    Folders folders,
+    OpenFiles files,
+    Reporter report,
+    AgeLimit ageLimit,
+    boolean follows) {
   long now() {
     return clock.wallTime();
   }

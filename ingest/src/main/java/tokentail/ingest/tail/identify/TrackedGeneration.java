@@ -113,6 +113,9 @@ public final class TrackedGeneration {
       close();
       content = opened;
     }
+    if (content != null) {
+      content.handle.seenAt(file, seen);
+    }
     path = file;
     deleted = false;
     missingSinceMillis = 0;
@@ -139,7 +142,7 @@ public final class TrackedGeneration {
    * deleted, until it reopens the path.
    */
   public void watchHandle(long nowMillis) throws IOException {
-    long size = content == null ? 0 : content.channel.size();
+    long size = content == null ? 0 : content.handle.sizeIfKnown();
     if (size > stat.size() && isInPlace()) {
       see(new FileStat(stat.key(), size, TimeUnit.MILLISECONDS.toNanos(nowMillis)), nowMillis);
     }
@@ -150,16 +153,26 @@ public final class TrackedGeneration {
    * truncated and have grown past its old size between two looks.
    */
   public boolean isInPlace() throws IOException {
-    return content instanceof GzipContent || (content != null && fingerprint.stillMatches(content));
+    return content instanceof ArchiveContent
+        || (content != null && fingerprint.stillMatches(content));
   }
 
   /** As {@link #isInPlace}, but checks every mark of the fingerprint, and never fails. */
   boolean isIntact() {
     try {
-      return content instanceof GzipContent || (content != null && fingerprint.matches(content));
+      return content instanceof ArchiveContent || (content != null && fingerprint.matches(content));
     } catch (IOException e) {
       // On NFS, reading an open file fails once another machine has removed it.
       return false;
+    }
+  }
+
+  /**
+   * Lets go of a file that moved while its descriptor was closed. It is sought as after a restart.
+   */
+  void closeIfDisplaced() {
+    if (content != null && content.handle.isDisplaced()) {
+      close();
     }
   }
 

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.util.Map;
 import java.util.WeakHashMap;
+import tokentail.ingest.tail.identify.ArchiveContent;
 import tokentail.ingest.tail.identify.Content;
 import tokentail.ingest.tail.identify.Fingerprint;
-import tokentail.ingest.tail.identify.GzipContent;
 import tokentail.ingest.tail.identify.TrackedGeneration;
 
 /** Reads a generation's next buffer, and passes on the bytes that can be trusted. */
@@ -41,16 +41,16 @@ final class BufferReader {
     int from = (int) Math.min(generation.offset(), Fingerprint.WINDOW);
     long bufferOffset = generation.offset() - from;
     int available =
-        text instanceof GzipContent archive
+        text instanceof ArchiveContent archive
             ? archive.readAvailable(bufferOffset, buffer, buffer.length, from)
             : text.read(bufferOffset, buffer, buffer.length);
     if (!generation.isInPlace()) {
       return ReadOutcome.REPLACED;
     }
     int to = Math.max(from, available);
-    boolean more = to == buffer.length || (text instanceof GzipContent && to > from);
+    boolean more = to == buffer.length || (text instanceof ArchiveContent && to > from);
     ReadOutcome outcome = more ? ReadOutcome.MORE : ReadOutcome.END;
-    if (!(text instanceof GzipContent)) {
+    if (!(text instanceof ArchiveContent)) {
       ZeroRuns zeros = zeroRuns.computeIfAbsent(generation, unused -> new ZeroRuns());
       int written = zeros.beforeUnwritten(text, buffer, from, to, bufferOffset);
       int trusted =

@@ -7,6 +7,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.Checkpoint;
@@ -15,7 +16,8 @@ import tokentail.ingest.parse.ParserSettings;
 import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Span;
 import tokentail.ingest.parse.stored.StoredState;
-import tokentail.ingest.tail.identify.Content;
+import tokentail.ingest.tail.identify.ArchiveContent;
+import tokentail.ingest.tail.identify.DisplacedException;
 import tokentail.ingest.tail.identify.Generations;
 import tokentail.ingest.tail.identify.TrackedGeneration;
 
@@ -46,6 +48,15 @@ public final class LogReader {
   private @Nullable TrackedGeneration current;
   private @Nullable Path parserPath;
   private boolean toldStill;
+  private boolean forgot;
+
+  /**
+   * Whether the parser lacks the start of a record, which has to be read again before it goes on.
+   */
+  private boolean parked;
+
+  /** The container fragments that it lacks. */
+  private List<Span> parkedFragments = List.of();
 
   /** Call it once the generations are bound to their files. */
   public LogReader(
@@ -61,7 +72,8 @@ public final class LogReader {
     parser = new LogParser(settings, sink, saved == null ? null : saved.parser());
     parser.lookAheadForStamps();
     if (saved != null) {
-      saved.fragments().forEach(this::recall);
+      parkedFragments = saved.fragments();
+      parked = !parkedFragments.isEmpty();
       current = generation(saved.current());
       tellPath();
     }
@@ -75,7 +87,7 @@ public final class LogReader {
   }
 
   /** Positions store no text, so the start of an unfinished line is read again from its file. */
-  private void recall(Span span) {
+  private void recall(Span span) throws DisplacedException {
     if (span.from() < 0 || span.to() < span.from() || span.to() - span.from() > LONGEST_FRAGMENT) {
       sink.advice(StoredState.UNREADABLE);
       return;
@@ -83,18 +95,89 @@ public final class LogReader {
     TrackedGeneration origin = generation(span.fileId());
     byte[] bytes = new byte[(int) (span.to() - span.from())];
     if (origin != null && !origin.isMissing()) {
-      try (Content content = Content.open(origin.path(), origin.stat())) {
-        if (content.read(span.from(), bytes, bytes.length) == bytes.length) {
+      try {
+        if (generations.readAgain(origin, span.from(), bytes) == bytes.length) {
           parser.recall(span, bytes);
           return;
         }
+      } catch (DisplacedException e) {
+        throw e;
       } catch (IOException e) {
         context.report().unreadable(origin.path(), e);
       }
     }
+    lostStart(bytes.length);
+  }
+
+  private void lostStart(long bytes) {
     context
         .report()
-        .lost(sink.live(), bytes.length, "lost the file that held the start of an unfinished line");
+        .lost(sink.live(), bytes, "lost the file that held the start of an unfinished line");
+  }
+
+  long recordBytes() {
+    return parser.recordBytes();
+  }
+
+  long recordStart() {
+    return parser.resumeAt();
+  }
+
+  long stateBytes() {
+    return parser.stateBytes();
+  }
+
+  void forgetSome() {
+    parser.forgetSome();
+    forgot = true;
+  }
+
+  /** Whether the parser had to forget something since the last call, which changes its position. */
+  public boolean takeForgot() {
+    boolean was = forgot;
+    forgot = false;
+    return was;
+  }
+
+  /**
+   * Frees the memory of unfinished records. The generation keeps its offset, so that a file which
+   * ends in one is not read again until something happens to it.
+   */
+  void park() {
+    boolean hasEventsToGive = parser.backlogged();
+    parkedFragments = Stream.concat(parser.release().stream(), parkedFragments.stream()).toList();
+    parked = true;
+    if (hasEventsToGive) {
+      rewindToRecord();
+    }
+  }
+
+  private void unpark() throws DisplacedException {
+    recallFragments();
+    // A result file that was rewritten holds its unfinished document again.
+    if (current != null && current.isMissing() && !holdsResults()) {
+      lostStart(current.offset() - parser.resumeAt());
+    }
+    rewindToRecord();
+    parked = false;
+  }
+
+  private void recallFragments() throws DisplacedException {
+    for (;
+        !parkedFragments.isEmpty();
+        parkedFragments = parkedFragments.subList(1, parkedFragments.size())) {
+      recall(parkedFragments.get(0));
+    }
+    parkedFragments = List.of();
+  }
+
+  /** Returns whether there are bytes to read again. */
+  private boolean rewindToRecord() {
+    if (current == null || current.isMissing() || parser.resumeAt() >= current.offset()) {
+      return false;
+    }
+    current.rewind(parser.resumeAt());
+    return true;
   }
 
   public @Nullable TrackedGeneration current() {
@@ -103,7 +186,12 @@ public final class LogReader {
 
   /** The parser's state, or null before it has been given a generation. */
   public @Nullable Checkpoint checkpoint() {
-    return current == null ? null : parser.checkpoint();
+    if (current == null) {
+      return null;
+    }
+    Checkpoint own = parser.checkpoint();
+    List<Span> fragments = Stream.concat(own.held().stream(), parkedFragments.stream()).toList();
+    return new Checkpoint(own.offset(), own.state(), fragments);
   }
 
   public boolean holdsResults() {
@@ -116,11 +204,17 @@ public final class LogReader {
 
   /** Whether the events so far are all that the bytes so far will give. */
   public boolean isSettled() {
-    return toldStill || !parser.midRecord();
+    return toldStill || !(parked || parser.midRecord());
   }
 
   /** Reads one buffer. END means that every generation has been read to its end. */
   public ReadOutcome step() throws IOException {
+    if (parked && firstUnread() != null) {
+      if (context.follows() && !context.memory().admit(this)) {
+        return ReadOutcome.WAIT;
+      }
+      unpark();
+    }
     if (parser.backlogged()) {
       parser.feed(context.buffer().array(), 0, 0, time(true));
       return ReadOutcome.MORE;
@@ -184,6 +278,11 @@ public final class LogReader {
     if (generation.content() == null) {
       return ReadOutcome.REPLACED;
     }
+    if (context.follows()
+        && generation.content() instanceof ArchiveContent archive
+        && archive.mustWait()) {
+      return ReadOutcome.WAIT;
+    }
     tellPath();
     try {
       return buffers.read(generation);
@@ -220,6 +319,9 @@ public final class LogReader {
   public boolean noteStillness() {
     if (toldStill || current == null || current.stillMillis(context.now()) < STILL_MILLIS) {
       return false;
+    }
+    if (parked && (rewindToRecord() || current.hasUnread())) {
+      return false; // The last line may be a whole record, which shows once it is read again.
     }
     toldStill = true;
     parser.still(time(false));

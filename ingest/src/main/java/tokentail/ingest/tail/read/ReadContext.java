@@ -10,7 +10,8 @@ import tokentail.ingest.tail.report.Reporter;
  * @param buffer its size bounds a log's turn
  * @param follows whether the agent keeps running, so that it can wait for bytes
  */
-public record ReadContext(Clock clock, Reporter report, ByteBuffer buffer, boolean follows) {
+public record ReadContext(
+    Clock clock, Reporter report, ByteBuffer buffer, MemoryBudget memory, boolean follows) {
   long now() {
     return clock.wallTime();
   }

@@ -14,6 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 import tokentail.events.Failure;
+import tokentail.ingest.compress.WindowTooLargeException;
 import tokentail.ingest.parse.Skip;
 
 /** Tells the user, by messages and by meters, what was read and what could not be. */
@@ -120,10 +121,21 @@ public final class Reporter {
   }
 
   public void unreadable(Path path, IOException error) {
+    if (error instanceof WindowTooLargeException) {
+      String message =
+          cannotRead(path) + error.getMessage() + "): decompress it, or compress it with less";
+      if (!said.contains(message)) {
+        countSkipped("window_too_large");
+      }
+      leftOut(message);
+      return;
+    }
     String cure =
         error instanceof AccessDeniedException
             ? "let this user read it"
-            : "check the file and its disk";
+            : String.valueOf(error.getMessage()).contains("Too many open files")
+                ? "raise the limit on open files (ulimit -n)"
+                : "check the file and its disk";
     leftOut(
         cannotRead(path)
             + Failure.reason(error)
@@ -182,7 +194,7 @@ public final class Reporter {
     gaps.increment();
     leftOut(
         archive
-            + " is a damaged or unfinished gzip file, and was read as far as it goes: restore it to get the rest");
+            + " is a damaged or unfinished archive, and was read as far as it goes: restore it to get the rest");
   }
 
   /** Says what a log gave, when it has first been read to its end. */

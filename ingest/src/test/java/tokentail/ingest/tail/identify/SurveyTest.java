@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +35,7 @@ class SurveyTest {
   void openTheLiveFile() throws IOException {
     live = Files.writeString(folder.resolve("app.log"), TEXT);
     rotated = folder.resolve("app.log.1");
-    Candidate file = new Candidate(live, FileStat.of(live), true);
+    Candidate file = new Candidate(new OpenFiles(100, Clock.SYSTEM), live, FileStat.of(live), true);
     generation =
         new TrackedGeneration(0, new Sighting(file.whole(), live, file.stat), 0, false, 0, 0);
     generation.bind(live, file.stat, file.release(), 1);
@@ -49,14 +50,16 @@ class SurveyTest {
   private void survey(Path... files) throws IOException {
     List<Candidate> candidates = new ArrayList<>();
     for (Path file : files) {
-      candidates.add(new Candidate(file, FileStat.of(file), file.equals(live)));
+      candidates.add(
+          new Candidate(
+              new OpenFiles(100, Clock.SYSTEM), file, FileStat.of(file), file.equals(live)));
     }
     Sighting before = generation.lastSeen();
     Content open = generation.content();
     plan = Survey.plan(List.of(generation), candidates, Set.of());
     assertEquals(before, generation.lastSeen());
     assertSame(open, generation.content());
-    assertTrue(open.channel.isOpen());
+    assertTrue(open.handle.isOpen());
     assertFalse(generation.isDeleted());
     plan.moves().apply(2);
   }

@@ -6,25 +6,44 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.util.Arrays;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.compress.Compression;
 
 /**
- * The text inside a gzip file. Reading forwards is cheap, and so is going back by a fingerprint's
- * window; anything else starts over. An archive that is still being written ends in {@link
- * EOFException}, once the text before that point has been given out.
+ * The text inside a compressed file. Reading forwards is cheap, and so is going back by a
+ * fingerprint's window; anything else starts over. An archive that is still being written ends in
+ * {@link EOFException}, once the text before that point has been given out.
  */
-public final class GzipContent extends Content {
+public final class ArchiveContent extends Content {
+  private final OpenFiles files;
+  private final Compression compression;
   private @Nullable InputStream text;
   private byte[] recent = {};
   private long position;
   private long compressedPosition;
+  private long readAtMillis;
 
-  public GzipContent(FileChannel channel) {
-    super(channel);
+  ArchiveContent(OpenFiles files, Handle handle, Compression compression) {
+    super(handle);
+    this.files = files;
+    this.compression = compression;
+    handle.distrustInode();
+  }
+
+  /** Whether other archives have to be read to their ends first, for lack of memory. */
+  public boolean mustWait() {
+    return files.mustWait(this);
+  }
+
+  long memoryBytes() {
+    return compression.mostMemoryBytes();
+  }
+
+  /** When its log last read from it, which a survey's look is not. It is 0 once that has ended. */
+  long readAtMillis() {
+    return readAtMillis;
   }
 
   @Override
@@ -43,7 +62,9 @@ public final class GzipContent extends Content {
    */
   public int readAvailable(long offset, byte[] into, int length, int atLeast) throws IOException {
     try {
-      return read(offset, into, length);
+      int count = read(offset, into, length);
+      readAtMillis = count > atLeast ? files.now() : 0;
+      return count;
     } catch (EOFException | ZipException e) {
       if (position - offset <= atLeast) {
         throw e;
@@ -58,8 +79,9 @@ public final class GzipContent extends Content {
       rest();
       position = 0;
       compressedPosition = 0;
-      text = new GZIPInputStream(new Compressed(), 16 << 10);
+      text = compression.open(new Compressed());
     }
+    files.decompresses(this);
     byte[] skipped = new byte[(int) Math.max(0, Math.min(64 << 10, offset - position))];
     while (position < offset) {
       if (copy(position, skipped, (int) Math.min(skipped.length, offset - position)) == 0) {
@@ -105,6 +127,8 @@ public final class GzipContent extends Content {
 
   @Override
   void rest() throws IOException {
+    files.rested(this);
+    readAtMillis = 0;
     recent = new byte[0];
     if (text != null) {
       text.close();
@@ -122,15 +146,9 @@ public final class GzipContent extends Content {
 
     @Override
     public int read(byte[] into, int from, int length) throws IOException {
-      int count = channel.read(ByteBuffer.wrap(into, from, length), compressedPosition);
+      int count = handle.channel().read(ByteBuffer.wrap(into, from, length), compressedPosition);
       compressedPosition += Math.max(0, count);
       return count;
-    }
-
-    /** Without this, the later members of concatenated archives would be dropped. */
-    @Override
-    public int available() throws IOException {
-      return channel.size() > compressedPosition ? 1 : 0;
     }
   }
 }
