@@ -89,7 +89,10 @@ final class Decoded extends InputStream {
     @Override
     public synchronized int read(byte[] into, int from, int length) throws IOException {
       failed = true;
-      return note(super.read(into, from, length));
+      // zstd-jni takes an unfinished frame for a whole one if its bytes came in the read that ended
+      // the frame before. So it gets the last byte in a read of its own.
+      int most = compression == Compression.ZSTD ? Math.max(1, super.available() - 1) : length;
+      return note(super.read(into, from, Math.min(length, most)));
     }
 
     private int note(int result) {

@@ -63,7 +63,7 @@ class LimitsTest {
       for (int i = 0; i < 3; i++) {
         rig.append(
             i + ".json",
-            "{\"backend\":\"vllm\",\"model_id\":\"m\",\"completed\":12000,\"duration\":5,"
+            "{\"backend\":\"vllm\",\"model_id\":\"m\",\"num_prompts\":12000,\"completed\":12000,\"duration\":5,"
                 + "\"request_throughput\":1,\"output_throughput\":1,\"mean_ttft_ms\":100,\"ttfts\":"
                 + values
                 + ",\"input_lens\":"

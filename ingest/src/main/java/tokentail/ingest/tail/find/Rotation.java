@@ -3,6 +3,7 @@ package tokentail.ingest.tail.find;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -68,18 +69,44 @@ public final class Rotation {
         }
       }
       named.sort(Map.Entry.comparingByValue(Arrays::compare));
+      if (scheme.equals("count")
+          && !countsUp(named.stream().map(Map.Entry::getKey).toList(), path, modified)) {
+        Collections.reverse(named);
+      }
       for (int i = 0; i < places.size(); i++) {
         files.set(places.get(i), named.get(i).getKey());
       }
     }
   }
 
-  /** The numbers in a suffix, which are lower for an older file. */
+  /**
+   * Whether a higher count is newer, as with Log4j, and unlike with logrotate. It is if the times
+   * of all neighbours say so. A plain file's time is not compared with an archive's.
+   */
+  private static <T> boolean countsUp(
+      List<T> byCount, Function<T, Path> path, ToLongFunction<T> modified) {
+    boolean compared = false;
+    for (int i = 1; i < byCount.size(); i++) {
+      T lower = byCount.get(i - 1);
+      T higher = byCount.get(i);
+      if (isNamedAsArchive(path.apply(lower)) == isNamedAsArchive(path.apply(higher))) {
+        if (modified.applyAsLong(lower) >= modified.applyAsLong(higher)) {
+          return false;
+        }
+        compared = true;
+      }
+    }
+    return compared;
+  }
+
+  public static boolean isNamedAsArchive(Path file) {
+    return !Compression.withoutSuffix(file.toString()).equals(file.toString());
+  }
+
+  /** The numbers in a suffix. */
   private static double[] rank(Matcher rotated, String scheme) {
     String time = rotated.group("time");
     String numbers = rotated.group(scheme).replace("-", "") + " " + (time == null ? "" : time);
-    return Arrays.stream(numbers.split("\\D+"))
-        .mapToDouble(number -> Double.parseDouble(number) * (scheme.equals("count") ? -1 : 1))
-        .toArray();
+    return Arrays.stream(numbers.split("\\D+")).mapToDouble(Double::parseDouble).toArray();
   }
 }

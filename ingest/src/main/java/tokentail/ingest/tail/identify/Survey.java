@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.compress.Compression;
 import tokentail.ingest.tail.find.FileStat;
+import tokentail.ingest.tail.find.Rotation;
 
 /**
  * One look at a log's files. It works out which file contains each known generation, and sorts the
@@ -23,7 +23,7 @@ final class Survey {
   /** A copy is never longer than its original, so this order tries originals first. */
   private static final Comparator<Candidate> ORIGINALS_FIRST =
       Comparator.comparing((Candidate file) -> !file.live)
-          .thenComparing(file -> isNamedAsArchive(file.path.toString()))
+          .thenComparing(file -> Rotation.isNamedAsArchive(file.path))
           .thenComparingLong(file -> -file.stat.size());
 
   @FunctionalInterface
@@ -57,10 +57,6 @@ final class Survey {
   static Plan plan(
       List<TrackedGeneration> generations, List<Candidate> candidates, Set<FileStat> settled) {
     return new Survey(generations, candidates).run(settled);
-  }
-
-  private static boolean isNamedAsArchive(String name) {
-    return !Compression.withoutSuffix(name).equals(name);
   }
 
   private Plan run(Set<FileStat> settled) {
