@@ -1,10 +1,12 @@
 # Build the distribution first:
 #   mvn -DskipTests package && docker build -t tokentail:0.1.0 .
-FROM eclipse-temurin:17-jre
+# The tag names the Ubuntu release, since plain 17-jre moves to each new one.
+FROM eclipse-temurin:17-jre-noble
 
 ADD cli/target/tokentail-0.1.0.tar.gz /opt/
 RUN ln -s /opt/tokentail-0.1.0/bin/tokentail /usr/local/bin/tokentail \
-    && install -d -o 10001 -g 10001 /var/lib/tokentail
+    && mkdir -p /opt/tokentail-0.1.0/plugins /var/lib/tokentail \
+    && chown 10001:10001 /var/lib/tokentail
 
 # This makes /var/lib/tokentail the data dir, to which only the embedded broker writes.
 ENV XDG_STATE_HOME=/var/lib \
