@@ -54,7 +54,8 @@ services:
     ports: ["127.0.0.1:9093:9093"]
 
   grafana:
-    image: grafana/grafana:12.1.0
+    # The alert file needs 12.1.2 or later.
+    image: grafana/grafana:12.3.1
     environment:
       GF_AUTH_ANONYMOUS_ENABLED: "true"
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /var/lib/grafana/dashboards/tokentail/fleet.json

@@ -1,4 +1,4 @@
-# Generated from rules.yml, for Grafana's provisioning/alerting/ folder. To regenerate:
+# Generated from rules.yml, for Grafana's provisioning/alerting/ folder (12.1.2 or later). To regenerate:
 #   mvn -q -pl cli -am test -Dtest=GrafanaRulesTest -Dsurefire.failIfNoSpecifiedTests=false -Dregenerate
 apiVersion: 1
 groups:
@@ -11,6 +11,7 @@ groups:
     condition: B
     for: 0s
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -42,12 +43,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmthroughputdecay
     title: LlmThroughputDecay
     condition: B
     for: 0s
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -79,12 +81,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmserverslowerthanpeers
     title: LlmServerSlowerThanPeers
     condition: B
     for: 0s
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -116,12 +119,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmserveroverloaded
     title: LlmServerOverloaded
     condition: B
     for: 0s
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -153,12 +157,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmkvcachesaturated
     title: LlmKvCacheSaturated
     condition: B
     for: 0s
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -190,12 +195,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmhighttft
     title: LlmHighTtft
     condition: B
     for: 0s
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -227,12 +233,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmrequestsfailing
     title: LlmRequestsFailing
     condition: B
     for: 0s
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -264,12 +271,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmserverstalled
     title: LlmServerStalled
     condition: B
     for: 90s
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -300,12 +308,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmserverunhealthy
     title: LlmServerUnhealthy
     condition: B
     for: 2m
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -337,12 +346,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmservercrashed
     title: LlmServerCrashed
     condition: B
     for: 0s
     keepFiringFor: 1m
+    missing_series_evals_to_resolve: 7
     noDataState: OK
     execErrState: Error
     labels:
@@ -374,12 +384,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-tokentaillogunrecognised
     title: TokentailLogUnrecognised
     condition: B
     for: 2m
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -411,12 +422,13 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmmodelthroughputdrop
     title: LlmModelThroughputDrop
     condition: B
     for: 0s
     keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
     noDataState: OK
     execErrState: Error
     labels:
@@ -460,7 +472,7 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
 - name: tokentail-models
   folder: tokentail
   interval: 1m
@@ -470,6 +482,7 @@ groups:
     condition: B
     for: 5m
     keepFiringFor: 1m
+    missing_series_evals_to_resolve: 2
     noDataState: OK
     execErrState: Error
     labels:
@@ -506,11 +519,12 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-llmmodeldown
     title: LlmModelDown
     condition: B
     for: 5m
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: Error
     labels:
@@ -554,7 +568,7 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
 - name: tokentail-benchmarks
   folder: tokentail
   interval: 2m
@@ -563,6 +577,7 @@ groups:
     title: LlmBenchmarkRegression
     condition: B
     for: 2m
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: Error
     labels:
@@ -601,7 +616,7 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
 - name: tokentail-pipeline
   folder: tokentail
   interval: 30s
@@ -611,6 +626,7 @@ groups:
     condition: B
     for: 2m
     keepFiringFor: 1m
+    missing_series_evals_to_resolve: 3
     noDataState: OK
     execErrState: Error
     labels:
@@ -632,18 +648,31 @@ groups:
         instant: true
         range: false
         expr: |
-          1 - avg by (cluster) (max by (cluster, host) (tokentail_agent_up)) > 0.5
+          1 - avg by (cluster) (
+            max by (cluster, host) (tokentail_agent_up) unless on (cluster, host) (
+              tokentail_agent_up == 0
+              and on (host) (
+                label_replace(present_over_time(kube_node_info[2h]) and on (cluster) kube_node_info, "host", "$1", "node", "(.+)")
+                or max by (cluster, host) (max_over_time(tokentail_agent_up[1h])) == 0
+                and on (cluster, host) present_over_time(tokentail_agent_up[1h] offset 1h)
+                and on (cluster) tokentail_agent_up == 1
+              )
+              unless on (host) label_replace(kube_node_info, "host", "$1", "node", "(.+)")
+              unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "(.+)")
+            )
+          ) > 0.5
           or 1 - max by (cluster) (tokentail_exporter_ready) == 1
     - refId: B
       datasourceUid: __expr__
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-tokentailagentsilent
     title: TokentailAgentSilent
     condition: B
     for: 3m
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: Error
     labels:
@@ -666,18 +695,44 @@ groups:
         range: false
         expr: |
           1 - max without (job, instance, pod) (tokentail_agent_up) == 1
-          unless on (cluster) 1 - avg by (cluster) (max by (cluster, host) (tokentail_agent_up)) > 0.5
+          and on (cluster, host) (
+            max by (cluster, host) (tokentail_agent_up) unless on (cluster, host) (
+              tokentail_agent_up == 0
+              and on (host) (
+                label_replace(present_over_time(kube_node_info[2h]) and on (cluster) kube_node_info, "host", "$1", "node", "(.+)")
+                or max by (cluster, host) (max_over_time(tokentail_agent_up[1h])) == 0
+                and on (cluster, host) present_over_time(tokentail_agent_up[1h] offset 1h)
+                and on (cluster) tokentail_agent_up == 1
+              )
+              unless on (host) label_replace(kube_node_info, "host", "$1", "node", "(.+)")
+              unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "(.+)")
+            )
+          )
+          unless on (cluster) 1 - avg by (cluster) (
+            max by (cluster, host) (tokentail_agent_up) unless on (cluster, host) (
+              tokentail_agent_up == 0
+              and on (host) (
+                label_replace(present_over_time(kube_node_info[2h]) and on (cluster) kube_node_info, "host", "$1", "node", "(.+)")
+                or max by (cluster, host) (max_over_time(tokentail_agent_up[1h])) == 0
+                and on (cluster, host) present_over_time(tokentail_agent_up[1h] offset 1h)
+                and on (cluster) tokentail_agent_up == 1
+              )
+              unless on (host) label_replace(kube_node_info, "host", "$1", "node", "(.+)")
+              unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "(.+)")
+            )
+          ) > 0.5
           unless on (cluster) max by (cluster) (tokentail_exporter_ready) == 0
     - refId: B
       datasourceUid: __expr__
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-tokentailagentlagging
     title: TokentailAgentLagging
     condition: B
     for: 10m
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: Error
     labels:
@@ -706,11 +761,12 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-tokentailbyteslost
     title: TokentailBytesLost
     condition: B
     for: 0s
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: Error
     labels:
@@ -738,11 +794,12 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-tokentailloggap
     title: TokentailLogGap
     condition: B
     for: 0s
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: Error
     labels:
@@ -770,11 +827,12 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-tokentaillogblocked
     title: TokentailLogBlocked
     condition: B
     for: 2m
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: Error
     labels:
@@ -802,11 +860,12 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-tokentailexporterlagging
     title: TokentailExporterLagging
     condition: B
     for: 10m
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: Error
     labels:
@@ -834,11 +893,12 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0
   - uid: tokentail-tokentailexportermissing
     title: TokentailExporterMissing
     condition: B
     for: 5m
+    missing_series_evals_to_resolve: 1
     noDataState: OK
     execErrState: Error
     labels:
@@ -867,4 +927,4 @@ groups:
       model:
         refId: B
         type: math
-        expression: is_number($A) || is_nan($A) || is_inf($A)
+        expression: is_null($A) == 0

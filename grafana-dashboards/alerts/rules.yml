@@ -306,11 +306,28 @@ groups:
   - name: tokentail-pipeline
     interval: 30s
     rules:
+      # The next two rules count the same agents: all but those whose machine is gone. A silent agent's
+      # machine is gone if kube-state-metrics has stopped listing it, or if the silence has lasted an
+      # hour while other agents are heard. It is not gone while kube-state-metrics or node_exporter
+      # shows it. The rules work without either.
+      #
       # Heartbeats travel through Kafka, so its outage silences every agent at once: one page.
       # An exporter that starts during the outage knows of no agent, and is not ready.
       - alert: TokentailPipelineDown
         expr: |
-          1 - avg by (cluster) (max by (cluster, host) (tokentail_agent_up)) > 0.5
+          1 - avg by (cluster) (
+            max by (cluster, host) (tokentail_agent_up) unless on (cluster, host) (
+              tokentail_agent_up == 0
+              and on (host) (
+                label_replace(present_over_time(kube_node_info[2h]) and on (cluster) kube_node_info, "host", "$1", "node", "(.+)")
+                or max by (cluster, host) (max_over_time(tokentail_agent_up[1h])) == 0
+                and on (cluster, host) present_over_time(tokentail_agent_up[1h] offset 1h)
+                and on (cluster) tokentail_agent_up == 1
+              )
+              unless on (host) label_replace(kube_node_info, "host", "$1", "node", "(.+)")
+              unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "(.+)")
+            )
+          ) > 0.5
           or 1 - max by (cluster) (tokentail_exporter_ready) == 1
         for: 2m
         keep_firing_for: 1m
@@ -325,7 +342,32 @@ groups:
       - alert: TokentailAgentSilent
         expr: |
           1 - max without (job, instance, pod) (tokentail_agent_up) == 1
-          unless on (cluster) 1 - avg by (cluster) (max by (cluster, host) (tokentail_agent_up)) > 0.5
+          and on (cluster, host) (
+            max by (cluster, host) (tokentail_agent_up) unless on (cluster, host) (
+              tokentail_agent_up == 0
+              and on (host) (
+                label_replace(present_over_time(kube_node_info[2h]) and on (cluster) kube_node_info, "host", "$1", "node", "(.+)")
+                or max by (cluster, host) (max_over_time(tokentail_agent_up[1h])) == 0
+                and on (cluster, host) present_over_time(tokentail_agent_up[1h] offset 1h)
+                and on (cluster) tokentail_agent_up == 1
+              )
+              unless on (host) label_replace(kube_node_info, "host", "$1", "node", "(.+)")
+              unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "(.+)")
+            )
+          )
+          unless on (cluster) 1 - avg by (cluster) (
+            max by (cluster, host) (tokentail_agent_up) unless on (cluster, host) (
+              tokentail_agent_up == 0
+              and on (host) (
+                label_replace(present_over_time(kube_node_info[2h]) and on (cluster) kube_node_info, "host", "$1", "node", "(.+)")
+                or max by (cluster, host) (max_over_time(tokentail_agent_up[1h])) == 0
+                and on (cluster, host) present_over_time(tokentail_agent_up[1h] offset 1h)
+                and on (cluster) tokentail_agent_up == 1
+              )
+              unless on (host) label_replace(kube_node_info, "host", "$1", "node", "(.+)")
+              unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "(.+)")
+            )
+          ) > 0.5
           unless on (cluster) max by (cluster) (tokentail_exporter_ready) == 0
         for: 3m
         labels: {severity: critical}

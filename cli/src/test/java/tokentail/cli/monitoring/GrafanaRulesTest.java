@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +23,7 @@ class GrafanaRulesTest {
   private static final Path GRAFANA_RULES = Shipped.file("alerts/grafana-rules.yml");
   private static final String HEADER =
       """
-      # Generated from rules.yml, for Grafana's provisioning/alerting/ folder. To regenerate:
+      # Generated from rules.yml, for Grafana's provisioning/alerting/ folder (12.1.2 or later). To regenerate:
       #   mvn -q -pl cli -am test -Dtest=GrafanaRulesTest -Dsurefire.failIfNoSpecifiedTests=false -Dregenerate
       """;
 
@@ -51,6 +52,31 @@ class GrafanaRulesTest {
     assertEquals(Shipped.rules().size(), uids.size());
   }
 
+  @Test
+  void aSeriesThatGoesIsKeptFiringAsLongAsInPrometheus() throws IOException {
+    for (JsonNode group : Shipped.read("alerts/grafana-rules.yml").get("groups")) {
+      Duration interval = duration(group.get("interval").asText());
+      for (JsonNode rule : group.get("rules")) {
+        long missed = rule.path("missing_series_evals_to_resolve").asLong();
+        assertEquals(
+            duration(rule.path("keepFiringFor").asText("0s")),
+            interval.multipliedBy(missed - 1),
+            rule.get("title").asText());
+      }
+    }
+  }
+
+  @Test
+  void composeRunsAGrafanaThatReadsKeepFiringFor() throws IOException {
+    JsonNode compose = Shipped.read("../examples/compose/compose.yml");
+    String tag = compose.at("/services/grafana/image").asText().replace("grafana/grafana:", "");
+    assertTrue(Runtime.Version.parse(tag).compareTo(Runtime.Version.parse("12.1.2")) >= 0, tag);
+  }
+
+  private static Duration duration(String prometheus) {
+    return Duration.parse("PT" + prometheus);
+  }
+
   private static JsonNode convert() throws IOException {
     ObjectNode file = Shipped.YAML.createObjectNode().put("apiVersion", 1);
     ArrayNode groups = file.putArray("groups");
@@ -63,7 +89,7 @@ class GrafanaRulesTest {
               .put("interval", group.get("interval").asText())
               .putArray("rules");
       for (JsonNode rule : group.get("rules")) {
-        convert(rule, rules.addObject());
+        convert(rule, duration(group.get("interval").asText()), rules.addObject());
       }
     }
     return file;
@@ -79,13 +105,17 @@ class GrafanaRulesTest {
             Matcher.quoteReplacement("externalURL | reReplaceAll \"/$\" \"\""));
   }
 
-  private static void convert(JsonNode rule, ObjectNode to) throws IOException {
+  private static void convert(JsonNode rule, Duration interval, ObjectNode to) throws IOException {
     String name = rule.get("alert").asText();
     to.put("uid", "tokentail-" + name.toLowerCase(Locale.ROOT)).put("title", name);
     to.put("condition", "B").put("for", rule.path("for").asText("0s"));
     if (rule.has("keep_firing_for")) {
       to.set("keepFiringFor", rule.get("keep_firing_for"));
     }
+    // Grafana applies keepFiringFor when a rule has no result at all. A series that goes while
+    // others stay is resolved by this count, from the last evaluation that had it.
+    Duration kept = duration(rule.path("keep_firing_for").asText("0s"));
+    to.put("missing_series_evals_to_resolve", kept.dividedBy(interval) + 1);
     // As in Prometheus, no result means healthy, and any result fires whatever its value.
     to.put("noDataState", "OK").put("execErrState", "Error");
     // As in Prometheus, a rule's label wins over a result's, so an empty one blanks the sentence.
@@ -106,11 +136,13 @@ class GrafanaRulesTest {
         .set("expr", rule.get("expr"));
     ObjectNode condition = Shipped.YAML.createObjectNode();
     condition.put("refId", "B").put("datasourceUid", "__expr__");
+    // $A stands once: an operator between two of them would pair each series with every other
+    // whose labels are a subset of its own, and the duplicates would fail the rule.
     condition
         .putObject("model")
         .put("refId", "B")
         .put("type", "math")
-        .put("expression", "is_number($A) || is_nan($A) || is_inf($A)");
+        .put("expression", "is_null($A) == 0");
     to.putArray("data").addAll(List.of(query, condition));
   }
 }
