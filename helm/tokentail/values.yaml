@@ -19,6 +19,14 @@ kafka:
   existingSecret: ""
   # The key of that Secret that holds the properties.
   secretKey: client.properties
+  # Jars for the class path of the agent and the exporter, such as MSK IAM's login module. Setting
+  # either value mounts a volume of jars in both.
+  plugins:
+    # Containers that put jars in /plugins, where the volume is mounted for them:
+    #   - {name: msk-iam, image: example.com/msk-iam:2, command: [cp, /aws-msk-iam-auth.jar, /plugins/]}
+    initContainers: []
+    # The volume's source, such as {persistentVolumeClaim: {claimName: jars}}. Empty: an emptyDir.
+    volume: {}
 
 # One agent on each node.
 ingest:
@@ -53,6 +61,8 @@ ingest:
   podSecurityContext:
     runAsUser: 0
     runAsGroup: 0
+    # Where SELinux is enforced, as on OpenShift, RHEL and Fedora CoreOS, add:
+    # seLinuxOptions: {type: container_logreader_t}
     seccompProfile: {type: RuntimeDefault}
   securityContext:
     allowPrivilegeEscalation: false
@@ -151,7 +161,8 @@ prometheusRule:
   namespace: ""
   labels: {}
 
-# ConfigMaps for Grafana's sidecar.
+# ConfigMaps for Grafana's sidecar. Grafana's chart needs sidecar.dashboards.enabled, and looks only
+# in its own namespace unless sidecar.dashboards.searchNamespace is set.
 dashboards:
   enabled: false
   namespace: ""
@@ -160,6 +171,8 @@ dashboards:
   annotations: {}
 
 # The same rules for Grafana alerting. With prometheusRule on as well, each alert comes twice.
+# Grafana must be 12.1.2 or later. Its chart needs sidecar.alerts.enabled, and looks only in its own
+# namespace unless sidecar.alerts.searchNamespace is set.
 grafanaAlerts:
   enabled: false
   namespace: ""

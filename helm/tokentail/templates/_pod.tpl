@@ -1,11 +1,13 @@
 {{/*
 The pod of the agent or the exporter. Takes a dict:
-  root, component (its key in the values), config (its config file), args, hostPaths
+  root, component (its key in the values), config (its config file), args, hostPaths, annotations (optional)
 */}}
 {{- define "tokentail.pod" -}}
 {{- $values := .root.Values }}
 {{- $own := get $values .component }}
 {{- $kafka := $values.kafka }}
+{{- $plugins := $kafka.plugins | default dict }}
+{{- $hasPlugins := or $plugins.initContainers $plugins.volume }}
 {{- $servers := required "kafka.bootstrapServers is not set. The chart installs no broker: name yours, as in --set kafka.bootstrapServers=kafka.kafka.svc:9092" $kafka.bootstrapServers -}}
 metadata:
   labels:
@@ -16,7 +18,7 @@ metadata:
     {{- end }}
   annotations:
     checksum/config: {{ sha256sum .config | quote }}
-    {{- with $own.podAnnotations }}
+    {{- with merge (dict) ($own.podAnnotations | default dict) (.annotations | default dict) }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
@@ -35,6 +37,15 @@ spec:
   {{- end }}
   securityContext:
     {{- toYaml $own.podSecurityContext | nindent 4 }}
+  {{- with $plugins.initContainers }}
+  initContainers:
+    {{- range . }}
+    {{- $container := deepCopy . }}
+    {{- $_ := set $container "volumeMounts" (append (.volumeMounts | default list) (dict "name" "plugins" "mountPath" "/plugins")) }}
+    {{- $_ := set $container "securityContext" (.securityContext | default $own.securityContext) }}
+    {{- list $container | toYaml | nindent 4 }}
+    {{- end }}
+  {{- end }}
   containers:
     - name: {{ .component }}
       image: "{{ $values.image.repository }}:{{ $values.image.tag | default .root.Chart.AppVersion }}"
@@ -54,6 +65,9 @@ spec:
         {{- with $own.javaOpts }}
         - name: JAVA_OPTS
           value: {{ quote . }}
+        {{- end }}
+        {{- if $hasPlugins }}
+        - {name: TOKENTAIL_CLASSPATH, value: /plugins}
         {{- end }}
         {{- with $own.extraEnv }}
         {{- toYaml . | nindent 8 }}
@@ -86,6 +100,9 @@ spec:
         {{- if $kafka.existingSecret }}
         - {name: kafka, mountPath: /etc/tokentail/kafka, readOnly: true}
         {{- end }}
+        {{- if $hasPlugins }}
+        - {name: plugins, mountPath: /plugins, readOnly: true}
+        {{- end }}
         {{- range $index, $path := .hostPaths }}
         - name: host-{{ $index }}
           mountPath: {{ quote $path }}
@@ -103,6 +120,10 @@ spec:
       secret:
         secretName: {{ quote . }}
         defaultMode: 288 # r--r-----
+    {{- end }}
+    {{- if $hasPlugins }}
+    - name: plugins
+      {{- $plugins.volume | default (dict "emptyDir" dict) | toYaml | nindent 6 }}
     {{- end }}
     {{- range $index, $path := .hostPaths }}
     - name: host-{{ $index }}

@@ -5,6 +5,8 @@
 {{- with .Values.ingest.backfillOlder }}
   {{- $args = append $args (printf "--backfill-older=%s" .) }}
 {{- end }}
+{{- /* An evicted agent says that it stops. One that goes down with its node is only silent. */}}
+{{- $annotations := dict "cluster-autoscaler.kubernetes.io/enable-ds-eviction" "true" }}
 {{- $hostPaths := ternary list (list .Values.ingest.podLogsPath) (empty .Values.ingest.pods) }}
 {{- range .Values.ingest.extraHostPaths }}
   {{- $hostPaths = append $hostPaths .path }}
@@ -40,5 +42,5 @@ spec:
       maxSurge: 0
       maxUnavailable: {{ .Values.ingest.maxUnavailable }}
   template:
-    {{- include "tokentail.pod" (dict "root" . "component" "ingest" "config" $config "args" $args "hostPaths" (uniq $hostPaths)) | nindent 4 }}
+    {{- include "tokentail.pod" (dict "root" . "component" "ingest" "config" $config "args" $args "hostPaths" (uniq $hostPaths) "annotations" $annotations) | nindent 4 }}
 {{- end }}

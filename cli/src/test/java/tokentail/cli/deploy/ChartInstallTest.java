@@ -35,11 +35,18 @@ class ChartInstallTest {
 
       String changes =
           """
-          kafka: {bootstrapServers: 'kafka.test:9093', existingSecret: kafka-client}
-          ingest: {extraHostPaths: [{path: /data/results}], javaOpts: -Xmx300m}
+          kafka:
+            bootstrapServers: kafka.test:9093
+            existingSecret: kafka-client
+            plugins: {initContainers: [{name: iam, image: jars, command: [cp, /iam.jar, /plugins]}]}
+          ingest:
+            extraHostPaths: [{path: /data/results}]
+            javaOpts: -Xmx300m
+            podSecurityContext: {seLinuxOptions: {type: container_logreader_t}}
           exporter: {replicas: 3}
           """;
-      helm.run("upgrade", "tokentail", CHART, helm.values(changes + ADDONS)).succeeded();
+      Result upgrade = helm.run("upgrade", "tokentail", CHART, helm.values(changes + ADDONS));
+      assertTrue(upgrade.succeeded().out().contains("sidecar.alerts.searchNamespace=observe"));
       assertEquals(2, api.get("daemonset/tokentail-ingest").at("/metadata/generation").asInt());
       assertEquals(3, api.get("deployment/tokentail-exporter").at("/spec/replicas").asInt());
       assertTrue(api.get("prometheusrule/tokentail").toString().contains("LlmThroughputDrop"));

@@ -104,6 +104,42 @@ class ChartTest {
   }
 
   @Test
+  void agentIsEvictedBeforeAScaleDownUnlessTheUserSaysOtherwise() throws Exception {
+    String key = "cluster-autoscaler.kubernetes.io/enable-ds-eviction";
+    String own = "ingest: {podAnnotations: {%s: 'false'}}".formatted(key);
+    assertEquals("true", helm.render(KAFKA).get(AGENT).findPath(key).textValue());
+    assertEquals("false", helm.render(KAFKA + own).get(AGENT).findPath(key).textValue());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          initContainers: [{name: iam, image: jars}]       | emptyDir              | 1
+          volume: {persistentVolumeClaim: {claimName: j}}  | persistentVolumeClaim | 0
+          """)
+  void pluginsReachTheClassPathOfBothPods(String plugins, String source, int fillers)
+      throws Exception {
+    Map<String, JsonNode> objects =
+        helm.render("kafka: {bootstrapServers: k, plugins: {%s}}".formatted(plugins));
+    for (String workload : List.of(AGENT, EXPORTER)) {
+      JsonNode pod = objects.get(workload).at("/spec/template/spec");
+      JsonNode main = pod.at("/containers/0");
+      assertTrue(named("plugins", pod.get("volumes")).has(source));
+      assertEquals(
+          named("plugins", main.get("volumeMounts")).get("mountPath"),
+          named("TOKENTAIL_CLASSPATH", main.get("env")).get("value"));
+      assertEquals(fillers, pod.path("initContainers").size());
+      for (JsonNode filler : pod.path("initContainers")) {
+        assertEquals(
+            YAML.readTree("[{name: plugins, mountPath: /plugins}]"), filler.get("volumeMounts"));
+        assertEquals(main.get("securityContext"), filler.get("securityContext"));
+      }
+    }
+  }
+
+  @Test
   void changedConfigRollsOnlyThePodsThatReadIt() throws Exception {
     Map<String, JsonNode> before = helm.render(KAFKA);
     Map<String, JsonNode> agent = helm.render(KAFKA + "ingest: {pods: [{namespace: llm}]}");
@@ -169,6 +205,13 @@ class ChartTest {
   private static JsonNode grafanaRules(Map<String, JsonNode> objects) throws Exception {
     JsonNode configMap = objects.get("ConfigMap/tokentail-grafana-alerts");
     return YAML.readTree(configMap.at("/data/tokentail-rules.yml").asText());
+  }
+
+  private static JsonNode named(String name, JsonNode list) {
+    return list.valueStream()
+        .filter(item -> item.path("name").asText().equals(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   private static void assertSelects(JsonNode selector, JsonNode object) {
