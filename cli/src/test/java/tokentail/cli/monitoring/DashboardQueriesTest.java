@@ -17,8 +17,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -45,6 +47,9 @@ class DashboardQueriesTest {
 
   private static final Pattern LABEL_VALUES = Pattern.compile("label_values\\((.+), (\\w+)\\)");
 
+  /** A label that a table must not take for a number. */
+  private static final String HOST = "--host-name=007";
+
   private static Instant start;
   private static Instant end;
   private static Tokentail demo;
@@ -56,15 +61,17 @@ class DashboardQueriesTest {
     Programs.require("prometheus");
     TestBroker broker = TestBroker.shared();
     String kafka = "--bootstrap-servers=" + broker.bootstrapServers();
-    demo = Tokentail.start("demo", kafka, "--topic", broker.newTopic(), "--listen=127.0.0.1:0");
+    demo =
+        Tokentail.start("demo", kafka, "--topic", broker.newTopic(), "--listen=127.0.0.1:0", HOST);
 
     start = Instant.now().truncatedTo(ChronoUnit.HOURS).minus(Duration.ofHours(4));
     end = start.plus(HISTORY);
     Path logs = Files.createDirectory(folder.resolve("logs"));
     new DemoFleet(logs, start.atZone(ZoneOffset.UTC)).advanceTo(end.plusSeconds(30));
+    writeAwkwardResults(logs);
     String topic = "--topic=" + broker.newTopic();
     Path history = folder.resolve("history.om");
-    Tokentail.run("ingest", "--once", logs, kafka, topic, "--timezone=UTC").succeeded();
+    Tokentail.run("ingest", "--once", logs, kafka, topic, "--timezone=UTC", HOST).succeeded();
     Tokentail.run("replay", kafka, topic, "--format=openmetrics", "--output", history).succeeded();
 
     Tool.run(
@@ -84,6 +91,32 @@ class DashboardQueriesTest {
     Await.until(
         "a few scrapes",
         () -> !prometheus.ask("query", Map.of("query", scraped)).get("result").isEmpty());
+  }
+
+  /**
+   * Results whose tags look like numbers, with and without a concurrency or a time to first token.
+   */
+  private static void writeAwkwardResults(Path logs) throws Exception {
+    String run =
+        """
+        {"date": "%1$tY%1$tm%1$td-%1$tH%1$tM%1$tS", "backend": "openai", "model_id": "1.50", \
+        "num_prompts": 200, "request_rate": "inf", "duration": 58.4, "completed": 200, \
+        "request_throughput": 3.425, "output_throughput": 876.71, %2$s}
+        """;
+    var at = start.plusSeconds(600).atZone(ZoneOffset.UTC);
+    Files.writeString(
+        logs.resolve("unlimited.json"),
+        run.formatted(at, "\"label\": \"20260302.1\", \"median_ttft_ms\": 355.0"));
+    Files.writeString(
+        logs.resolve("limited.json"),
+        run.formatted(at, "\"label\": \"007\", \"max_concurrency\": 32"));
+    Files.writeString(
+        logs.resolve("unlimited-requests.jsonl"),
+        """
+        {"timestamp": "%s", "model": "1.50", "tag": "1e3", "prompt_tokens": 617, \
+        "completion_tokens": 359, "ttft_s": 0.105, "total_s": 8.677, "error": null}
+        """
+            .formatted(at.toInstant()));
   }
 
   @AfterAll
@@ -107,6 +140,39 @@ class DashboardQueriesTest {
   void everyPipelineQueryHasAResultOnScrapedSeries() throws Exception {
     Instant now = Instant.now();
     new View("pipeline", now.minusSeconds(60), now, 1).assertEveryQueryHasAResult();
+  }
+
+  @Test
+  void grafanaShowsEveryTableAsItsQueriesAnswered(@TempDir Path scratch) throws Exception {
+    Instant now = Instant.now();
+    List<ShownTable.Query> queries =
+        new ArrayList<>(new View("benchmarks", start, end, 15).tables());
+    queries.addAll(new View("fleet", start, end, 15).tables());
+    queries.addAll(new View("server", start, end, 15).tables());
+    queries.addAll(new View("pipeline", now.minusSeconds(60), now, 1).tables());
+    // With one file selected, some of a table's queries have no result, and others lack a label.
+    for (String file : List.of("limited", "unlimited")) {
+      View one = new View("benchmarks", start, end, 15);
+      one.variables.put("$server", file);
+      queries.add(one.tables().get(0));
+    }
+    List<ShownTable> tables = ShownTable.show(queries, scratch);
+
+    assertAll(tables.stream().map(table -> table::assertFaithful));
+    JsonNode run =
+        tables
+            .get(0)
+            .rows()
+            .valueStream()
+            .filter(row -> row.get("server").asText().equals("unlimited"))
+            .findFirst()
+            .orElseThrow();
+    assertEquals(
+        List.of("20260302.1", "", "1", "876.7 tok/s", "355 ms"),
+        Stream.of("tag", "concurrency", "Runs", "Output", "TTFT")
+            .map(column -> run.get(column).asText())
+            .toList());
+    assertTrue(tables.get(1).rows().findValuesAsText("tag").contains("1e3"));
   }
 
   @Test
@@ -193,6 +259,20 @@ class DashboardQueriesTest {
           .filter(panel -> panel.get("title").asText().equals(title))
           .findFirst()
           .orElseThrow();
+    }
+
+    List<ShownTable.Query> tables() throws Exception {
+      List<ShownTable.Query> tables = new ArrayList<>();
+      for (JsonNode panel : dashboard.get("panels")) {
+        if (panel.get("type").asText().equals("table")) {
+          Map<String, JsonNode> results = new TreeMap<>();
+          for (JsonNode target : panel.get("targets")) {
+            results.put(target.get("refId").asText(), result(target));
+          }
+          tables.add(new ShownTable.Query(panel, results));
+        }
+      }
+      return tables;
     }
 
     private String selectAll(JsonNode variable) throws Exception {

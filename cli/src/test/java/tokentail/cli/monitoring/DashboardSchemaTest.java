@@ -3,7 +3,6 @@ package tokentail.cli.monitoring;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -15,12 +14,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import tokentail.cli.Project;
 
 /** The dashboards' form. {@link DashboardQueriesTest} runs their queries. */
 class DashboardSchemaTest {
-  private static final String NPM_FOLDER = "cli/src/test/grafana-schema";
-
   /**
    * Grafana publishes its schema as TypeScript types. JSON holds an enum's value and not its name,
    * and may leave out the options that a panel has defaults for.
@@ -37,10 +33,7 @@ class DashboardSchemaTest {
 
   @Test
   void matchGrafanasPublishedSchema(@TempDir Path folder) throws Exception {
-    Path modules = Project.root().resolve(NPM_FOLDER).resolve("node_modules");
-    assumeTrue(
-        Files.isDirectory(modules) || "true".equals(System.getenv("CI")),
-        "Grafana's schema is missing: npm install --prefix " + NPM_FOLDER);
+    Path modules = GrafanaPackages.require().resolve("node_modules");
     Path types = modules.resolve("@grafana/schema/dist/types");
     StringBuilder source = new StringBuilder(TYPES.formatted(types));
     for (JsonNode dashboard : Shipped.dashboards()) {
