@@ -34,7 +34,7 @@ final class ProgressLine implements Progress, AutoCloseable {
   @Override
   public void report(String stage, double share) {
     if (cancelled) {
-      throw new Failure("stopped while " + stage + ", so the output is incomplete");
+      throw new Failure("stopped while " + stage + ", before the output was complete");
     }
     if (share >= 1) {
       close();

@@ -2,14 +2,9 @@ package tokentail.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedOutputStream;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -120,7 +115,8 @@ final class ReplayCommand implements Callable<Integer> {
       throw new ParameterException(
           requireNonNull(command).commandLine(), String.valueOf(e.getMessage()));
     }
-    try (ProgressLine progress = new ProgressLine(!serve && receiver == null && isStdout())) {
+    try (ProgressLine progress =
+        new ProgressLine(!serve && receiver == null && Output.isStdout(output))) {
       if (serve) {
         play(selection, progress);
       } else if (receiver != null) {
@@ -199,32 +195,17 @@ final class ReplayCommand implements Callable<Integer> {
     }
   }
 
-  private boolean isStdout() {
-    return output == null || output.toString().equals("-");
-  }
-
   private void write(Replay replay) {
-    try (OutputStream out =
-        new BufferedOutputStream(
-            isStdout() ? new FileOutputStream(FileDescriptor.out) : Files.newOutputStream(output),
-            256 << 10)) {
-      if (format == Format.OPENMETRICS) {
-        sumUp("Wrote", replay.writeOpenMetrics(step, out), replay);
-      } else {
-        replay.writeEvents(out);
-        LOG.info("Replayed {}", count(replay.events(), "event"));
-      }
-    } catch (IOException e) {
-      if (!Failure.reason(e).contains("broken pipe")) {
-        throw new Failure(
-            "cannot write to "
-                + (isStdout() ? "standard output" : output)
-                + " ("
-                + Failure.reason(e)
-                + "): choose another place with --output",
-            e);
-      }
-    }
+    Output.write(
+        output,
+        out -> {
+          if (format == Format.OPENMETRICS) {
+            sumUp("Wrote", replay.writeOpenMetrics(step, out), replay);
+          } else {
+            replay.writeEvents(out);
+            LOG.info("Replayed {}", count(replay.events(), "event"));
+          }
+        });
   }
 
   private static void sumUp(String verb, long samples, Replay replay) {

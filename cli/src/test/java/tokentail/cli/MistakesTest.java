@@ -95,6 +95,12 @@ class MistakesTest {
   }
 
   @Test
+  void anEmptyFile() throws IOException {
+    assertSays(
+        Tokentail.run("parse", Files.createFile(folder.resolve("new.log"))), 1, "new.log is empty");
+  }
+
+  @Test
   void anUnreachableBroker() throws IOException {
     Path impatient =
         Files.writeString(

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -149,24 +150,25 @@ class SecurityTest {
   }
 
   private static Tokentail start(String properties, Object... args) throws IOException {
+    return Tokentail.start(List.of(), environment(properties), args);
+  }
+
+  private static Map<String, String> environment(String properties) throws IOException {
     Path file =
         Files.writeString(
             Files.createTempFile(folder, "client", ".properties"),
             "security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\n" + properties);
-    return Tokentail.start(
-        List.of(),
-        Map.of(
-            "TOKENTAIL_BOOTSTRAP_SERVERS",
-            secured,
-            "TOKENTAIL_KAFKA_CONFIG",
-            file.toString(),
-            "TOKENTAIL_PARTITIONS",
-            "1",
-            "TOKENTAIL_LISTEN",
-            "127.0.0.1:0",
-            "TOKENTAIL_VERBOSE",
-            "true"),
-        args);
+    return Map.of(
+        "TOKENTAIL_BOOTSTRAP_SERVERS",
+        secured,
+        "TOKENTAIL_KAFKA_CONFIG",
+        file.toString(),
+        "TOKENTAIL_PARTITIONS",
+        "1",
+        "TOKENTAIL_LISTEN",
+        "127.0.0.1:0",
+        "TOKENTAIL_VERBOSE",
+        "true");
   }
 
   @Test
@@ -210,6 +212,66 @@ class SecurityTest {
             "ingest",
             log.path),
         "sasl.jaas.config is missing or malformed");
+  }
+
+  /** The login needs a class from each of the three places that plug-ins can come from. */
+  @Test
+  void logsInWithPlugInsFromJars() throws IOException {
+    Installation installed = new Installation(folder.resolve("my tools"));
+    installed.plugIn(
+        installed.home.resolve("plugins/login.jar"),
+        "PlugInLogin",
+        "public class PlugInLogin extends org.apache.kafka.common.security.plain.PlainLoginModule {}");
+    Path jars = folder.resolve("my jars");
+    installed.plugIn(
+        jars.resolve("handler.jar"),
+        "PlugInHandler",
+        """
+        import javax.security.auth.callback.*;
+
+        public class PlugInHandler
+            extends org.apache.kafka.common.security.authenticator.SaslClientCallbackHandler {
+          public void handle(Callback[] callbacks) {
+            for (Callback callback : callbacks) {
+              if (callback instanceof NameCallback name) name.setName("agent");
+              if (callback instanceof PasswordCallback word) word.setPassword("%s".toCharArray());
+            }
+          }
+        }
+        """
+            .formatted(PASSWORD));
+    Path jar =
+        installed.plugIn(
+            folder.resolve("single.jar"),
+            "PlugInSession",
+            "public class PlugInSession extends org.apache.kafka.common.security.authenticator.DefaultLogin {}");
+    String properties =
+        trust()
+            + """
+            sasl.jaas.config=PlugInLogin required;
+            sasl.client.callback.handler.class=PlugInHandler
+            sasl.login.class=PlugInSession
+            request.timeout.ms=60000
+            """;
+    Map<String, String> environment = new HashMap<>(environment(properties));
+    environment.put("JAVA_HOME", System.getProperty("java.home"));
+    Object[] args = {"ingest", "--once", log.path, "--host-name", "plugged"};
+
+    assertRefused(
+        Tokentail.launched(installed.launcher, environment, args), "jar in TOKENTAIL_CLASSPATH");
+    environment.put("TOKENTAIL_CLASSPATH", jars + "::" + jar + ":" + folder.resolve("absent"));
+    try (Tokentail ingest = Tokentail.launched(installed.launcher, environment, args)) {
+      String said = ingest.awaitExit().succeeded().err();
+      assertTrue(said.contains("10 decode batches"), said);
+      assertTrue(said.contains("absent, which is not there"), said);
+    }
+  }
+
+  @Test
+  void namesALoginModuleThatIsNotOnTheClassPath() throws IOException {
+    assertRefused(
+        start(trust() + "sasl.jaas.config=com.example.Login required;\n", "export"),
+        "com.example.Login): check its name, and name its jar in TOKENTAIL_CLASSPATH");
   }
 
   private static void assertRefused(Tokentail command, String cause) {

@@ -105,6 +105,10 @@ public final class Tokentail implements AutoCloseable {
         args);
   }
 
+  static Tokentail launched(Path launcher, Map<String, String> environment, Object... args) {
+    return new Tokentail(List.of(launcher.toString()), environment, args);
+  }
+
   public static Result run(Object... args) {
     try (Tokentail command = start(args)) {
       return command.awaitExit();

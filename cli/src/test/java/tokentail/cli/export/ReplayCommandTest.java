@@ -2,6 +2,7 @@ package tokentail.cli.export;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -121,6 +122,29 @@ class ReplayCommandTest {
     assertTrue(
         result.err().contains("no events in this range, though there are some from " + START),
         result.err());
+  }
+
+  @Test
+  void oldLogsThatWereJustLoadedNeedNoWarning() {
+    Tokentail.Result result =
+        Tokentail.run(args("replay", "--from", START, "--output", "/dev/stdout")).succeeded();
+
+    assertEquals(2 * 1081, result.out().lines().count());
+    assertFalse(result.err().contains("warning"), result.err());
+  }
+
+  @Test
+  void aSignalLeavesAnEarlierOutputAsItWas() throws IOException {
+    Path file = Files.writeString(folder.resolve("history.om"), "earlier");
+    try (var replay =
+        Tokentail.start(
+            args("replay", "--format", "openmetrics", "--step", "10ms", "--output", file))) {
+      Await.until("the draft", () -> folder.toFile().list().length == 2);
+      assertNotEquals(0, replay.stop().status());
+    }
+
+    assertEquals("earlier", Files.readString(file));
+    assertEquals(List.of("history.om"), List.of(folder.toFile().list()));
   }
 
   @Test

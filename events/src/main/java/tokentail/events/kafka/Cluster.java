@@ -16,15 +16,17 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * defaults, the user's properties, then what correctness rests on.
  */
 public final class Cluster implements Clients {
-  /** How long one attempt waits for Kafka. One-shot commands give up after it. */
+  /** How long one attempt waits for Kafka by default. One-shot commands give up after it. */
   public static final Duration TIMEOUT = Duration.ofSeconds(15);
 
   private final String bootstrapServers;
   private final Map<String, String> userProperties;
+  private final Timeouts timeouts;
 
   public Cluster(String bootstrapServers, Map<String, String> userProperties) {
     this.bootstrapServers = bootstrapServers;
     this.userProperties = Map.copyOf(userProperties);
+    timeouts = new Timeouts(this.userProperties);
   }
 
   @Override
@@ -34,7 +36,7 @@ public final class Cluster implements Clients {
 
   @Override
   public Admin admin() {
-    return Admin.create(settings(Map.of(), Map.of()));
+    return Admin.create(settings(timeouts.admin(), Map.of(), Map.of()));
   }
 
   /** A consumer of committed records that commits no offsets by itself. */
@@ -42,6 +44,7 @@ public final class Cluster implements Clients {
   public Consumer<byte[], byte[]> consumer(Map<String, ?> overrides) {
     Map<String, Object> settings =
         settings(
+            timeouts.consumer(),
             Map.of(
                 "max.poll.records", 2000, "receive.buffer.bytes", -1, "fetch.max.bytes", 8 << 20),
             Map.of(
@@ -51,6 +54,9 @@ public final class Cluster implements Clients {
                 false,
                 "allow.auto.create.topics",
                 false,
+                // The other protocol refuses a session time-out, and our choice of assignor.
+                "group.protocol",
+                "classic",
                 "auto.offset.reset",
                 "earliest"));
     settings.remove("group.id");
@@ -63,22 +69,17 @@ public final class Cluster implements Clients {
   public Producer<byte[], byte[]> producer(Map<String, ?> overrides) {
     Map<String, Object> settings =
         settings(
+            timeouts.producer(),
             Map.of(
                 "compression.type",
                 "lz4",
                 "batch.size",
                 128 << 10,
-                "linger.ms",
-                5,
                 "buffer.memory",
                 8 << 20,
                 // The position of a log takes about 500 bytes for each rotated file that is kept.
                 "max.request.size",
                 8 << 20,
-                "max.block.ms",
-                TIMEOUT.toMillis(),
-                "delivery.timeout.ms",
-                (int) TIMEOUT.toMillis(),
                 // An agent that dies in a transaction holds up its partition's readers for this
                 // long.
                 "transaction.timeout.ms",
@@ -92,10 +93,10 @@ public final class Cluster implements Clients {
     return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
   }
 
-  private Map<String, Object> settings(Map<String, ?> defaults, Map<String, ?> required) {
+  private Map<String, Object> settings(
+      Map<String, ?> waits, Map<String, ?> defaults, Map<String, ?> required) {
     Map<String, Object> settings = new HashMap<>(defaults);
-    settings.put("request.timeout.ms", 10_000);
-    settings.put("default.api.timeout.ms", (int) TIMEOUT.toMillis());
+    settings.putAll(waits);
     settings.put("enable.metrics.push", false);
     settings.put("metric.reporters", "");
     settings.putAll(userProperties);

@@ -6,6 +6,7 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.InvalidMetadataException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.KafkaStorageException;
@@ -43,6 +44,12 @@ public final class KafkaErrors {
         || find(error, InvalidTimestampException.class).isPresent();
   }
 
+  /** Whether this is how a client fails when one of its topics has been deleted. */
+  static boolean mayHideDeletion(Throwable error) {
+    return find(error, TimeoutException.class).isPresent()
+        || find(error, InvalidMetadataException.class).isPresent();
+  }
+
   private static boolean isTooLarge(Throwable error) {
     return find(error, RecordTooLargeException.class).isPresent()
         || find(error, RecordBatchTooLargeException.class).isPresent();
@@ -59,6 +66,9 @@ public final class KafkaErrors {
 
   public static String explain(Throwable error, Clients cluster) {
     String kafka = "Kafka at " + cluster.bootstrapServers();
+    if (find(error, TopicWatch.Deleted.class).isPresent()) {
+      return kafka + " " + rootMessage(error);
+    }
     if (find(error, SaslAuthenticationException.class).isPresent()) {
       return kafka
           + " refused our credentials (authentication failed): check the user name, password and sasl.mechanism in --kafka-config";
@@ -78,6 +88,11 @@ public final class KafkaErrors {
     }
     if (isUnresolved(error)) {
       return "cannot reach " + kafka + ": its name does not resolve; check --bootstrap-servers";
+    }
+    if (isBadSetting(error) && lacksClass(error)) {
+      return "cannot load a class that --kafka-config needs ("
+          + rootMessage(error)
+          + "): check its name, and name its jar in TOKENTAIL_CLASSPATH";
     }
     if (isBadSetting(error)) {
       return "cannot use the Kafka settings ("
@@ -105,7 +120,7 @@ public final class KafkaErrors {
       return kafka
           + " has a policy against our request ("
           + rootMessage(error)
-          + "): create the topics in docs/kafka.md yourself";
+          + "): change --partitions or --retention, or create the topics in docs/kafka.md yourself";
     }
     if (isUnsupported(error)) {
       return kafka + " lacks a feature that we need (" + rootMessage(error) + "): upgrade it";
@@ -150,6 +165,12 @@ public final class KafkaErrors {
         && (find(error, ConfigException.class).isPresent()
             || message.startsWith("Failed to construct kafka")
             || message.startsWith("Failed to create new KafkaAdminClient"));
+  }
+
+  private static boolean lacksClass(Throwable error) {
+    return find(error, ClassNotFoundException.class).isPresent()
+        || rootMessage(error)
+            .matches("No LoginModule found for .*|.*Class \\S+ could not be found.*");
   }
 
   /** Kafka's JAAS parser quotes the text that it stumbles on, which can be a password. */

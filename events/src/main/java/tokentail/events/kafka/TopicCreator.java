@@ -1,11 +1,18 @@
 package tokentail.events.kafka;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -13,10 +20,24 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Creates the topics that are missing. Existing ones need no right but Describe. */
 public final class TopicCreator {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicCreator.class);
+
+  /** Exact classes, because a missing ACL is a kind of {@link InvalidConfigurationException}. */
+  private static final Set<Class<?>> REFUSALS =
+      Set.of(
+          PolicyViolationException.class,
+          InvalidConfigurationException.class,
+          InvalidRequestException.class);
+
   private TopicCreator() {}
 
   /**
@@ -30,45 +51,94 @@ public final class TopicCreator {
 
   /** The same, with any clients. */
   public static void ensure(Clients cluster, List<NewTopic> wanted) {
+    ensureAndCount(cluster, wanted);
+  }
+
+  /** The same, and returns how many partitions each topic has. */
+  static Map<String, Integer> ensureAndCount(Clients cluster, List<NewTopic> wanted) {
     // A consumer can tell, and spares most starts the loading of the admin client.
     Consumer<byte[], byte[]> consumer = cluster.consumer(Map.of());
     try {
-      Predicate<NewTopic> isMissing = topic -> consumer.partitionsFor(topic.name()).isEmpty();
-      List<NewTopic> missing = wanted.stream().filter(isMissing).toList();
-      if (missing.isEmpty()) {
-        return;
+      Map<String, Integer> counts = count(consumer, wanted);
+      if (!counts.containsValue(0)) {
+        return counts;
       }
       Admin admin = cluster.admin();
       try {
-        create(admin, missing);
+        short replicas = (short) Math.min(3, await(admin.describeCluster().nodes()).size());
+        for (NewTopic topic : wanted) {
+          if (counts.getOrDefault(topic.name(), 0) == 0) {
+            create(admin, topic, replicas);
+          }
+        }
       } finally {
         admin.close(Duration.ZERO);
       }
       // Brokers hear of a new topic a moment after the controller has made it.
-      for (int tries = 0; tries < 100 && missing.stream().anyMatch(isMissing); tries++) {
+      for (int tries = 0; tries < 100 && counts.containsValue(0); tries++) {
         LockSupport.parkNanos(Duration.ofMillis(30).toNanos());
+        counts = count(consumer, wanted);
       }
+      return counts;
     } finally {
       consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
   }
 
-  private static void create(Admin admin, List<NewTopic> topics) {
-    short replicas = (short) Math.min(3, await(admin.describeCluster().nodes()).size());
-    List<NewTopic> replicated =
-        topics.stream()
-            .map(
-                topic ->
-                    new NewTopic(topic.name(), topic.numPartitions(), replicas)
-                        .configs(topic.configs()))
+  private static Map<String, Integer> count(Consumer<?, ?> consumer, List<NewTopic> topics) {
+    return topics.stream()
+        .collect(toMap(NewTopic::name, topic -> consumer.partitionsFor(topic.name()).size()));
+  }
+
+  /** Managed services each refuse other settings, in their own words, so we ask for ever less. */
+  private static void create(Admin admin, NewTopic topic, short replicas) {
+    List<NewTopic> offers =
+        Stream.of(
+                offer(topic, Optional.of(replicas), name -> true),
+                offer(topic, Optional.of(replicas), name -> isEssential(name) || isSizeLimit(name)),
+                offer(topic, Optional.of(replicas), TopicCreator::isEssential),
+                offer(topic, Optional.empty(), TopicCreator::isEssential))
+            .distinct()
             .toList();
-    for (KafkaFuture<Void> created : admin.createTopics(replicated).values().values()) {
+    String refusal = null;
+    for (NewTopic offer : offers) {
       try {
-        await(created);
+        await(admin.createTopics(List.of(offer)).all());
+        if (refusal != null) {
+          LOG.info(
+              "Created {} with only {}{}, since Kafka refused more ({})",
+              topic.name(),
+              offer.configs(),
+              offer.replicationFactor() < 0 ? " and the cluster's default replicas" : "",
+              refusal);
+        }
+        return;
       } catch (TopicExistsException e) {
-        // Another process of the fleet was quicker.
+        return; // Another process of the fleet was quicker.
+      } catch (KafkaException e) {
+        if (!REFUSALS.contains(e.getClass())) {
+          throw e;
+        }
+        refusal = String.valueOf(e.getMessage());
       }
     }
+    throw new PolicyViolationException("to create " + topic.name() + ": " + refusal);
+  }
+
+  /** Without these, a topic would lose what it is meant to keep, or keep more than was asked. */
+  private static boolean isEssential(String setting) {
+    return setting.equals("cleanup.policy") || setting.startsWith("retention.");
+  }
+
+  private static boolean isSizeLimit(String setting) {
+    return setting.equals("max.message.bytes");
+  }
+
+  private static NewTopic offer(NewTopic topic, Optional<Short> replicas, Predicate<String> keep) {
+    Map<String, String> settings = new TreeMap<>(requireNonNullElse(topic.configs(), Map.of()));
+    settings.keySet().removeIf(keep.negate());
+    return new NewTopic(topic.name(), Optional.of(topic.numPartitions()), replicas)
+        .configs(settings);
   }
 
   private static <T> T await(KafkaFuture<T> future) {

@@ -48,13 +48,15 @@ public record Topics(
   private NewTopic eventsTopic() {
     String millis = Long.toString(retention.toMillis());
     if (retentionBytes < 0) {
-      return topic(events, Map.of("retention.ms", millis));
+      return topic(events, Map.of("cleanup.policy", "delete", "retention.ms", millis));
     }
     // Kafka deletes whole segments, so they must be small beside the cap.
     long segmentBytes = Math.min(1 << 30, Math.max(1 << 20, retentionBytes / 16));
     return topic(
         events,
         Map.of(
+            "cleanup.policy",
+            "delete",
             "retention.ms",
             millis,
             "retention.bytes",

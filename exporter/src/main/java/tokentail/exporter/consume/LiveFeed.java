@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Cluster;
-import tokentail.events.kafka.TopicCreator;
+import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.metrics.FleetView;
@@ -40,6 +40,7 @@ public final class LiveFeed implements AutoCloseable {
   private final Clients cluster;
   private final Topics topics;
   private final boolean alone;
+  private final TopicWatch watch;
   private final Shards shards;
   private final Clock clock;
 
@@ -77,7 +78,8 @@ public final class LiveFeed implements AutoCloseable {
     this.cluster = cluster;
     this.topics = topics;
     this.alone = alone;
-    this.shards = new Shards(cluster, topics, settings, meters, alone, clock);
+    this.watch = new TopicWatch(cluster, topics, topics.forExport());
+    this.shards = new Shards(cluster, topics, watch, settings, meters, alone, clock);
     Gauge.builder("tokentail.exporter.lag.records", () -> lag)
         .description("Offsets between this exporter and the end of its partitions.")
         .register(meters);
@@ -110,27 +112,20 @@ public final class LiveFeed implements AutoCloseable {
       throw e;
     } catch (KafkaException e) {
       reachable = false;
-      throw e;
+      throw watch.diagnose(e);
     }
   }
 
   private Consumer<byte[], byte[]> connect() {
-    TopicCreator.ensure(cluster, topics.forExport());
+    watch.ensure();
     Consumer<byte[], byte[]> connected =
         cluster.consumer(
             Map.of(
                 "group.id",
                 topics.group(),
-                "group.protocol",
-                "classic",
                 // Partitions that do not move stay on the page through a rebalance.
                 "partition.assignment.strategy",
                 CooperativeStickyAssignor.class.getName(),
-                // A killed exporter's servers are missing for this long.
-                "session.timeout.ms",
-                10_000,
-                "heartbeat.interval.ms",
-                1_000,
                 // Added partitions must be noticed before their hosts count as silent.
                 "metadata.max.age.ms",
                 15_000));

@@ -23,6 +23,7 @@ import org.slf4j.LoggerFactory;
 import tokentail.events.Event;
 import tokentail.events.Observation;
 import tokentail.events.kafka.Clients;
+import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.Peers;
@@ -51,6 +52,7 @@ final class Shards implements AutoCloseable {
   Shards(
       Clients cluster,
       Topics topics,
+      TopicWatch watch,
       ExportSettings settings,
       MeterRegistry meters,
       boolean alone,
@@ -61,7 +63,7 @@ final class Shards implements AutoCloseable {
     this.alone = alone;
     limits = new Limits(settings);
     store = new StateStore(cluster, topics, clock);
-    saver = new StateSaver(store, cluster, meters);
+    saver = new StateSaver(store, cluster, watch, meters);
     decoder =
         new RecordDecoder(
             skipped(meters, "malformed")::increment, skipped(meters, "unknown_type")::increment);

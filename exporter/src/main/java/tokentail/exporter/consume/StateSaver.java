@@ -12,10 +12,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.KafkaErrors;
+import tokentail.events.kafka.TopicWatch;
 
 /** Writes snapshots on a thread of its own, so that events flow while Kafka takes them. */
 final class StateSaver implements AutoCloseable {
@@ -23,6 +25,7 @@ final class StateSaver implements AutoCloseable {
 
   private final StateStore store;
   private final Clients cluster;
+  private final TopicWatch watch;
   private final Counter saves;
   private final Counter failures;
   private final ExecutorService thread =
@@ -33,9 +36,10 @@ final class StateSaver implements AutoCloseable {
             return saver;
           });
   private CompletableFuture<?> latest = CompletableFuture.completedFuture(null);
-  private boolean failing;
+  private @Nullable String trouble;
 
-  StateSaver(StateStore store, Clients cluster, MeterRegistry meters) {
+  StateSaver(StateStore store, Clients cluster, TopicWatch watch, MeterRegistry meters) {
+    this.watch = watch;
     this.store = store;
     this.cluster = cluster;
     saves = counter(meters, "ok");
@@ -87,13 +91,16 @@ final class StateSaver implements AutoCloseable {
     try {
       store.save(snapshots);
       saves.increment();
-      failing = false;
+      trouble = null;
     } catch (RuntimeException e) {
       failures.increment();
-      if (!failing && !thread.isShutdown()) {
-        LOG.warn("could not save the exporter's state: {}", KafkaErrors.explain(e, cluster));
+      String explanation =
+          KafkaErrors.explain(
+              e instanceof KafkaException kafka ? watch.diagnose(kafka) : e, cluster);
+      if (!explanation.equals(trouble) && !thread.isShutdown()) {
+        LOG.warn("could not save the exporter's state: {}", explanation);
       }
-      failing = true;
+      trouble = explanation;
     }
   }
 

@@ -175,7 +175,12 @@ final class StateStore implements AutoCloseable {
       open = cluster.producer(Map.of());
       producer = open;
     }
-    return open.send(new ProducerRecord<>(topics.state(), key.getBytes(UTF_8), value));
+    Future<?> sent = open.send(new ProducerRecord<>(topics.state(), key.getBytes(UTF_8), value));
+    if (sent.isDone()) {
+      // It may have failed for want of the topic, and then each further one would wait in vain.
+      await(List.of(sent));
+    }
+    return sent;
   }
 
   private void await(List<Future<?>> sent) {

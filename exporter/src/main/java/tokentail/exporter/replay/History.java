@@ -60,12 +60,13 @@ final class History {
       Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
       Map<TopicPartition, Long> starts =
           Ranges.startsAt(consumer, fromMillis - STAMPED_AHEAD_MILLIS, ends);
-      Retention.warnIfPast(cluster, consumer, partitions, selection);
       ends.forEach((partition, end) -> offsetsTotal += end - starts.getOrDefault(partition, end));
       for (TopicPartition partition : partitions) {
         Map<TopicPartition, Long> end = Map.of(partition, ends.getOrDefault(partition, 0L));
         Ranges.read(consumer, starts, end, record -> offer(record, fromMillis, action));
       }
+      progress.report("reading events", 1);
+      Retention.warnIfPast(cluster, consumer, partitions, selection, inRange > 0);
     } catch (UnknownTopicOrPartitionException e) {
       throw new Failure(
           "Kafka at "
@@ -99,7 +100,6 @@ final class History {
   }
 
   private void summarise() {
-    progress.report("reading events", 1);
     if (malformed > 0) {
       LOG.warn("malformed records skipped: {}", malformed);
     }

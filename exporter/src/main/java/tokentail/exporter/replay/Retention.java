@@ -30,12 +30,17 @@ final class Retention {
       Cluster cluster,
       Consumer<?, ?> consumer,
       List<TopicPartition> partitions,
-      Selection selection) {
+      Selection selection,
+      boolean foundEvents) {
     Instant asked = selection.from() == null ? selection.to() : selection.from();
     if (asked == null) {
       return;
     }
     String topic = partitions.get(0).topic();
+    // Retention counts from ingestion, so old logs that were loaded lately are all there.
+    if (foundEvents && !hasDeleted(consumer, partitions)) {
+      return;
+    }
     long keptSince = Math.max(keptByAge(cluster, topic), keptAfterDeletion(consumer, partitions));
     if (keptSince > 0 && asked.toEpochMilli() < keptSince) {
       LOG.warn(
@@ -44,6 +49,10 @@ final class Retention {
           topic,
           Instant.ofEpochMilli(keptSince).truncatedTo(ChronoUnit.SECONDS));
     }
+  }
+
+  private static boolean hasDeleted(Consumer<?, ?> consumer, List<TopicPartition> partitions) {
+    return consumer.beginningOffsets(partitions).values().stream().anyMatch(offset -> offset > 0);
   }
 
   /** The time since which {@code retention.ms} keeps records, or 0 if we may not ask. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.KafkaErrors;
-import tokentail.events.kafka.TopicCreator;
+import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
 import tokentail.ingest.source.LogSource;
 import tokentail.ingest.source.PositionChange;
@@ -68,6 +68,7 @@ final class Session implements AutoCloseable {
   private final PositionStore store;
   private final Transactions transactions;
   private final Retries retries;
+  private final TopicWatch watch;
   private final Counter committed;
   private long sequence;
   private boolean fenced;
@@ -82,6 +83,7 @@ final class Session implements AutoCloseable {
     store = new PositionStore(clients, topics, host, time);
     transactions = transactionsOf(role);
     retries = new Retries(clients, role == Role.FOLLOW, meters, time);
+    watch = new TopicWatch(clients, topics, topics.forIngest());
     committed =
         Counter.builder("tokentail.ingest.events")
             .description("Events committed to Kafka, heartbeats included")
@@ -95,8 +97,8 @@ final class Session implements AutoCloseable {
   /** Takes this host's role from whoever had it, and returns where they left off. */
   Start start(LogSource source) throws InterruptedException {
     Claim claim = new Claim(owner, source.claim());
-    retries.run(true, () -> TopicCreator.ensure(clients, topics.forIngest()));
-    retries.run(
+    retries.run(true, watch::ensure);
+    retry(
         true,
         () -> {
           store.readCommitted();
@@ -105,7 +107,7 @@ final class Session implements AutoCloseable {
         });
     Set<String> taken = new HashSet<>();
     Rival rival = new Rival(store, role.other(), transactionsOf(role.other()), time);
-    retries.run(
+    retry(
         true,
         () -> {
           store.readAll();
@@ -149,7 +151,7 @@ final class Session implements AutoCloseable {
     List<ProducerRecord<byte[], byte[]>> state = new ArrayList<>();
     transaction.positions().forEach(change -> state.add(store.record(change)));
     state.add(store.record(role, progress));
-    retries.run(
+    retry(
         false,
         () -> {
           if (!transactions.isOpen()) {
@@ -167,6 +169,18 @@ final class Session implements AutoCloseable {
               throw e;
             }
             onRefusal.accept(e);
+          }
+        });
+  }
+
+  private void retry(boolean starting, Retries.Attempt attempt) throws InterruptedException {
+    retries.run(
+        starting,
+        () -> {
+          try {
+            attempt.run();
+          } catch (KafkaException e) {
+            throw watch.diagnose(e);
           }
         });
   }

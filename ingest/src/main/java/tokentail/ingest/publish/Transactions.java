@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
@@ -49,10 +51,19 @@ final class Transactions implements AutoCloseable {
     Producer<byte[], byte[]> sender = requireNonNull(producer);
     try {
       sender.beginTransaction();
+      // A failed send fails the commit. If a topic is gone, each further one would wait in vain.
+      AtomicBoolean failed = new AtomicBoolean();
+      Callback noteFailure =
+          (unused, error) -> {
+            if (error != null) {
+              failed.set(true);
+            }
+          };
       records.forEachOrdered(
           record -> {
-            // A failed send fails the commit.
-            var unused = sender.send(record);
+            if (!failed.get()) {
+              var unused = sender.send(record, noteFailure);
+            }
           });
       sender.commitTransaction();
     } catch (RuntimeException e) {

@@ -207,6 +207,12 @@ public final class Reporter {
     if (summary.events() > 0 || gaveEventsBefore) {
       LOG.atLevel(listed ? Level.INFO : Level.DEBUG)
           .log("{}: {}", path, summary.describe(nowMillis));
+    } else if (!follows
+        && !summary.sawText()
+        && Files.exists(path)
+        && path.toFile().length() == 0) {
+      LOG.atLevel(listed ? Level.WARN : Level.DEBUG)
+          .log("{} is empty: check that the server's output goes there", path);
     } else if (summary.sawText() || !follows) {
       LOG.atLevel(listed ? Level.WARN : Level.DEBUG)
           .log(
