@@ -48,7 +48,8 @@ public final class EventReader {
           countOrZero(Field.LAG_BYTES),
           countOrZero(Field.LOST_BYTES),
           countOrZero(Field.GAPS),
-          isTrue(Field.STOPPING));
+          isTrue(Field.STOPPING),
+ behind());
     }
     return new Observation(
         source(host),
@@ -63,6 +64,14 @@ public final class EventReader {
         text(Field.WORKER),
         body(type),
         isTrue(Field.STALE));
+  }
+
+  private Behind behind() throws IOException {
+    Map<String, Long> times = new LinkedHashMap<>();
+    for (Map.Entry<String, String> entry : members(Field.BEHIND, String.class).entrySet()) {
+      times.put(entry.getKey(), time(Field.BEHIND, entry.getValue(), readTimes));
+    }
+    return times.isEmpty() ? Behind.NONE : new Behind(time(Field.OTHERS_READ_THROUGH, readTimes), times);
   }
 
   private Source source(String host) throws IOException {
@@ -162,8 +171,12 @@ public final class EventReader {
   }
 
   private long time(Field field, TimeParser parser) throws IOException {
+    return time(field, required(field, text(field)), parser);
+  }
+
+  private static long time(Field field, String text, TimeParser parser) throws IOException {
     try {
-      return parser.toMillis(required(field, text(field)));
+      return parser.toMillis(text);
     } catch (DateTimeException | ArithmeticException e) {
       throw new IOException(field.key + " is not an RFC 3339 time", e);
     }

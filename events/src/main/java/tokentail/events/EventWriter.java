@@ -1,4 +1,5 @@
 package tokentail.events;
+import java.time.Instant;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -70,6 +71,14 @@ public final class EventWriter {
     count(Field.LOST_BYTES, heartbeat.lostBytes());
     count(Field.GAPS, heartbeat.gaps());
     flagIfTrue(Field.STOPPING, heartbeat.stopping());
+    Behind behind = heartbeat.behind();
+    if (!behind.throughMillis().isEmpty()) {
+      out.raw(Field.OTHERS_READ_THROUGH.prefix);
+      readTimes.write(behind.othersThroughMillis());
+      Map<String, String> times = new LinkedHashMap<>();
+      behind.throughMillis().forEach((selector, millis) -> times.put(selector, Instant.ofEpochMilli(millis).toString()));
+      object(Field.BEHIND, times);
+    }
   }
 
   private void write(Observation event) {

@@ -71,6 +71,8 @@ enum Field {
   LINES,
   DETAIL,
   OUTCOME,
+  OTHERS_READ_THROUGH,
+  BEHIND,
   REPORTS_PROGRESS;
 
   final String key = name().toLowerCase(Locale.ROOT);

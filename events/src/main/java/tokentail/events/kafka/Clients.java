@@ -18,4 +18,9 @@ public interface Clients {
   Consumer<byte[], byte[]> consumer(Map<String, ?> overrides);
 
   Producer<byte[], byte[]> producer(Map<String, ?> overrides);
+
+  /** How far this machine's clock is ahead of the brokers'. It is 0 until they refuse a stamp. */
+  default long aheadOfBrokersMillis() {
+    return 0;
+  }
 }

@@ -22,6 +22,7 @@ public final class Cluster implements Clients {
   private final String bootstrapServers;
   private final Map<String, String> userProperties;
   private final Timeouts timeouts;
+  private final BrokerClock brokerClock = new BrokerClock();
 
   public Cluster(String bootstrapServers, Map<String, String> userProperties) {
     this.bootstrapServers = bootstrapServers;
@@ -32,6 +33,11 @@ public final class Cluster implements Clients {
   @Override
   public String bootstrapServers() {
     return bootstrapServers;
+  }
+
+  @Override
+  public long aheadOfBrokersMillis() {
+    return brokerClock.aheadMillis();
   }
 
   @Override
@@ -89,6 +95,8 @@ public final class Cluster implements Clients {
                 20),
             Map.of("enable.idempotence", true, "acks", "all"));
     settings.remove("transactional.id");
+    settings.put(BrokerClock.SETTING, brokerClock);
+    settings.merge("interceptor.classes", BrokerClock.Stamper.class.getName(), (theirs, ours) -> theirs.toString().isBlank() ? ours : theirs + "," + ours);
     settings.putAll(overrides);
     return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
   }

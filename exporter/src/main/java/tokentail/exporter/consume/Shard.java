@@ -1,4 +1,5 @@
 package tokentail.exporter.consume;
+import tokentail.events.ClockSteps;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,6 +24,7 @@ final class Shard implements AutoCloseable {
   private final long targetOffset;
   private final Fleet fleet;
   private final Clock clock;
+  private final ClockSteps steps;
   private int partitionCount;
   private long offset;
   private long nowMillis;
@@ -38,6 +40,7 @@ final class Shard implements AutoCloseable {
       Peers peers,
       Clock clock) {
     this.clock = clock;
+    this.steps = new ClockSteps(clock::wallTime, clock::monotonicTime);
     this.partition = partition;
     this.partitionCount = partitionCount;
     this.targetOffset = targetOffset;
@@ -60,10 +63,20 @@ final class Shard implements AutoCloseable {
    * While catching up, a record counts as heard when it was sent. Otherwise an agent that died an
    * hour ago, while no exporter ran, would seem alive when its last heartbeat is read.
    */
-  synchronized void apply(Event event, long sentAtMillis, long arrivedAtMillis) {
+  synchronized void apply(Event event, long sentAtMillis) {
+ long arrivedAtMillis = now();
     nowMillis =
         shown || sentAtMillis < 0 ? arrivedAtMillis : Math.min(sentAtMillis, arrivedAtMillis);
     fleet.apply(event);
+  }
+
+  /** The wall clock. If it has been set, no agent or server has been silent for any longer. */
+  private synchronized long now() {
+    long step = steps.look();
+    if (step != 0) {
+      fleet.ownClockStepped(step);
+    }
+    return steps.wallMillis();
   }
 
   long offset() {
@@ -83,14 +96,14 @@ final class Shard implements AutoCloseable {
     if (!shown) {
       return FleetView.EMPTY;
     }
-    nowMillis = clock.wallTime();
+    nowMillis = now();
     return fleet.view();
   }
 
   /** Frees what is forgotten, and lets go of the hosts that added partitions took elsewhere. */
   synchronized void sweep(int partitionsNow) {
     if (shown) {
-      nowMillis = clock.wallTime();
+      nowMillis = now();
       if (partitionsNow > partitionCount) {
         fleet.dropMovedHosts(
             host ->
@@ -108,7 +121,7 @@ final class Shard implements AutoCloseable {
     return new Snapshot(
         partition,
         offset,
-        clock.wallTime(),
+        now(),
         partitionCount,
         Fleet.stateVersion(),
         Snapshot.pack(fleet));

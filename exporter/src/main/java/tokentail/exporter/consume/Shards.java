@@ -1,4 +1,5 @@
 package tokentail.exporter.consume;
+import tokentail.events.Heartbeat;
 
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
@@ -43,6 +44,8 @@ final class Shards implements AutoCloseable {
   private final Limits limits;
   private final Peers peers = new Peers();
   private final Clock clock;
+  private final Clients cluster;
+  private final AgentClocks agentClocks = new AgentClocks();
   private final StateStore store;
   private final StateSaver saver;
   private final RecordDecoder decoder;
@@ -58,6 +61,7 @@ final class Shards implements AutoCloseable {
       boolean alone,
       Clock clock) {
     this.clock = clock;
+    this.cluster = cluster;
     this.topics = topics;
     this.settings = settings;
     this.alone = alone;
@@ -103,7 +107,7 @@ final class Shards implements AutoCloseable {
     int count = Ranges.partitionsOf(consumer, topics.events()).size();
     Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
     Map<TopicPartition, Long> starts =
-        Ranges.startsAt(consumer, clock.wallTime() - LOOK_BACK.toMillis(), ends);
+        Ranges.startsAt(consumer, clock.wallTime() - cluster.aheadOfBrokersMillis() - LOOK_BACK.toMillis(), ends);
     Map<TopicPartition, Shard> loaded = new HashMap<>();
     List<Shard> fresh = new ArrayList<>();
     ends.forEach(
@@ -153,13 +157,17 @@ final class Shards implements AutoCloseable {
   void apply(int partition, List<ConsumerRecord<byte[], byte[]>> records, long next) {
     Shard shard = Objects.requireNonNull(shards.get(partition));
     long now = clock.wallTime();
+    long ahead = cluster.aheadOfBrokersMillis();
     int applied = 0;
     for (ConsumerRecord<byte[], byte[]> record : records) {
       Event event = decoder.decode(record);
       if (event instanceof Observation seen && seen.backfill()) {
         backfill.increment();
       } else if (event != null) {
-        shard.apply(event, record.timestamp(), now);
+        if (event instanceof Heartbeat beat) {
+          agentClocks.heard(beat, now);
+        }
+        shard.apply(event, record.timestamp() < 0 ? -1 : record.timestamp() + ahead);
         applied++;
       }
     }

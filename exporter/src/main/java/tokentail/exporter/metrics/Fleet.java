@@ -70,8 +70,10 @@ public final class Fleet implements AutoCloseable {
       }
       Server server = server(host, seen);
       if (server != null) {
-        Labels name = name(LabelText.value(seen.host()), LabelText.value(seen.source().server()));
-        server.apply(seen, host, judging(name, host, clock.timeOf(seen)), limits);
+        String serverName = LabelText.value(seen.source().server());
+        Labels name = name(LabelText.value(seen.host()), serverName);
+        long through = clock.timeOn(host, server, serverName);
+        server.apply(seen, host, judging(name, clock.timeOf(seen), through), limits);
       }
     }
   }
@@ -80,13 +82,15 @@ public final class Fleet implements AutoCloseable {
     host.servers()
         .forEach(
             (name, servers) -> {
-              Judging judging = judging(name(hostName, name), host, clock.timeOn(host));
-              servers.forEach(server -> server.review(judging));
+              for (Server server : servers) {
+                long through = clock.timeOn(host, server, name);
+                server.review(judging(name(hostName, name), through, through));
+              }
             });
   }
 
-  private Judging judging(Labels name, Host host, long readAtMillis) {
-    Moment moment = new Moment(readAtMillis, clock.timeOn(host), clock.ownMillis());
+  private Judging judging(Labels name, long readAtMillis, long throughMillis) {
+    Moment moment = new Moment(readAtMillis, throughMillis, clock.ownMillis());
     return new Judging(name, clock.isLive(), moment, idleAfterMillis, objectives, peers);
   }
 
@@ -110,13 +114,13 @@ public final class Fleet implements AutoCloseable {
     List<Server> namesakes = host.servers().get(name);
     if (namesakes != null) {
       for (Server server : namesakes) {
-        if (server.labels().equals(labels) && !isForgotten(host, server)) {
+        if (server.labels().equals(labels) && !isForgotten(host, name, server)) {
           return server;
         }
       }
       // A file whose labels were changed leaves no second server behind.
       String file = LabelText.value(event.source().file());
-      remove(host, name, namesakes, old -> isForgotten(host, old) || old.file().equals(file));
+      remove(host, name, namesakes, old -> isForgotten(host, name, old) || old.file().equals(file));
     }
     if (!limits.admits(Fleet::serverCount, event)) {
       return null;
@@ -127,8 +131,8 @@ public final class Fleet implements AutoCloseable {
     return server;
   }
 
-  private boolean isForgotten(Host host, Server server) {
-    return server.isForgotten(clock.timeOn(host), clock.ownMillis(), forgetAfterMillis);
+  private boolean isForgotten(Host host, String name, Server server) {
+    return server.isForgotten(clock.timeOn(host, server, name), clock.ownMillis(), forgetAfterMillis);
   }
 
   private void remove(Host host, String name, List<Server> servers, Predicate<Server> unwanted) {
@@ -144,7 +148,7 @@ public final class Fleet implements AutoCloseable {
     limits.recount();
     for (Host host : hosts.values()) {
       host.servers()
-          .forEach((name, servers) -> remove(host, name, servers, old -> isForgotten(host, old)));
+          .forEach((name, servers) -> remove(host, name, servers, old -> isForgotten(host, name, old)));
       host.servers().values().removeIf(List::isEmpty);
     }
     hosts
@@ -170,6 +174,12 @@ public final class Fleet implements AutoCloseable {
   /** Keeps sources for so much longer, to make up for a time in which nothing was running. */
   public void postponeForgetting(long millis) {
     forEachServer(server -> server.postponeForgetting(millis));
+  }
+
+  /** Moves what was noted on the exporter's own clock along with a step of that clock. */
+  public void ownClockStepped(long millis) {
+    hosts.values().forEach(host -> host.ownClockStepped(millis));
+    forEachServer(server -> server.ownClockStepped(millis));
   }
 
   /** Sets every counter and histogram to zero, and keeps states and gauges. */
@@ -200,10 +210,10 @@ public final class Fleet implements AutoCloseable {
 
   private void addViews(String hostName, Host host, List<ServerView> views) {
     boolean watched = !clock.isLive() || host.isWatched(clock.ownMillis());
-    long now = clock.timeOn(host);
     for (Map.Entry<String, List<Server>> named : host.servers().entrySet()) {
       for (Server server : named.getValue()) {
-        if (!isForgotten(host, server)) {
+        if (!isForgotten(host, named.getKey(), server)) {
+ long now = clock.timeOn(host, server, named.getKey());
           views.addAll(server.views(name(hostName, named.getKey()), watched, now, idleAfterMillis));
         }
       }

@@ -14,7 +14,7 @@ public final class FleetClock {
   }
 
   /**
-   * Each host's time is how far its agent has read, so that no backlog, outage or time zone passes
+   * Each server's time is how far its agent has read it, so that no backlog, outage or time zone passes
    * for quiet. The exporter's own time serves to tell that an agent is silent.
    */
   public static FleetClock live(LongSupplier ownMillis) {
@@ -34,8 +34,8 @@ public final class FleetClock {
     return live ? event.observedAtMillis() : event.timeMillis();
   }
 
-  long timeOn(Host host) {
-    return live ? host.readThroughMillis() : millis.getAsLong();
+  long timeOn(Host host, Server server, String name) {
+    return live ? host.readThroughMillis(server, name) : millis.getAsLong();
   }
 
   long ownMillis() {

@@ -24,6 +24,7 @@ final class Host {
   private Agent agent = Agent.NONE;
   private long heardAtMillis;
   private long readThroughMillis;
+  private @Nullable ServerClocks clocks;
   private long lagBytes;
   private long lostBytes;
   private long gaps;
@@ -69,20 +70,31 @@ final class Host {
     return servers;
   }
 
-  long readThroughMillis() {
-    return readThroughMillis;
+  long readThroughMillis(Server server, String name) {
+    return clocks == null ? readThroughMillis : clocks.of(server, name);
   }
 
   void heartbeat(Heartbeat beat, long ownMillis) {
     agent = beat.stopping() ? Agent.STOPPED : Agent.FOLLOWING;
     heardAtMillis = ownMillis;
-    // A restarted agent may claim less than it had read, which must not wake idle servers. Time
-    // goes back only when the host's own clock does.
-    readThroughMillis =
-        Math.max(beat.readThroughMillis(), Math.min(readThroughMillis, beat.timeMillis()));
+    clocks = ServerClocks.after(clocks, readThroughMillis, beat);
+    readThroughMillis = advanced(readThroughMillis, beat.readThroughMillis(), beat);
     lagBytes = beat.lagBytes();
     lostBytes = beat.lostBytes();
     gaps = beat.gaps();
+  }
+
+  /**
+   * A restarted agent may claim less than it had read, which must not wake idle servers. Time goes
+   * back only when the host's own clock does.
+   */
+  static long advanced(long reachedMillis, long claimedMillis, Heartbeat beat) {
+    return Math.max(claimedMillis, Math.min(reachedMillis, beat.timeMillis()));
+  }
+
+  void ownClockStepped(long millis) {
+    heardAtMillis += millis;
+    kept.replaceAll((key, old) -> new Kept(old.learnt(), old.sinceMillis() + millis));
   }
 
   void heard(long ownMillis) {

@@ -312,6 +312,10 @@ final class Server {
     heardAtMillis += millis;
   }
 
+  void ownClockStepped(long millis) {
+    heardAtMillis += millis;
+  }
+
   void resetCounters() {
     models.all().forEach(ModelSeries::resetCounters);
   }

@@ -1,4 +1,11 @@
 package tokentail.exporter.metrics;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import tokentail.events.Source;
+import tokentail.events.Heartbeat;
+import tokentail.events.Behind;
+import java.io.IOException;
+import java.util.List;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -60,6 +67,40 @@ class LiveClockTest {
     assertEquals(1, script.value("llm_benchmark_runs_total"));
     assertEquals(Map.of(), script.select("llm_server_state"));
     assertEquals(Map.of(), script.select("tokentail_agent_up"));
+  }
+
+  private void readThrough(long others, String selector, long seconds) {
+    long millis = Script.START + 1000 * seconds;
+    Behind behind = new Behind(Script.START + 1000 * others, Map.of(selector, millis));
+    script.fleet.apply(new Heartbeat("h", script.now, millis, 0, 0, 0, false, behind));
+  }
+
+  private List<ServerState> states() {
+    return script.fleet.view().servers().stream().map(ServerView::state).toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"server=late", "file=/late.log", "node=gpu7"})
+  void aServerThatIsBehindStopsOnlyItsOwnClock(String selector) throws IOException {
+    script.log(decode(8, 3, 100));
+    script.source = new Source("h", "late", "/late.log", Map.of("node", "gpu7"));
+    script.log(decode(8, 3, 100)).heartbeat(0, false).at(100);
+    readThrough(100, selector, 1);
+    assertEquals(List.of(ServerState.STALLED, ServerState.SERVING), states());
+    script.fleet.restore(script.fleet.save());
+    // A restarted agent repeats the host's read-through, and names nobody.
+    script.at(110).heartbeat(1, false);
+    assertEquals(List.of(ServerState.STALLED, ServerState.SERVING), states());
+    script.at(120).heartbeat(120, false);
+    assertEquals(List.of(ServerState.STALLED, ServerState.STALLED), states());
+  }
+
+  @Test
+  void aStepOfTheExportersClockSilencesNobody() {
+    script.log(decode(8, 3, 100)).heartbeat(0, false).at(7 * 86_400);
+    script.fleet.ownClockStepped(7 * 86_400_000L);
+    assertEquals(ServerState.SERVING, script.state());
+    assertEquals(ServerState.UNKNOWN, script.at(7 * 86_400 + 46).state());
   }
 
   @Test

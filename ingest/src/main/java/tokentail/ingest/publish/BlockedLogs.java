@@ -41,6 +41,7 @@ final class BlockedLogs {
   private final Map<String, Blocked> logs = new LinkedHashMap<>();
 
   private long waitingBytes;
+  private long abandonedBytes;
   private volatile int count;
   private volatile @Nullable String problem;
 
@@ -65,8 +66,13 @@ final class BlockedLogs {
     return logs.isEmpty();
   }
 
-  boolean anyIsLive() {
-    return logs.values().stream().anyMatch(blocked -> blocked.share.isLive());
+  List<String> liveServers() {
+    return logs.values().stream().flatMap(blocked -> blocked.share.liveServers().stream()).toList();
+  }
+
+  /** The size of the events that wait, or were let go. */
+  long unpublishedBytes() {
+    return waitingBytes + abandonedBytes;
   }
 
   long abandoned() {
@@ -120,6 +126,7 @@ final class BlockedLogs {
 
   private void abandon(Blocked blocked) {
     waitingBytes -= blocked.share.eventBytes();
+    abandonedBytes += blocked.share.eventBytes();
     blocked.share.clear();
     if (!blocked.abandoned) {
       blocked.abandoned = true;

@@ -1,4 +1,6 @@
 package tokentail.ingest.publish;
+import java.util.Map;
+import tokentail.events.Behind;
 
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -81,7 +83,8 @@ public final class Committer implements AutoCloseable {
     // Until the source has read its backlog, heartbeats repeat the last run's read-through. A first
     // run has none, and no earlier events that could look stalled, so it uses the time it began.
     if (earlierRuns.readThroughMillis() != 0) {
-      readThroughMillis = earlierRuns.readThroughMillis();
+      // It lies in the future if the clock has been set back since.
+      readThroughMillis = Math.min(earlierRuns.readThroughMillis(), time.clock().wallTime());
     }
     return new Start(start.positions(), start.taken());
   }
@@ -172,15 +175,18 @@ public final class Committer implements AutoCloseable {
       List<byte[]> events, Collection<PositionChange<?>> positions, Commit commit) {
     // If the read-through passed a blocked server's lines, the exporter would call it stalled.
     long reached = commit.status().readThroughMillis();
-    long readThrough = reached == 0 || blocked.anyIsLive() ? readThroughMillis : reached;
+    List<String> held = blocked.liveServers();
+    long readThrough = reached == 0 || !held.isEmpty() ? readThroughMillis : reached;
     long lostBytes = lostBytes(commit);
     long gaps = gaps(commit);
     List<byte[]> heartbeat = new ArrayList<>();
     if (commit.heartbeat()) {
       long now = time.clock().wallTime();
-      long lagBytes = commit.status().lagBytes();
+      long lagBytes = commit.status().lagBytes() + blocked.unpublishedBytes();
+      Behind unread = commit.status().behind();
+      Behind behind = (unread.equals(Behind.NONE) ? new Behind(reached, Map.of()) : unread).holding(held, readThrough);
       writer.writeTo(
-          new Heartbeat(host, now, readThrough, lagBytes, lostBytes, gaps, commit.last()),
+          new Heartbeat(host, now, readThrough, lagBytes, lostBytes, gaps, commit.last(), behind),
           (json, length) -> heartbeat.add(Arrays.copyOf(json, length)));
     }
     return new Session.Transaction(

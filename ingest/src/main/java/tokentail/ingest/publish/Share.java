@@ -1,4 +1,7 @@
 package tokentail.ingest.publish;
+import tokentail.events.Behind;
+import java.util.HashSet;
+import java.util.Set;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,7 +19,7 @@ final class Share {
   private final List<byte[]> events = new ArrayList<>();
   private final Map<String, PositionChange<?>> changeByKind = new LinkedHashMap<>();
   private long eventBytes;
-  private boolean live;
+  private final Set<String> liveServers = new HashSet<>();
 
   Share(String log) {
     this.log = log;
@@ -33,7 +36,9 @@ final class Share {
       byte[] event = events.get(n);
       share.events.add(event);
       share.eventBytes += event.length;
-      share.live |= batch.isLive(n);
+      if (batch.isLive(n)) {
+ share.noteLive(batch.source(n).server());
+}
     }
     for (PositionChange<?> change : advance.changes()) {
       Share share = shares.computeIfAbsent(change.log(), Share::new);
@@ -47,10 +52,17 @@ final class Share {
     events.addAll(later.events);
     changeByKind.putAll(later.changeByKind);
     eventBytes += later.eventBytes;
-    live |= later.live;
+    later.liveServers.forEach(this::noteLive);
   }
 
-  /** Frees the events and the position, and remembers only whether the log is live. */
+  /** One more than a heartbeat can name is enough to hold all of the host's servers back. */
+  private void noteLive(String server) {
+    if (liveServers.size() <= Behind.MOST_SELECTORS) {
+      liveServers.add(server);
+    }
+  }
+
+  /** Frees the events and the position, and remembers only the live servers. */
   void clear() {
     events.clear();
     changeByKind.clear();
@@ -69,9 +81,9 @@ final class Share {
     return eventBytes;
   }
 
-  /** Whether it has had events of a running server, as opposed to results or history. */
-  boolean isLive() {
-    return live;
+  /** The running servers that it has had events of, as opposed to results or history. */
+  Set<String> liveServers() {
+    return liveServers;
   }
 
   int largestEventBytes() {

@@ -1,4 +1,5 @@
 package tokentail.ingest.source;
+import tokentail.events.Behind;
 
 import java.util.function.BooleanSupplier;
 
@@ -14,8 +15,15 @@ public interface SourceReader extends AutoCloseable {
    * @param lagBytes how much there is that has not been read
    * @param lostBytes how much vanished unread during this run
    * @param gaps how often lines were lost, or may have been, during this run
+   * @param behind the servers that hold {@code readThroughMillis} back, and how far the others are.
+   *     All times, like the events' {@code observedAtMillis}, should come from one {@link SteadyClock}.
    */
-  record Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps) {}
+  record Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps, Behind behind) {
+    /** For a source that knows only one time for all its servers. */
+    public Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps) {
+      this(readThroughMillis, lagBytes, lostBytes, gaps, Behind.NONE);
+    }
+  }
 
   /** Looks for new logs and lines. It is called a few times a second, even if Kafka is away. */
   void watch();

@@ -1,4 +1,7 @@
 package tokentail.ingest.tail;
+import tokentail.ingest.tail.read.NotALog;
+import java.util.ArrayList;
+import tokentail.events.Behind;
 
 import static java.util.Objects.requireNonNull;
 
@@ -59,7 +62,7 @@ final class FollowedLog implements ProbedLog {
         new Generations(
             found, context.forSurveys(), saved == null ? List.of() : saved.restoreGenerations());
     watcher = new LogWatcher(found.live(), generations, state, readThrough, context.now());
-    sink = new LogSink(found.live(), context.settings().backfill(), context.report(), outlet());
+    sink = new LogSink(found.live(), context.settings().backfill(), context.report(), context.clock().system(), outlet());
   }
 
   /** Where the log's events go: through the prober, if its server is probed. */
@@ -94,7 +97,7 @@ final class FollowedLog implements ProbedLog {
   @Override
   public long modifiedMillis() {
     FileStat stat = watcher.liveStat();
-    return stat == null ? 0 : stat.modifiedMillis();
+    return stat == null ? 0 : context.clock().fromSystem(stat.modifiedMillis());
   }
 
   @Override
@@ -231,6 +234,7 @@ final class FollowedLog implements ProbedLog {
         return false;
       }
       state.reachedEnd();
+      warnIfBlank();
       readThrough.readAll(state.isFailing() ? readThrough.millis() : watcher.watchedAtMillis());
     }
     if (context.settings().follows()) {
@@ -247,8 +251,23 @@ final class FollowedLog implements ProbedLog {
     return false;
   }
 
+  /** A file of zeros has no text to be known by, so it is no generation and is never read. */
+  private void warnIfBlank() {
+    FileStat stat = watcher.liveStat();
+    try {
+      if (stat != null && generations.all().isEmpty() && !sink.wasPassedOver() && NotALog.isBlank(found.live(), stat)) {
+        sink.notALog(found.live(), "only zeros");
+      }
+    } catch (IOException e) {
+      state.requireSurvey();
+    }
+  }
+
   private void describe() {
     state.announce(events() > 0);
+    if (sink.wasPassedOver() && events() == 0) {
+      return;
+    }
     FileStat liveStat = watcher.liveStat();
     if (!generations.all().isEmpty()
         || (!state.isFailing() && liveStat != null && liveStat.size() == 0)) {
@@ -272,6 +291,20 @@ final class FollowedLog implements ProbedLog {
     return state.isFailing() && now - state.failingSinceMillis() > UNREADABLE_MILLIS
         ? now
         : readThrough.millis();
+  }
+
+  /**
+   * Selects this log's servers. One that is named by a prefix of its lines is known only by the file
+   * of its last event.
+   */
+  List<String> selectors() {
+    List<String> selectors = new ArrayList<>();
+    selectors.add(Behind.selector(Behind.SERVER, server));
+    selectors.add(Behind.selector(Behind.FILE, file()));
+    for (TrackedGeneration generation : generations.all()) {
+      selectors.add(Behind.selector(Behind.FILE, generation.path().toString()));
+    }
+    return selectors;
   }
 
   boolean isOnDisk() {

@@ -46,7 +46,7 @@ final class LogSet {
             context.settings().mode() != TailSettings.Mode.PARSE,
             context.settings().ageLimit(),
             context.folders(),
-            context.clock(),
+            context.clock().system(),
             live -> logs.containsKey(live) || positions.dormant().containsKey(live),
             context.report()::unreadable);
     for (Position position : positions.dormant().values()) {

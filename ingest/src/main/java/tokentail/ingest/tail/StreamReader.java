@@ -33,9 +33,9 @@ public final class StreamReader {
       Runnable whenIdle) {
     Path path = Path.of(name).toAbsolutePath();
     Reporter reporter = report.reporter();
-    LogSink sink = new LogSink(path, settings.backfill(), reporter, events);
     String server =
         Rotation.withoutExtension(Compression.withoutSuffix(path.getFileName().toString()));
+    LogSink sink = new LogSink(path, settings.backfill(), reporter, Clock.SYSTEM, events);
     LogParser parser =
         new LogParser(
             new ParserSettings(settings.host(), server, false, Map.of(), null, zone, 1),

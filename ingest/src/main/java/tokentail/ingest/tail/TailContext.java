@@ -1,4 +1,5 @@
 package tokentail.ingest.tail;
+import tokentail.ingest.source.SteadyClock;
 
 import io.micrometer.core.instrument.Clock;
 import java.nio.ByteBuffer;
@@ -15,7 +16,7 @@ import tokentail.ingest.tail.report.Reporter;
 /** What all the logs of one tailer share. */
 record TailContext(
     TailSettings settings,
-    Clock clock,
+    SteadyClock clock,
     Folders folders,
     OpenFiles files,
     MemoryBudget memory,

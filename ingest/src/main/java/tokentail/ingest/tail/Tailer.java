@@ -1,4 +1,6 @@
 package tokentail.ingest.tail;
+import tokentail.ingest.source.SteadyClock;
+import tokentail.events.Behind;
 
 import static java.util.Objects.requireNonNull;
 
@@ -41,6 +43,9 @@ public final class Tailer implements AutoCloseable {
   private static final long DISCOVERY_MILLIS = 750;
   private static final long SWEEP_MILLIS = 60_000;
 
+  /** A log that is read less far than the others by this much is named as behind. */
+  private static final long BEHIND_MILLIS = 2_000;
+
   private final TailContext context;
   private final Positions positions;
   private final LogSet logs;
@@ -74,7 +79,7 @@ public final class Tailer implements AutoCloseable {
     context =
         new TailContext(
             settings,
-            clock,
+            new SteadyClock(clock),
             new Folders(clock),
             new OpenFiles(limits.openFiles(), clock),
             new MemoryBudget(limits.recordBytes(), limits.stateBytes(), clock, reporter),
@@ -209,6 +214,25 @@ public final class Tailer implements AutoCloseable {
     return logs.all().stream()
         .mapToLong(log -> log.readThroughMillis(now))
         .reduce(logs.scannedAtMillis(), Math::min);
+  }
+
+  /** The servers of the logs that have a backlog, and how far all the others have been read. */
+  public Behind behind() {
+    long now = context.now();
+    long others = logs.scannedAtMillis();
+    Map<String, Long> behind = new HashMap<>();
+    for (FollowedLog log : logs.all()) {
+      long through = log.readThroughMillis(now);
+      if (through >= logs.scannedAtMillis() - BEHIND_MILLIS) {
+        others = Math.min(others, through);
+      } else if (behind.size() > Behind.MOST_SELECTORS) {
+        // So many are behind that naming them is of no use, as just after a start.
+        return Behind.NONE;
+      } else {
+        log.selectors().forEach(selector -> behind.merge(selector, through, Math::min));
+      }
+    }
+    return new Behind(others, behind);
   }
 
   public long lagBytes() {

@@ -1,4 +1,5 @@
 package tokentail.ingest.parse;
+import java.time.ZoneId;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -34,6 +35,21 @@ class StampsAndSlotsTest {
   void aLineIsReadBehindAnyOfTheseStamps(String prefix, String time) {
     Reading log = Reading.of(prefix + " slot launch_slot_: id  0 | task 1 | processing task\n");
     assertEquals(List.of(time), log.field("time"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "01:50:00 01:05:00 01:40:00 02:00:00, 05:50:00 06:05:00 06:40:00 07:00:00",
+    "00:59:00 01:05:00 01:40:00 01:39:58, 04:59:00 05:05:00 05:40:00 05:39:58",
+    "01:20:00 01:05:00 01:59:00, 05:20:00 06:05:00 06:59:00"
+  })
+  void theRepeatedHourNeverGoesBackThroughRestarts(String local, String utc) {
+    Reading log = new Reading(new ParserSettings("h", "s", false, Map.of(), null, ZoneId.of("America/New_York"), 1));
+    for (String time : local.split(" ", -1)) {
+      log.append("2025-11-02 " + time + " INFO:     ::1:1 - \"POST /generate HTTP/1.1\" 200 OK\n").restart();
+    }
+    assertEquals(
+        Stream.of(utc.split(" ", -1)).map(time -> "2025-11-02T" + time + "Z").toList(), log.field("time"));
   }
 
   @Test

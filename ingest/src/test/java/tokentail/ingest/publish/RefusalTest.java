@@ -1,4 +1,5 @@
 package tokentail.ingest.publish;
+import java.time.Instant;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -87,6 +88,12 @@ class RefusalTest {
       assertEquals(3, agent.meter("kafka.refusals"));
       assertFalse(kafka.hasUnfinishedTransaction());
       assertEquals(readThrough, lastHeartbeat("read_through"));
+      var beats = kafka.events("heartbeat");
+      var behind = beats.get(beats.size() - 1).get("behind");
+      assertEquals(1, behind.size());
+      assertEquals(Instant.parse(readThrough), Instant.parse(behind.get("server=bad").asText()));
+      assertEquals(lastHeartbeat("time"), lastHeartbeat("others_read_through"));
+      assertTrue(Long.parseLong(lastHeartbeat("lag_bytes")) > 0);
 
       kafka.mend();
       kafka.clock.add(Committer.OFFER_AGAIN);

@@ -1,4 +1,5 @@
 package tokentail.ingest.tail;
+import tokentail.events.Behind;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -130,6 +131,26 @@ class TailerTest {
         rig.poll(1);
       }
       assertTrue(rig.tailer.readThroughMillis() > rig.clock.wallTime() - 20_000);
+    }
+  }
+
+  @Test
+  void namesTheLogWithABacklogAndMovesOnForTheOthers() throws IOException {
+    try (Rig rig = new Rig(folder, 0, ".")) {
+      rig.append("big.log", 1);
+      rig.append("small.log", 1);
+      rig.settle();
+      long before = rig.clock.wallTime();
+      rig.append("big.log", 60_000);
+      for (int tick = 0; tick < 20; tick++) {
+        rig.poll(1);
+      }
+      Behind behind = rig.tailer.behind();
+      assertEquals(Map.of("server=big", before, "file=" + rig.path("big.log"), before), behind.throughMillis());
+      assertEquals(before, rig.tailer.readThroughMillis());
+      assertTrue(behind.othersThroughMillis() > rig.clock.wallTime() - 2000);
+      rig.settle();
+      assertEquals(Map.of(), rig.tailer.behind().throughMillis());
     }
   }
 

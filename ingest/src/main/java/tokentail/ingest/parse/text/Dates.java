@@ -21,6 +21,7 @@ public final class Dates {
   private long previous = NONE;
   private long cachedMinute = Long.MIN_VALUE;
   private long cachedOffset;
+  private long cachedRepeat;
   private int cachedDate = -1;
   private long cachedDay;
 
@@ -137,11 +138,13 @@ public final class Dates {
           LocalDateTime.ofEpochSecond(cachedMinute * 60, 0, ZoneOffset.UTC).atZone(zone);
       long earlier = first.toEpochSecond() * 1000;
       long later = first.withLaterOffsetAtOverlap().toEpochSecond() * 1000;
-      // When clocks go back an hour comes twice, and the line before tells which one this is.
-      boolean second = Math.abs(later - previous) < Math.abs(earlier - previous);
-      cachedOffset = cachedMinute * MINUTE - (second ? later : earlier);
+      cachedOffset = cachedMinute * MINUTE - earlier;
+      cachedRepeat = later - earlier;
     }
-    return checked(local - cachedOffset);
+    // When clocks go back, an hour comes twice. This is its second turn if the first would lie
+    // before the previous line. Lines of several processes may be a little out of order.
+    long first = local - cachedOffset;
+    return checked(first < previous - MINUTE ? first + cachedRepeat : first);
   }
 
   private long day(long year, long month, long dayOfMonth) {

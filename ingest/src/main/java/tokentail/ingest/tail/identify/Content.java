@@ -45,6 +45,12 @@ public sealed class Content implements Bytes, Closeable permits ArchiveContent {
     return buffer.position();
   }
 
+  /** An archive can only be read from its start, so it cannot be sampled. */
+  @Override
+  public long skipZeros(long from) throws IOException {
+    return this instanceof ArchiveContent ? Bytes.super.skipZeros(from) : Holes.endOf(this, from, channel.size());
+  }
+
   /** The length of the text. */
   long length() throws IOException {
     return handle.channel().size();

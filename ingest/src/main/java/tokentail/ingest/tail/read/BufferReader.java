@@ -69,4 +69,10 @@ final class BufferReader {
     generation.advance(used, outcome == ReadOutcome.END);
     return outcome;
   }
+
+  /** Where the hole ends that the generation has been read into, or else less than its offset. */
+  long holeEnd(TrackedGeneration generation) {
+    ZeroRuns zeros = zeroRuns.get(generation);
+    return zeros == null ? -1 : zeros.holeEnd(context.follows());
+  }
 }

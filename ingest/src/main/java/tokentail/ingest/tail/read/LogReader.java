@@ -1,4 +1,5 @@
 package tokentail.ingest.tail.read;
+import tokentail.ingest.tail.identify.ArchiveContent;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,6 +33,9 @@ public final class LogReader {
   /** A stored fragment that is longer than any line can be is damaged. */
   private static final long LONGEST_FRAGMENT = 16 << 20;
 
+  /** How often a file that gives no events is sampled for binary data. */
+  private static final int TURNS_BETWEEN_SAMPLES = 4;
+
   /**
    * Where an earlier run left off.
    *
@@ -57,6 +61,7 @@ public final class LogReader {
 
   /** The container fragments that it lacks. */
   private List<Span> parkedFragments = List.of();
+  private long turnsWithoutEvents;
 
   /** Call it once the generations are bound to their files. */
   public LogReader(
@@ -285,7 +290,11 @@ public final class LogReader {
     }
     tellPath();
     try {
-      return buffers.read(generation);
+      ReadOutcome outcome = buffers.read(generation);
+      if (outcome == ReadOutcome.MORE && !parser.backlogged()) {
+        passOverWhatIsNoText(generation);
+      }
+      return outcome;
     } catch (EOFException | ZipException e) {
       if (context.follows()
           && e instanceof EOFException
@@ -296,6 +305,30 @@ public final class LogReader {
       generation.abandon();
       return ReadOutcome.END;
     }
+  }
+
+  /** Jumps over a long hole, and over a binary file whose start has given no event. */
+  private void passOverWhatIsNoText(TrackedGeneration generation) throws IOException {
+    Content text = requireNonNull(generation.content());
+    long offset = generation.offset();
+    long size = generation.stat().size();
+    long to = buffers.holeEnd(generation);
+    if (to - offset < NotALog.LEAST_BYTES) {
+      // The end is read all the same, in case a log's lines follow.
+      to = size - context.buffer().capacity();
+      if (text instanceof ArchiveContent
+          || sink.summary().events() > 0
+          || ++turnsWithoutEvents % TURNS_BETWEEN_SAMPLES != 0
+          || to - offset < NotALog.LEAST_BYTES
+          || !NotALog.isBinary(text, offset, size)) {
+        return;
+      }
+      sink.notALog(generation.path(), "binary data");
+    }
+    generation.cover(text, to);
+    generation.rewind(to);
+    parserPath = null;
+    tellPath();
   }
 
   private int feed(byte[] bytes, int from, int to, boolean more) {

@@ -1,4 +1,5 @@
 package tokentail.ingest.tail.read;
+import io.micrometer.core.instrument.Clock;
 
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -17,14 +18,17 @@ public final class LogSink implements ParserSink {
   private final Path live;
   private final Backfill backfill;
   private final Reporter report;
+  private final Clock systemClock;
   private final Consumer<Observation> events;
   private final Set<Skip> warned = EnumSet.noneOf(Skip.class);
   private final LogSummary summary = new LogSummary();
   private Path file;
   private long historyBytes;
+  private boolean passedOver;
   private @Nullable TrackedGeneration generation;
 
-  public LogSink(Path live, Backfill backfill, Reporter report, Consumer<Observation> events) {
+  public LogSink(Path live, Backfill backfill, Reporter report, Clock systemClock, Consumer<Observation> events) {
+ this.systemClock = systemClock;
     this.live = live;
     this.backfill = backfill;
     this.report = report;
@@ -50,6 +54,19 @@ public final class LogSink implements ParserSink {
     historyBytes = generation.historyBytes;
   }
 
+  /** Says once that a file is passed over, because of what it holds. */
+  public void notALog(Path path, String content) {
+    if (!passedOver) {
+      passedOver = true;
+      report.countSkipped("not_a_log");
+      report.warn(path + " holds " + content + ", not a log, and is passed over: narrow the paths or exclude it");
+    }
+  }
+
+  public boolean wasPassedOver() {
+    return passedOver;
+  }
+
   /** The events that follow are news, whatever their offset. */
   void leaveHistory() {
     historyBytes = 0;
@@ -58,11 +75,13 @@ public final class LogSink implements ParserSink {
   @Override
   public void event(Observation event) {
     summary.add(event);
+    // Stamps and modification times follow the system's clock through its steps.
+    long now = systemClock.wallTime();
     boolean stale =
         generation != null
-            && backfill.isStale(event, historyBytes, generation.stat().modifiedMillis());
+            && backfill.isStale(event, historyBytes, generation.stat().modifiedMillis(), now);
     events.accept(
-        backfill.covers(event, historyBytes)
+        backfill.covers(event, historyBytes, now)
             ? event.asBackfill()
             : stale ? event.asStale() : event);
   }

@@ -34,6 +34,11 @@ final class ZeroRuns {
     return end;
   }
 
+  /** How far the zeros that the last buffer ended in can be passed without being read. */
+  long holeEnd(boolean follows) {
+    return follows ? Math.min(dataAt, trustedUpTo) : dataAt;
+  }
+
   /**
    * The index of the first zero that may yet turn into data, or else {@code to}. Zeros are taken
    * for a hole after we have waited 5 s for them, or when the file has not changed for 10 s.
