@@ -84,7 +84,7 @@ class ReleasedStateTest {
     return codec
         .read(new ByteArrayInputStream(json.getBytes(UTF_8)), version)
         .get("h")
-        .readThroughMillis();
+        .readThroughMillis(Server.withLabels(Labels.NONE), "");
   }
 
   /** A later release may add fields, but must not lose or change one. */
