@@ -50,7 +50,7 @@ public final class BrokerClock {
    * The broker's time, from a refusal. It gives each end of the range as its time less or plus a
    * limit, and "no limit" is {@code Long.MAX_VALUE}. With two limits, the middle is taken.
    */
-  static OptionalLong timeIn(String refusal) {
+  private static OptionalLong timeIn(String refusal) {
     Matcher range = RANGE.matcher(refusal);
     if (!range.find()) {
       return OptionalLong.empty();

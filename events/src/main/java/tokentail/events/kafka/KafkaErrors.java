@@ -31,7 +31,8 @@ public final class KafkaErrors {
     return find(error, AuthenticationException.class).isPresent()
         || find(error, AuthorizationException.class).isPresent()
         || isBadSetting(error)
-        || refusesRecord(error)
+        // After a refused time stamp, BrokerClock corrects the next attempt.
+        || (refusesRecord(error) && find(error, InvalidTimestampException.class).isEmpty())
         || find(error, InvalidTopicException.class).isPresent()
         || find(error, PolicyViolationException.class).isPresent()
         || isUnsupported(error);
