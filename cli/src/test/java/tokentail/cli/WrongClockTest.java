@@ -1,7 +1,7 @@
 package tokentail.cli;
 
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,8 +34,20 @@ class WrongClockTest {
             "NO_FAKE_STAT", "1");
     try (Tokentail run =
             Tokentail.start(
-                List.of(), environment, "run", log.path, "--bootstrap-servers", broker.bootstrapServers(), "--topic", topic,
-                "--partitions", 1, "--idle-after", "10m", "--listen", "127.0.0.1:0");
+                List.of(),
+                environment,
+                "run",
+                log.path,
+                "--bootstrap-servers",
+                broker.bootstrapServers(),
+                "--topic",
+                topic,
+                "--partitions",
+                1,
+                "--idle-after",
+                "10m",
+                "--listen",
+                "127.0.0.1:0");
         Committed committed = new Committed(broker.bootstrapServers(), topic)) {
       run.awaitMessage("clock is about 120 min ahead of Kafka's");
       committed.assertHolds(log);

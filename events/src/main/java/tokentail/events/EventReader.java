@@ -49,7 +49,7 @@ public final class EventReader {
           countOrZero(Field.LOST_BYTES),
           countOrZero(Field.GAPS),
           isTrue(Field.STOPPING),
- behind());
+          behind());
     }
     return new Observation(
         source(host),
@@ -71,7 +71,9 @@ public final class EventReader {
     for (Map.Entry<String, String> entry : members(Field.BEHIND, String.class).entrySet()) {
       times.put(entry.getKey(), time(Field.BEHIND, entry.getValue(), readTimes));
     }
-    return times.isEmpty() ? Behind.NONE : new Behind(time(Field.OTHERS_READ_THROUGH, readTimes), times);
+    return times.isEmpty()
+        ? Behind.NONE
+        : new Behind(time(Field.OTHERS_READ_THROUGH, readTimes), times);
   }
 
   private Source source(String host) throws IOException {

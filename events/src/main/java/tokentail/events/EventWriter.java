@@ -1,10 +1,10 @@
 package tokentail.events;
-import java.time.Instant;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -76,7 +76,10 @@ public final class EventWriter {
       out.raw(Field.OTHERS_READ_THROUGH.prefix);
       readTimes.write(behind.othersThroughMillis());
       Map<String, String> times = new LinkedHashMap<>();
-      behind.throughMillis().forEach((selector, millis) -> times.put(selector, Instant.ofEpochMilli(millis).toString()));
+      behind
+          .throughMillis()
+          .forEach(
+              (selector, millis) -> times.put(selector, Instant.ofEpochMilli(millis).toString()));
       object(Field.BEHIND, times);
     }
   }

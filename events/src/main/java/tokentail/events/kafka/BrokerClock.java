@@ -22,7 +22,8 @@ public final class BrokerClock {
   static final String SETTING = "tokentail.broker.clock";
 
   private static final Logger LOG = LoggerFactory.getLogger(BrokerClock.class);
-  private static final Pattern RANGE = Pattern.compile("timestamp should be within \\[(-?\\d{1,19}), (-?\\d{1,19})]");
+  private static final Pattern RANGE =
+      Pattern.compile("timestamp should be within \\[(-?\\d{1,19}), (-?\\d{1,19})]");
   private static final long SAME_MILLIS = 60_000;
 
   /** The brokers' time less our monotonic time, which no step of our wall clock changes. */
@@ -58,7 +59,9 @@ public final class BrokerClock {
     long from = Long.parseLong(range.group(1));
     long to = Long.parseLong(range.group(2));
     return OptionalLong.of(
-        from < Long.MIN_VALUE / 2 ? from + Long.MAX_VALUE : to < 0 ? to - Long.MAX_VALUE : from + (to - from) / 2);
+        from < Long.MIN_VALUE / 2
+            ? from + Long.MAX_VALUE
+            : to < 0 ? to - Long.MAX_VALUE : from + (to - from) / 2);
   }
 
   private static long monotonicMillis() {
@@ -83,7 +86,13 @@ public final class BrokerClock {
       Long origin = clock.originMillis;
       return origin == null || record.timestamp() != null
           ? record
-          : new ProducerRecord<>(record.topic(), record.partition(), origin + monotonicMillis(), record.key(), record.value(), record.headers());
+          : new ProducerRecord<>(
+              record.topic(),
+              record.partition(),
+              origin + monotonicMillis(),
+              record.key(),
+              record.value(),
+              record.headers());
     }
 
     @Override

@@ -96,7 +96,10 @@ public final class Cluster implements Clients {
             Map.of("enable.idempotence", true, "acks", "all"));
     settings.remove("transactional.id");
     settings.put(BrokerClock.SETTING, brokerClock);
-    settings.merge("interceptor.classes", BrokerClock.Stamper.class.getName(), (theirs, ours) -> theirs.toString().isBlank() ? ours : theirs + "," + ours);
+    settings.merge(
+        "interceptor.classes",
+        BrokerClock.Stamper.class.getName(),
+        (theirs, ours) -> theirs.toString().isBlank() ? ours : theirs + "," + ours);
     settings.putAll(overrides);
     return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
   }

@@ -28,10 +28,14 @@ final class AgentClocks {
   void heard(Heartbeat beat, long nowMillis) {
     long ahead = beat.timeMillis() - nowMillis;
     Sample before = suspects.remove(beat.host());
-    if (Math.abs(ahead) < FAR_MILLIS || warned.contains(beat.host()) || warned.size() + suspects.size() >= MOST_HOSTS) {
+    if (Math.abs(ahead) < FAR_MILLIS
+        || warned.contains(beat.host())
+        || warned.size() + suspects.size() >= MOST_HOSTS) {
       return;
     }
-    if (before == null || nowMillis - before.atMillis() < APART_MILLIS || Math.abs(ahead - before.aheadMillis()) > SAME_MILLIS) {
+    if (before == null
+        || nowMillis - before.atMillis() < APART_MILLIS
+        || Math.abs(ahead - before.aheadMillis()) > SAME_MILLIS) {
       suspects.put(beat.host(), new Sample(ahead, nowMillis));
       return;
     }

@@ -1,5 +1,4 @@
 package tokentail.exporter.consume;
-import tokentail.events.ClockSteps;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +6,7 @@ import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
 import java.io.InputStream;
 import org.apache.kafka.common.utils.Utils;
+import tokentail.events.ClockSteps;
 import tokentail.events.Event;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.Peers;
@@ -64,7 +64,7 @@ final class Shard implements AutoCloseable {
    * hour ago, while no exporter ran, would seem alive when its last heartbeat is read.
    */
   synchronized void apply(Event event, long sentAtMillis) {
- long arrivedAtMillis = now();
+    long arrivedAtMillis = now();
     nowMillis =
         shown || sentAtMillis < 0 ? arrivedAtMillis : Math.min(sentAtMillis, arrivedAtMillis);
     fleet.apply(event);
@@ -119,12 +119,7 @@ final class Shard implements AutoCloseable {
 
   Snapshot snapshot() {
     return new Snapshot(
-        partition,
-        offset,
-        now(),
-        partitionCount,
-        Fleet.stateVersion(),
-        Snapshot.pack(fleet));
+        partition, offset, now(), partitionCount, Fleet.stateVersion(), Snapshot.pack(fleet));
   }
 
   @Override

@@ -1,5 +1,4 @@
 package tokentail.exporter.consume;
-import tokentail.events.Heartbeat;
 
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
@@ -22,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.Event;
+import tokentail.events.Heartbeat;
 import tokentail.events.Observation;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.TopicWatch;
@@ -107,7 +107,10 @@ final class Shards implements AutoCloseable {
     int count = Ranges.partitionsOf(consumer, topics.events()).size();
     Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
     Map<TopicPartition, Long> starts =
-        Ranges.startsAt(consumer, clock.wallTime() - cluster.aheadOfBrokersMillis() - LOOK_BACK.toMillis(), ends);
+        Ranges.startsAt(
+            consumer,
+            clock.wallTime() - cluster.aheadOfBrokersMillis() - LOOK_BACK.toMillis(),
+            ends);
     Map<TopicPartition, Shard> loaded = new HashMap<>();
     List<Shard> fresh = new ArrayList<>();
     ends.forEach(

@@ -132,7 +132,8 @@ public final class Fleet implements AutoCloseable {
   }
 
   private boolean isForgotten(Host host, String name, Server server) {
-    return server.isForgotten(clock.timeOn(host, server, name), clock.ownMillis(), forgetAfterMillis);
+    return server.isForgotten(
+        clock.timeOn(host, server, name), clock.ownMillis(), forgetAfterMillis);
   }
 
   private void remove(Host host, String name, List<Server> servers, Predicate<Server> unwanted) {
@@ -148,7 +149,8 @@ public final class Fleet implements AutoCloseable {
     limits.recount();
     for (Host host : hosts.values()) {
       host.servers()
-          .forEach((name, servers) -> remove(host, name, servers, old -> isForgotten(host, name, old)));
+          .forEach(
+              (name, servers) -> remove(host, name, servers, old -> isForgotten(host, name, old)));
       host.servers().values().removeIf(List::isEmpty);
     }
     hosts
@@ -213,7 +215,7 @@ public final class Fleet implements AutoCloseable {
     for (Map.Entry<String, List<Server>> named : host.servers().entrySet()) {
       for (Server server : named.getValue()) {
         if (!isForgotten(host, named.getKey(), server)) {
- long now = clock.timeOn(host, server, named.getKey());
+          long now = clock.timeOn(host, server, named.getKey());
           views.addAll(server.views(name(hostName, named.getKey()), watched, now, idleAfterMillis));
         }
       }

@@ -14,8 +14,8 @@ public final class FleetClock {
   }
 
   /**
-   * Each server's time is how far its agent has read it, so that no backlog, outage or time zone passes
-   * for quiet. The exporter's own time serves to tell that an agent is silent.
+   * Each server's time is how far its agent has read it, so that no backlog, outage or time zone
+   * passes for quiet. The exporter's own time serves to tell that an agent is silent.
    */
   public static FleetClock live(LongSupplier ownMillis) {
     return new FleetClock(true, ownMillis);

@@ -16,7 +16,8 @@ record ServerClocks(long othersMillis, Map<String, Map<String, Long>> behind) {
    * The clocks after a heartbeat, or null if the host's read-through serves for all. A restarted
    * agent may claim less than it had read, so each clock keeps the time that it had reached.
    */
-  static @Nullable ServerClocks after(@Nullable ServerClocks known, long hostMillis, Heartbeat beat) {
+  static @Nullable ServerClocks after(
+      @Nullable ServerClocks known, long hostMillis, Heartbeat beat) {
     if (known == null && beat.behind().throughMillis().isEmpty()) {
       return null;
     }
@@ -32,7 +33,8 @@ record ServerClocks(long othersMillis, Map<String, Map<String, Long>> behind) {
                 claims.put(parts[0], LabelText.value(parts[1]), millis);
               }
             });
-    ServerClocks next = new ServerClocks(Host.advanced(before.othersMillis, claimed, beat), new HashMap<>());
+    ServerClocks next =
+        new ServerClocks(Host.advanced(before.othersMillis, claimed, beat), new HashMap<>());
     for (ServerClocks naming : new ServerClocks[] {before, claims}) {
       naming.behind.forEach(
           (key, values) -> {
@@ -53,7 +55,9 @@ record ServerClocks(long othersMillis, Map<String, Map<String, Long>> behind) {
 
   private long of(String key, @Nullable String value) {
     Map<String, Long> values = behind.get(key);
-    return values == null || value == null ? othersMillis : values.getOrDefault(value, othersMillis);
+    return values == null || value == null
+        ? othersMillis
+        : values.getOrDefault(value, othersMillis);
   }
 
   long of(Server server, String name) {

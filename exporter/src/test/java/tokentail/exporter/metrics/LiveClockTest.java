@@ -1,21 +1,21 @@
 package tokentail.exporter.metrics;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import tokentail.events.Source;
-import tokentail.events.Heartbeat;
-import tokentail.events.Behind;
-import java.io.IOException;
-import java.util.List;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static tokentail.exporter.metrics.Script.benchmark;
 import static tokentail.exporter.metrics.Script.decode;
 
+import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tokentail.events.Behind;
+import tokentail.events.Heartbeat;
 import tokentail.events.Origin;
 import tokentail.events.Preemption;
+import tokentail.events.Source;
 
 class LiveClockTest {
   private final Script script = new Script(true);

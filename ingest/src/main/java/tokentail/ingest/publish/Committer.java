@@ -1,6 +1,4 @@
 package tokentail.ingest.publish;
-import java.util.Map;
-import tokentail.events.Behind;
 
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -9,8 +7,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import tokentail.events.Behind;
 import tokentail.events.EventWriter;
 import tokentail.events.Heartbeat;
 import tokentail.events.kafka.Clients;
@@ -184,7 +184,9 @@ public final class Committer implements AutoCloseable {
       long now = time.clock().wallTime();
       long lagBytes = commit.status().lagBytes() + blocked.unpublishedBytes();
       Behind unread = commit.status().behind();
-      Behind behind = (unread.equals(Behind.NONE) ? new Behind(reached, Map.of()) : unread).holding(held, readThrough);
+      Behind behind =
+          (unread.equals(Behind.NONE) ? new Behind(reached, Map.of()) : unread)
+              .holding(held, readThrough);
       writer.writeTo(
           new Heartbeat(host, now, readThrough, lagBytes, lostBytes, gaps, commit.last(), behind),
           (json, length) -> heartbeat.add(Arrays.copyOf(json, length)));

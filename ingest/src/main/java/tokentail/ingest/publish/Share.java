@@ -1,14 +1,14 @@
 package tokentail.ingest.publish;
-import tokentail.events.Behind;
-import java.util.HashSet;
-import java.util.Set;
 
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import tokentail.events.Behind;
 import tokentail.events.Source;
 import tokentail.ingest.source.Advance;
 import tokentail.ingest.source.PositionChange;
@@ -37,8 +37,8 @@ final class Share {
       share.events.add(event);
       share.eventBytes += event.length;
       if (batch.isLive(n)) {
- share.noteLive(batch.source(n).server());
-}
+        share.noteLive(batch.source(n).server());
+      }
     }
     for (PositionChange<?> change : advance.changes()) {
       Share share = shares.computeIfAbsent(change.log(), Share::new);

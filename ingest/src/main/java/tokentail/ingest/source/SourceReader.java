@@ -1,7 +1,7 @@
 package tokentail.ingest.source;
-import tokentail.events.Behind;
 
 import java.util.function.BooleanSupplier;
+import tokentail.events.Behind;
 
 /**
  * An open source. It has no thread: one owner calls it, and no call waits for new lines. It never
@@ -16,7 +16,8 @@ public interface SourceReader extends AutoCloseable {
    * @param lostBytes how much vanished unread during this run
    * @param gaps how often lines were lost, or may have been, during this run
    * @param behind the servers that hold {@code readThroughMillis} back, and how far the others are.
-   *     All times, like the events' {@code observedAtMillis}, should come from one {@link SteadyClock}.
+   *     All times, like the events' {@code observedAtMillis}, should come from one {@link
+   *     SteadyClock}.
    */
   record Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps, Behind behind) {
     /** For a source that knows only one time for all its servers. */

@@ -7,8 +7,8 @@ import tokentail.events.ClockSteps;
 
 /**
  * The system's time without its steps. A server's quiet is the difference of two of a source's
- * times, so a step of an hour between them would look like an hour's stall. After a step, this clock
- * runs 5% fast or slow until it agrees with the system's again.
+ * times, so a step of an hour between them would look like an hour's stall. After a step, this
+ * clock runs 5% fast or slow until it agrees with the system's again.
  */
 public final class SteadyClock implements Clock {
   private static final Logger LOG = LoggerFactory.getLogger(SteadyClock.class);
@@ -33,7 +33,9 @@ public final class SteadyClock implements Clock {
   public synchronized long wallTime() {
     long step = steps.look();
     if (step != 0) {
-      LOG.warn("This machine's clock was set {}. The step does not count as any server's quiet", ClockSteps.inWords(step, "forward", "back"));
+      LOG.warn(
+          "This machine's clock was set {}. The step does not count as any server's quiet",
+          ClockSteps.inWords(step, "forward", "back"));
       owedMillis = stillOwed() + step;
       owedAtNanos = system.monotonicTime();
     }

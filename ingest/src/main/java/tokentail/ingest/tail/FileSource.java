@@ -83,7 +83,11 @@ public final class FileSource implements LogSource {
     @Override
     public Status status() {
       return new Status(
-          tailer.readThroughMillis(), tailer.lagBytes(), report.lostBytes(), report.gaps(), tailer.behind());
+          tailer.readThroughMillis(),
+          tailer.lagBytes(),
+          report.lostBytes(),
+          report.gaps(),
+          tailer.behind());
     }
 
     @Override

@@ -1,15 +1,14 @@
 package tokentail.ingest.tail;
-import tokentail.ingest.tail.read.NotALog;
-import java.util.ArrayList;
-import tokentail.events.Behind;
 
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Behind;
 import tokentail.events.Observation;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.probe.ProbeUrl;
@@ -24,6 +23,7 @@ import tokentail.ingest.tail.identify.Plan;
 import tokentail.ingest.tail.identify.TrackedGeneration;
 import tokentail.ingest.tail.read.LogReader;
 import tokentail.ingest.tail.read.LogSink;
+import tokentail.ingest.tail.read.NotALog;
 import tokentail.ingest.tail.read.ReadOutcome;
 import tokentail.ingest.tail.read.ReadThrough;
 
@@ -62,7 +62,13 @@ final class FollowedLog implements ProbedLog {
         new Generations(
             found, context.forSurveys(), saved == null ? List.of() : saved.restoreGenerations());
     watcher = new LogWatcher(found.live(), generations, state, readThrough, context.now());
-    sink = new LogSink(found.live(), context.settings().backfill(), context.report(), context.clock().system(), outlet());
+    sink =
+        new LogSink(
+            found.live(),
+            context.settings().backfill(),
+            context.report(),
+            context.clock().system(),
+            outlet());
   }
 
   /** Where the log's events go: through the prober, if its server is probed. */
@@ -255,7 +261,10 @@ final class FollowedLog implements ProbedLog {
   private void warnIfBlank() {
     FileStat stat = watcher.liveStat();
     try {
-      if (stat != null && generations.all().isEmpty() && !sink.wasPassedOver() && NotALog.isBlank(found.live(), stat)) {
+      if (stat != null
+          && generations.all().isEmpty()
+          && !sink.wasPassedOver()
+          && NotALog.isBlank(found.live(), stat)) {
         sink.notALog(found.live(), "only zeros");
       }
     } catch (IOException e) {
@@ -294,8 +303,8 @@ final class FollowedLog implements ProbedLog {
   }
 
   /**
-   * Selects this log's servers. One that is named by a prefix of its lines is known only by the file
-   * of its last event.
+   * Selects this log's servers. One that is named by a prefix of its lines is known only by the
+   * file of its last event.
    */
   List<String> selectors() {
     List<String> selectors = new ArrayList<>();

@@ -1,11 +1,10 @@
 package tokentail.ingest.tail;
-import tokentail.ingest.source.SteadyClock;
 
-import io.micrometer.core.instrument.Clock;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import tokentail.events.Observation;
 import tokentail.ingest.probe.Prober;
+import tokentail.ingest.source.SteadyClock;
 import tokentail.ingest.tail.find.Folders;
 import tokentail.ingest.tail.identify.OpenFiles;
 import tokentail.ingest.tail.identify.SurveyContext;

@@ -1,6 +1,4 @@
 package tokentail.ingest.tail;
-import tokentail.ingest.source.SteadyClock;
-import tokentail.events.Behind;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,8 +20,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import tokentail.events.Behind;
 import tokentail.events.Observation;
 import tokentail.ingest.probe.Prober;
+import tokentail.ingest.source.SteadyClock;
 import tokentail.ingest.tail.find.AgeLimit;
 import tokentail.ingest.tail.find.Discovery;
 import tokentail.ingest.tail.find.Folders;

@@ -1,8 +1,8 @@
 package tokentail.ingest.parse;
-import java.time.ZoneId;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,12 +44,16 @@ class StampsAndSlotsTest {
     "01:20:00 01:05:00 01:59:00, 05:20:00 06:05:00 06:59:00"
   })
   void theRepeatedHourNeverGoesBackThroughRestarts(String local, String utc) {
-    Reading log = new Reading(new ParserSettings("h", "s", false, Map.of(), null, ZoneId.of("America/New_York"), 1));
+    Reading log =
+        new Reading(
+            new ParserSettings("h", "s", false, Map.of(), null, ZoneId.of("America/New_York"), 1));
     for (String time : local.split(" ", -1)) {
-      log.append("2025-11-02 " + time + " INFO:     ::1:1 - \"POST /generate HTTP/1.1\" 200 OK\n").restart();
+      log.append("2025-11-02 " + time + " INFO:     ::1:1 - \"POST /generate HTTP/1.1\" 200 OK\n")
+          .restart();
     }
     assertEquals(
-        Stream.of(utc.split(" ", -1)).map(time -> "2025-11-02T" + time + "Z").toList(), log.field("time"));
+        Stream.of(utc.split(" ", -1)).map(time -> "2025-11-02T" + time + "Z").toList(),
+        log.field("time"));
   }
 
   @Test

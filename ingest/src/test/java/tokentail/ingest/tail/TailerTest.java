@@ -1,5 +1,4 @@
 package tokentail.ingest.tail;
-import tokentail.events.Behind;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -14,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tokentail.events.Behind;
 import tokentail.events.Observation;
 import tokentail.events.Source;
 
@@ -146,7 +146,9 @@ class TailerTest {
         rig.poll(1);
       }
       Behind behind = rig.tailer.behind();
-      assertEquals(Map.of("server=big", before, "file=" + rig.path("big.log"), before), behind.throughMillis());
+      assertEquals(
+          Map.of("server=big", before, "file=" + rig.path("big.log"), before),
+          behind.throughMillis());
       assertEquals(before, rig.tailer.readThroughMillis());
       assertTrue(behind.othersThroughMillis() > rig.clock.wallTime() - 2000);
       rig.settle();

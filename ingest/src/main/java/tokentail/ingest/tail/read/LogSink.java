@@ -1,6 +1,6 @@
 package tokentail.ingest.tail.read;
-import io.micrometer.core.instrument.Clock;
 
+import io.micrometer.core.instrument.Clock;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
@@ -27,8 +27,13 @@ public final class LogSink implements ParserSink {
   private boolean passedOver;
   private @Nullable TrackedGeneration generation;
 
-  public LogSink(Path live, Backfill backfill, Reporter report, Clock systemClock, Consumer<Observation> events) {
- this.systemClock = systemClock;
+  public LogSink(
+      Path live,
+      Backfill backfill,
+      Reporter report,
+      Clock systemClock,
+      Consumer<Observation> events) {
+    this.systemClock = systemClock;
     this.live = live;
     this.backfill = backfill;
     this.report = report;
@@ -59,7 +64,11 @@ public final class LogSink implements ParserSink {
     if (!passedOver) {
       passedOver = true;
       report.countSkipped("not_a_log");
-      report.warn(path + " holds " + content + ", not a log, and is passed over: narrow the paths or exclude it");
+      report.warn(
+          path
+              + " holds "
+              + content
+              + ", not a log, and is passed over: narrow the paths or exclude it");
     }
   }
 

@@ -6,7 +6,9 @@ import tokentail.ingest.tail.find.FileStat;
 import tokentail.ingest.tail.identify.Bytes;
 import tokentail.ingest.tail.identify.Content;
 
-/** Tells large files that hold no text, such as model weights or a core dump, from a few samples. */
+/**
+ * Tells large files that hold no text, such as model weights or a core dump, from a few samples.
+ */
 public final class NotALog {
   /** A smaller file is soon read, whatever it holds. */
   static final int LEAST_BYTES = 1 << 20;
