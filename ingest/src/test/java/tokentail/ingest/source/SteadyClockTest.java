@@ -30,7 +30,7 @@ class SteadyClockTest implements Clock {
     stepped = step;
     assertEquals(START + 1000, steady.wallTime());
     elapsed += 20_000;
-    assertEquals(START + 21_000 + 1000 * Long.signum(step), steady.wallTime());
+    assertEquals(START + 21_000 + 1000L * Long.signum(step), steady.wallTime());
     elapsed += 21 * Math.abs(step);
     assertEquals(wallTime(), steady.wallTime());
   }
