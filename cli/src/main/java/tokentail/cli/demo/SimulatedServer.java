@@ -43,8 +43,11 @@ final class SimulatedServer {
   String tick(ZonedDateTime now, double secondsSinceStart, double seconds) {
     double age = incident.ageSeconds(secondsSinceStart);
     Incident current = age < 0 ? Incident.NONE : incident;
-    if (current == Incident.CRASH || current == Incident.STALL) {
-      boolean justDied = current == Incident.CRASH && !workers.isEmpty();
+    if (current == Incident.STALL) {
+      return "";
+    }
+    if (current == Incident.CRASH) {
+      boolean justDied = !workers.isEmpty();
       workers = List.of();
       return justDied ? log.outOfMemory(now) : "";
     }

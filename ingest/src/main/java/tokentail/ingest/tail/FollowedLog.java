@@ -264,7 +264,7 @@ final class FollowedLog implements ProbedLog {
       if (stat != null
           && generations.all().isEmpty()
           && !sink.wasPassedOver()
-          && NotALog.isBlank(found.live(), stat)) {
+          && NotALog.isBlank(context.files(), found.live(), stat)) {
         sink.notALog(found.live(), "only zeros");
       }
     } catch (IOException e) {

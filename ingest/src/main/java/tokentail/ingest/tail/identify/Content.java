@@ -23,7 +23,7 @@ public sealed class Content implements Bytes, Closeable permits ArchiveContent {
    * Fails with {@link DisplacedException} if the file at the path is not the expected one, as when
    * a rotation comes between the listing and this call.
    */
-  static Content open(OpenFiles files, Path path, FileStat expected) throws IOException {
+  public static Content open(OpenFiles files, Path path, FileStat expected) throws IOException {
     Content plain = new Content(new Handle(files, path, expected));
     try {
       byte[] start = new byte[Compression.SIGNATURE_BYTES];
@@ -48,7 +48,9 @@ public sealed class Content implements Bytes, Closeable permits ArchiveContent {
   /** An archive can only be read from its start, so it cannot be sampled. */
   @Override
   public long skipZeros(long from) throws IOException {
-    return this instanceof ArchiveContent ? Bytes.super.skipZeros(from) : Holes.endOf(this, from, channel.size());
+    return this instanceof ArchiveContent
+        ? Bytes.super.skipZeros(from)
+        : Holes.endOf(this, from, handle.channel().size());
   }
 
   /** The length of the text. */

@@ -1,5 +1,4 @@
 package tokentail.ingest.tail.read;
-import tokentail.ingest.tail.identify.ArchiveContent;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +17,7 @@ import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Span;
 import tokentail.ingest.parse.stored.StoredState;
 import tokentail.ingest.tail.identify.ArchiveContent;
+import tokentail.ingest.tail.identify.Content;
 import tokentail.ingest.tail.identify.DisplacedException;
 import tokentail.ingest.tail.identify.Generations;
 import tokentail.ingest.tail.identify.TrackedGeneration;
@@ -61,6 +61,7 @@ public final class LogReader {
 
   /** The container fragments that it lacks. */
   private List<Span> parkedFragments = List.of();
+
   private long turnsWithoutEvents;
 
   /** Call it once the generations are bound to their files. */

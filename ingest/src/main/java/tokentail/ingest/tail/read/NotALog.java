@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import tokentail.ingest.tail.find.FileStat;
 import tokentail.ingest.tail.identify.Bytes;
 import tokentail.ingest.tail.identify.Content;
+import tokentail.ingest.tail.identify.OpenFiles;
 
 /**
  * Tells large files that hold no text, such as model weights or a core dump, from a few samples.
@@ -19,11 +20,11 @@ public final class NotALog {
   private NotALog() {}
 
   /** Whether a file is large, and nothing but zeros. */
-  public static boolean isBlank(Path path, FileStat stat) throws IOException {
+  public static boolean isBlank(OpenFiles files, Path path, FileStat stat) throws IOException {
     if (stat.size() < LEAST_BYTES) {
       return false;
     }
-    try (Content content = Content.open(path, stat)) {
+    try (Content content = Content.open(files, path, stat)) {
       return content.skipZeros(0) < 0;
     }
   }
