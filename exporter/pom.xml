@@ -33,6 +33,12 @@
     </dependency>
     <!-- For remote write and replay's temporary files; the version that kafka-clients brings. -->
     <dependency>
+      <!-- FrontEnd names this version too, in the path of its files. -->
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+    </dependency>
+    <dependency>
       <groupId>org.xerial.snappy</groupId>
       <artifactId>snappy-java</artifactId>
       <version>1.1.10.7</version>

@@ -1,11 +1,28 @@
 package tokentail.events;
 
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A change in a server's life. Only a crash has a reason, and a detail if more is known. */
-public record Lifecycle(State state, @Nullable Reason reason, @Nullable Detail detail)
+/**
+ * A change in a server's life. Only a crash has a reason, and a detail if more is known.
+ *
+ * @param version the engine's, on {@code starting} or {@code ready}
+ * @param settings the numbers that bound the server's capacity, on {@code starting} or {@code
+ *     ready}
+ */
+public record Lifecycle(
+    State state,
+    @Nullable Reason reason,
+    @Nullable Detail detail,
+    @Nullable String version,
+    Map<String, Double> settings)
     implements Body {
+  /** A change with no version and no settings. */
+  public Lifecycle(State state, @Nullable Reason reason, @Nullable Detail detail) {
+    this(state, reason, detail, null, Map.of());
+  }
+
   /** A change with no detail. */
   public Lifecycle(State state, @Nullable Reason reason) {
     this(state, reason, null);

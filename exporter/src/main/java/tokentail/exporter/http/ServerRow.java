@@ -1,34 +1,120 @@
 package tokentail.exporter.http;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
+import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.incidents.IncidentKind;
 import tokentail.exporter.incidents.Verdicts;
+import tokentail.exporter.metrics.ServerState;
 import tokentail.exporter.metrics.ServerView;
+import tokentail.exporter.pages.NaturalOrder;
+import tokentail.exporter.pages.PageJson;
+import tokentail.exporter.story.Column;
+import tokentail.exporter.story.Reading;
 
 /** A server as the status page shows it. */
-record ServerRow(ServerView view, Load load, Trend trend) {
+record ServerRow(ServerView view, Load load) {
+  private static final long RECENT_MILLIS = Duration.ofMinutes(5).toMillis();
+
   private static final List<String> CONDITIONS_WORST_FIRST =
       Stream.concat(
               Stream.of(IncidentKind.values()).map(ServerRow::word),
-              Stream.of("unknown", "starting", "serving", "idle", "stopped"))
+              Stream.of("unknown", "starting", "serving", "idle", "stopped", "old log"))
           .toList();
 
-  /** Then by name, so that rows keep their places from one refresh to the next. */
   static final Comparator<ServerRow> WORST_FIRST =
-      comparing((ServerRow row) -> row.view().stale())
-          .thenComparingInt(row -> CONDITIONS_WORST_FIRST.indexOf(row.condition()))
-          .thenComparing(ServerRow::view, StatusReport.BY_NAME);
+      comparingInt(row -> CONDITIONS_WORST_FIRST.indexOf(row.condition()));
 
-  static ServerRow of(ServerView view, Trend trend) {
-    return new ServerRow(view, Load.of(view), trend);
+  private static final Comparator<ServerRow> BY_NAME =
+      comparing(row -> row.view().labels(), NaturalOrder.SERVERS);
+
+  static ServerRow of(ServerView view) {
+    return new ServerRow(view, Load.of(view));
+  }
+
+  /**
+   * By one key of a row's JSON, or else worst first. Then by name, so that rows keep their places
+   * between refreshes.
+   */
+  static Comparator<ServerRow> order(String key, boolean descending) {
+    Comparator<ServerRow> order =
+        switch (key) {
+          case "server" -> BY_NAME;
+          case "model" ->
+              comparing(
+                  row -> requireNonNullElse(row.view().labels().get("model"), ""),
+                  NaturalOrder.NAMES);
+          case "running" -> by(row -> row.load().running());
+          case "queued" -> by(row -> row.load().queued());
+          case "token_usage" -> by(row -> row.load().tokenUsage());
+          case "speed" -> by(row -> row.load().speedTps());
+          case "throughput" -> by(row -> row.load().throughputTps());
+          case "recent_failed_requests" -> by(row -> row.recent(Column.FAILED_REQUESTS));
+          case "last_event_age_seconds" -> comparingLong(row -> -row.view().lastEventMillis());
+          default -> WORST_FIRST;
+        };
+    return (descending ? order.reversed() : order).thenComparing(BY_NAME);
+  }
+
+  private static Comparator<ServerRow> by(Function<ServerRow, @Nullable Double> figure) {
+    return comparingDouble(row -> requireNonNullElse(figure.apply(row), -1.0));
+  }
+
+  /** A count over the last five minutes of its log. */
+  private @Nullable Double recent(Column column) {
+    double count =
+        view.story().points().over(column, view.lastEventMillis() - RECENT_MILLIS, Long.MAX_VALUE);
+    return Double.isNaN(count) ? null : Math.rint(count);
+  }
+
+  ObjectNode write(ObjectNode json, long nowMillis) {
+    Incident crash = open().filter(incident -> incident.reason() != null).findFirst().orElse(null);
+    PageJson.name(json, view.source())
+        .put("model", view.labels().get("model"))
+        .put("engine", view.labels().get("engine"))
+        .put("file", view.file())
+        .put("state", state())
+        .put("note", note())
+        .put("reason", crash == null ? null : crash.reason())
+        .put("running", load.running())
+        .put("queued", load.queued())
+        .put("token_usage", load.tokenUsage())
+        .put("throughput", load.throughputTps())
+        .put("speed", load.speedTps())
+        .put("usual_speed", usualSpeedTps())
+        .put("recent_requests", recent(Column.REQUESTS))
+        .put("recent_failed_requests", recent(Column.FAILED_REQUESTS))
+        .put("stale", view.stale())
+        .put("last_event_age_seconds", (nowMillis - view.lastEventMillis()) / 1000);
+    Reading busy = view.story().lastBusy();
+    if (busy != null && view.state() != ServerState.SERVING) {
+      ObjectNode last = json.putObject("last_busy");
+      PageJson.put(last, "running", busy.running());
+      PageJson.put(last, "queued", busy.queued());
+      PageJson.put(last, "token_usage", busy.tokenUsage());
+      PageJson.put(last, "speed", busy.speedTps());
+      PageJson.put(last, "throughput", busy.throughputTps());
+    }
+    open()
+        .forEach(open -> PageJson.incident(json.withArrayProperty("incidents").addObject(), open));
+    view.verdicts()
+        .ended()
+        .forEach(
+            past -> PageJson.incident(json.withArrayProperty("ended_incidents").addObject(), past));
+    return json;
   }
 
   String state() {
@@ -41,18 +127,13 @@ record ServerRow(ServerView view, Load load, Trend trend) {
     return worst.equals(state()) ? null : worst;
   }
 
-  /** The note if there is one, or else the state. */
+  /** The note if there is one, or else the state. What an old log ends with is no trouble today. */
   String condition() {
-    String note = note();
-    return note == null ? state() : note;
-  }
-
-  @Nullable String crashReason() {
-    return open().map(Incident::reason).filter(Objects::nonNull).findFirst().orElse(null);
+    return view.stale() ? "old log" : requireNonNullElse(note(), state());
   }
 
   /** While a worker is slow, the speed that it should have. */
-  @Nullable Double usualSpeedTps() {
+  private @Nullable Double usualSpeedTps() {
     return open()
         .filter(incident -> incident.kind() == IncidentKind.SLOW)
         .flatMap(

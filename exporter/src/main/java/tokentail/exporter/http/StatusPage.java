@@ -1,125 +1,63 @@
 package tokentail.exporter.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URLDecoder;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tokentail.exporter.metrics.FleetView;
-import tokentail.exporter.metrics.Labels;
-import tokentail.exporter.metrics.ServerView;
+import tokentail.exporter.pages.FrontEnd;
 
-/** The page at {@code /}: its three files, its JSON, and the sampling that gives it a past. */
-final class StatusPage implements AutoCloseable {
-  private static final int DEFAULT_ROWS = 100;
-  private static final int MOST_ROWS = 2000;
-
+/** The page at {@code /}: its files and its JSON. */
+record StatusPage(Supplier<FleetView> fleet, BooleanSupplier ready) {
   /** Even if a name from a log got in as markup, it could load and run nothing. */
   private static final String POLICY = "default-src 'self'; img-src data:; base-uri 'none'";
 
-  private final Supplier<FleetView> fleet;
-  private final BooleanSupplier ready;
-  private final Thread sampler = new Thread(this::keepSampling, "status-sampler");
-  private volatile Map<Labels, Trend> trends = Map.of();
-
-  StatusPage(Supplier<FleetView> fleet, BooleanSupplier ready) {
-    this.fleet = fleet;
-    this.ready = ready;
-  }
-
-  void start() {
-    sampler.setDaemon(true);
-    sampler.start();
-  }
-
-  private void keepSampling() {
-    while (!Thread.currentThread().isInterrupted()) {
-      sampleOnce();
-      LockSupport.parkNanos(Trend.STEP.toNanos());
-    }
-  }
-
-  /** Adds a sample to each server's trend, and lets go of the servers that are gone. */
-  private void sampleOnce() {
-    Map<Labels, Trend> next = new HashMap<>();
-    for (ServerView server : fleet.get().servers()) {
-      if (server.state() != null) {
-        Trend trend = trendOf(server);
-        trend.add(Load.of(server).throughputTps());
-        next.put(server.labels(), trend);
-      }
-    }
-    trends = next;
-  }
-
-  private Trend trendOf(ServerView server) {
-    Trend known = trends.get(server.labels());
-    return known == null ? new Trend() : known;
-  }
+  private static final Map<String, String> TYPES =
+      Map.of(
+          "html",
+          "text/html",
+          "css",
+          "text/css",
+          "js",
+          "text/javascript",
+          "json",
+          "application/json");
 
   /** Answers the request if it is for one of the page's paths, and returns whether it was. */
   boolean handle(HttpExchange exchange) throws IOException {
-    switch (exchange.getRequestURI().getPath()) {
-      case "/" -> send(exchange, "text/html", resource("status.html"));
-      case "/status.css" -> send(exchange, "text/css", resource("status.css"));
-      case "/status.js" -> send(exchange, "text/javascript", resource("status.js"));
-      case "/status.json" -> {
-        String query = requireNonNullElse(exchange.getRequestURI().getRawQuery(), "");
-        send(exchange, "application/json", report(query).getBytes(UTF_8));
-      }
-      default -> {
-        return false;
-      }
+    String path = exchange.getRequestURI().getPath();
+    String name = path.equals("/") ? "status.html" : path.substring(1);
+    String body = content(name, Query.of(exchange.getRequestURI().getRawQuery()));
+    if (body == null) {
+      return false;
+    }
+    exchange
+        .getResponseHeaders()
+        .set("Content-Type", TYPES.get(name.substring(name.indexOf('.') + 1)) + "; charset=utf-8");
+    exchange.getResponseHeaders().set("Content-Security-Policy", POLICY);
+    exchange.getResponseHeaders().set("Cache-Control", "no-store");
+    if (WebServer.begin(exchange, 200)) {
+      exchange.getResponseBody().write(body.getBytes(UTF_8));
     }
     return true;
   }
 
-  /** The JSON for a query such as {@code filter=stalled&limit=200}. */
-  private String report(String query) {
-    String limit = parameter(query, "limit");
-    int rows = limit.matches("\\d{1,9}") ? Integer.parseInt(limit) : DEFAULT_ROWS;
-    // Read first, so that a page that says it is ready has all of its servers.
-    boolean isReady = ready.getAsBoolean();
-    return new StatusReport(
-            parameter(query, "filter"), Math.min(rows, MOST_ROWS), System.currentTimeMillis())
-        .of(fleet.get(), isReady, this::trendOf)
+  private @Nullable String content(String name, Query query) {
+    if (!name.equals("status.json") && !name.equals("server.json")) {
+      return FrontEnd.file(name);
+    }
+    // Read on both sides, so that a page that says it is ready has all of its servers.
+    boolean wasReady = ready.getAsBoolean();
+    FleetView view = fleet.get();
+    boolean isReady = wasReady && ready.getAsBoolean();
+    StatusReport report = new StatusReport(query, System.currentTimeMillis());
+    return (name.equals("status.json")
+            ? report.of(view, isReady)
+            : report.server(view).put("ready", isReady))
         .toString();
-  }
-
-  private static String parameter(String query, String name) {
-    return Stream.of(query.split("&"))
-        .filter(pair -> pair.startsWith(name + "="))
-        .map(pair -> URLDecoder.decode(pair.substring(name.length() + 1), UTF_8))
-        .findFirst()
-        .orElse("");
-  }
-
-  private static byte[] resource(String name) throws IOException {
-    try (InputStream in = requireNonNull(StatusPage.class.getResourceAsStream(name), name)) {
-      return in.readAllBytes();
-    }
-  }
-
-  private static void send(HttpExchange exchange, String type, byte[] body) throws IOException {
-    exchange.getResponseHeaders().set("Content-Type", type + "; charset=utf-8");
-    exchange.getResponseHeaders().set("Content-Security-Policy", POLICY);
-    exchange.getResponseHeaders().set("Cache-Control", "no-store");
-    if (WebServer.begin(exchange, 200)) {
-      exchange.getResponseBody().write(body);
-    }
-  }
-
-  @Override
-  public void close() {
-    sampler.interrupt();
   }
 }

@@ -5,34 +5,32 @@ import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
-import tokentail.exporter.incidents.Finding;
 import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.metrics.AgentView;
 import tokentail.exporter.metrics.BenchmarkView;
 import tokentail.exporter.metrics.FleetView;
 import tokentail.exporter.metrics.Labels;
 import tokentail.exporter.metrics.ServerView;
+import tokentail.exporter.pages.NaturalOrder;
+import tokentail.exporter.pages.PageJson;
 
 /**
  * The JSON behind the status page. Sorting, filtering and cutting happen here, so that a browser
  * gets the same few rows from a fleet of any size. Counts and totals cover the whole fleet.
  */
 final class StatusReport {
-  static final Comparator<ServerView> BY_NAME =
-      comparing((ServerView view) -> requireNonNullElse(view.labels().get("server"), ""))
-          .thenComparing(view -> requireNonNullElse(view.labels().get("host"), ""));
+  private static final int RECENT_INCIDENTS = 20;
+
+  private static final Comparator<ServerView> BY_NAME =
+      comparing(ServerView::labels, NaturalOrder.SERVERS);
 
   private static final Comparator<AgentView> WORST_AGENT_FIRST =
       comparing(AgentView::up)
@@ -41,50 +39,82 @@ final class StatusReport {
 
   private record Run(ServerView source, BenchmarkView view) {}
 
-  private final List<String> filterWords;
-  private final int limit;
+  private record Past(ServerView server, Incident incident) {}
+
+  private final Query query;
   private final long nowMillis;
 
-  /** A row is shown if it holds every word of the filter, up to {@code limit} rows a table. */
-  StatusReport(String filter, int limit, long nowMillis) {
-    this.filterWords = List.of(filter.toLowerCase(Locale.ROOT).split("\\s+"));
-    this.limit = limit;
+  StatusReport(Query query, long nowMillis) {
+    this.query = query;
     this.nowMillis = nowMillis;
   }
 
-  ObjectNode of(FleetView fleet, boolean ready, Function<ServerView, Trend> trends) {
-    List<ServerRow> servers =
+  /**
+   * The server that the query names, with its story, if there is one. Of its models, the row is the
+   * latest's.
+   */
+  ObjectNode server(FleetView fleet) {
+    List<ServerView> models =
         fleet.servers().stream()
-            .filter(view -> view.state() != null)
-            .map(view -> ServerRow.of(view, trends.apply(view)))
-            .sorted(ServerRow.WORST_FIRST)
+            .filter(view -> view.state() != null && query.names(view.source()))
+            .toList();
+    ObjectNode json = PageJson.object().put("v", 1);
+    if (models.isEmpty()) {
+      return json;
+    }
+    ServerView latest = models.get(models.size() - 1);
+    ObjectNode server = ServerRow.of(latest).write(json.putObject("server"), nowMillis);
+    server.put("last", PageJson.time(latest.lastEventMillis()));
+    PageJson.starts(server.putArray("starts"), latest.story().starts());
+    PageJson.plots(server.putObject("plots"), latest.story().points());
+    incidents(json.putArray("incidents"), models.stream());
+    return json;
+  }
+
+  ObjectNode of(FleetView fleet, boolean ready) {
+    List<ServerRow> servers =
+        fleet.servers().stream().filter(view -> view.state() != null).map(ServerRow::of).toList();
+    List<ServerRow> chosen =
+        servers.stream()
+            .filter(
+                row ->
+                    query.get("condition").isEmpty()
+                        || query.get("condition").equals(row.condition()))
+            .filter(row -> query.matches(text(row.view().labels()), row.condition()))
+            .sorted(ServerRow.order(query.get("sort"), query.get("order").equals("descending")))
             .toList();
     List<ServerView> resultFiles =
         fleet.servers().stream().filter(view -> view.state() == null).sorted(BY_NAME).toList();
+    long step =
+        Sparkline.stepSeconds(chosen.stream().limit(query.limit()).map(ServerRow::view).toList());
 
-    ObjectNode json = JsonNodeFactory.instance.objectNode();
-    json.put("v", 1).put("ready", ready).put("history_step_seconds", Trend.STEP.toSeconds());
+    ObjectNode json =
+        PageJson.object().put("v", 1).put("ready", ready).put("history_step_seconds", step);
     summarise(json, servers);
     table(
         json.putObject("servers"),
-        servers.stream().filter(row -> matches(text(row.view().labels()), row.condition())),
-        this::server);
+        chosen.stream(),
+        (out, row) ->
+            Sparkline.write(
+                row.write(out, nowMillis).putArray("history"), row.view(), step, nowMillis));
+    incidents(json.putArray("incidents"), chosen.stream().map(ServerRow::view));
     table(
         json.putObject("benchmarks"),
         fleet.servers().stream()
             .filter(view -> !view.benchmarks().isEmpty())
             .sorted(BY_NAME)
             .flatMap(source -> source.benchmarks().stream().map(view -> new Run(source, view)))
-            .filter(run -> matches(text(run.source().labels()), text(run.view().labels()))),
+            .filter(run -> query.matches(text(run.source().labels()), text(run.view().labels()))),
         StatusReport::benchmark);
     table(
         json.putObject("results"),
-        resultFiles.stream().filter(file -> requests(file) > 0 && matches(text(file.labels()))),
+        resultFiles.stream()
+            .filter(file -> requests(file) > 0 && query.matches(text(file.labels()))),
         StatusReport::requestRecords);
     table(
         json.putObject("agents"),
         fleet.agents().stream()
-            .filter(agent -> matches(agent.host(), state(agent)))
+            .filter(agent -> query.matches(agent.host(), state(agent)))
             .sorted(WORST_AGENT_FIRST),
         StatusReport::agent);
     return json;
@@ -92,7 +122,9 @@ final class StatusReport {
 
   private static void summarise(ObjectNode json, List<ServerRow> servers) {
     ObjectNode counts = json.putObject("counts");
-    servers.forEach(row -> counts.put(row.condition(), counts.path(row.condition()).asInt() + 1));
+    servers.stream()
+        .sorted(ServerRow.WORST_FIRST)
+        .forEach(row -> counts.put(row.condition(), counts.path(row.condition()).asInt() + 1));
     json.putObject("totals")
         .put("servers", servers.size())
         .put("running", sum(servers, Load::running))
@@ -106,11 +138,6 @@ final class StatusReport {
         .sum();
   }
 
-  private boolean matches(String... fields) {
-    String text = String.join(" ", fields).toLowerCase(Locale.ROOT);
-    return filterWords.stream().allMatch(text::contains);
-  }
-
   private static String text(Labels labels) {
     return String.join(" ", labels.values());
   }
@@ -118,52 +145,22 @@ final class StatusReport {
   private <T> void table(ObjectNode json, Stream<T> rows, BiConsumer<ObjectNode, T> writer) {
     List<T> all = rows.toList();
     ArrayNode shown = json.put("total", all.size()).putArray("rows");
-    all.stream().limit(limit).forEach(row -> writer.accept(shown.addObject(), row));
+    all.stream().limit(query.limit()).forEach(row -> writer.accept(shown.addObject(), row));
   }
 
-  private void server(ObjectNode json, ServerRow row) {
-    name(json, row.view())
-        .put("engine", row.view().labels().get("engine"))
-        .put("file", row.view().file())
-        .put("state", row.state())
-        .put("note", row.note())
-        .put("reason", row.crashReason())
-        .put("running", row.load().running())
-        .put("queued", row.load().queued())
-        .put("token_usage", row.load().tokenUsage())
-        .put("throughput", row.load().throughputTps())
-        .put("speed", row.load().speedTps())
-        .put("usual_speed", row.usualSpeedTps())
-        .put("stale", row.view().stale())
-        .put("last_event_age_seconds", (nowMillis - row.view().lastEventMillis()) / 1000);
-    row.view()
-        .verdicts()
-        .open()
-        .forEach(open -> incident(json.withArrayProperty("incidents").addObject(), open));
-    row.view()
-        .verdicts()
-        .ended()
-        .forEach(past -> incident(json.withArrayProperty("ended_incidents").addObject(), past));
-    ArrayNode history = json.putArray("history");
-    row.trend().throughput().forEach(sample -> history.add(sample.isNaN() ? null : sample));
-  }
-
-  private static void incident(ObjectNode json, Incident incident) {
-    Finding finding = incident.finding();
-    json.put("kind", incident.kind().toString())
-        .put("worker", incident.worker())
-        .put("reason", incident.reason())
-        .put("detail", incident.detail())
-        .put("start", Instant.ofEpochMilli(finding.onset().timeMillis()).toString())
-        .put(
-            "end",
-            incident.endMillis() == null
-                ? null
-                : Instant.ofEpochMilli(incident.endMillis()).toString())
-        .put("file", finding.onset().file())
-        .put("offset", finding.onset().offset())
-        .put("summary", finding.summary());
-    new TreeMap<>(finding.figures()).forEach(json.putObject("figures")::put);
+  /** The latest to begin, whether open or ended. */
+  private static void incidents(ArrayNode json, Stream<ServerView> servers) {
+    servers
+        .flatMap(
+            server ->
+                Stream.concat(server.verdicts().open().stream(), server.verdicts().ended().stream())
+                    .map(incident -> new Past(server, incident)))
+        .sorted(comparingLong(past -> -past.incident().finding().onset().timeMillis()))
+        .limit(RECENT_INCIDENTS)
+        .forEach(
+            past ->
+                PageJson.incident(
+                    PageJson.name(json.addObject(), past.server().source()), past.incident()));
   }
 
   private static void benchmark(ObjectNode json, Run run) {

@@ -43,7 +43,10 @@ public final class WebServer implements AutoCloseable {
   private volatile Supplier<FleetView> fleet = () -> FleetView.EMPTY;
   private volatile BooleanSupplier ready = () -> false;
   private volatile Supplier<Optional<String>> problem = Optional::empty;
-  private volatile @Nullable StatusPage status;
+
+  /** There from the start, so that a page opened early fills in by itself. Null in an agent. */
+  private volatile @Nullable StatusPage status =
+      new StatusPage(() -> fleet.get(), () -> ready.getAsBoolean());
 
   private WebServer(HttpServer server) {
     this.server = server;
@@ -90,13 +93,11 @@ public final class WebServer implements AutoCloseable {
   public void serve(Supplier<FleetView> fleet, BooleanSupplier ready) {
     this.fleet = fleet;
     this.ready = ready;
-    StatusPage page = new StatusPage(fleet, ready);
-    page.start();
-    status = page;
   }
 
   /** For a process with no fleet: only tells {@code /readyz} what to answer. */
   public void serveOwn(BooleanSupplier ready) {
+    status = null;
     this.ready = ready;
   }
 
@@ -158,9 +159,5 @@ public final class WebServer implements AutoCloseable {
   public void close() {
     server.stop(0);
     exchanges.close();
-    StatusPage page = status;
-    if (page != null) {
-      page.close();
-    }
   }
 }

@@ -162,7 +162,7 @@ public final class Detector {
   /** Says that the server is stalled, crashed or unhealthy. It does nothing if that is known. */
   public void enter(StateIncident state, Subject subject, Moment moment) {
     if (!stale && !subject.objective().ignored().contains(state.kind()) && !isOpen(state.kind())) {
-      ledger.open(state.toIncident());
+      subject.announce(ledger.open(state.toIncident()));
       if (state.kind() == IncidentKind.CRASHED) {
         lastCrash = null;
         lastCrashReadAtMillis = moment.readAtMillis();
@@ -171,8 +171,9 @@ public final class Detector {
   }
 
   /** Says that the server is not in that state, as of a time. */
-  public void leave(IncidentKind kind, long endMillis) {
+  public void leave(IncidentKind kind, long endMillis, Subject subject) {
     Incident ended = ledger.end(kind, null, endMillis);
+    subject.announce(ended);
     if (ended != null && kind == IncidentKind.CRASHED) {
       lastCrash = ended;
     }
@@ -185,6 +186,13 @@ public final class Detector {
             .map(watch -> watch.speed().latest())
             .filter(Objects::nonNull)
             .toList());
+  }
+
+  /** What a request on the worker should get at its present load, if that is known. */
+  public @Nullable Double expectedTps(@Nullable String worker) {
+    WorkerWatch watch = workers.get(requireNonNullElse(worker, ONLY_WORKER));
+    Verdicts.Speed speed = watch == null ? null : watch.speed().latest();
+    return speed == null ? null : speed.expectedTps();
   }
 
   public void resetCounts() {
@@ -241,12 +249,12 @@ public final class Detector {
       for (Streak streak : streaks) {
         Finding finding = streak.finding();
         if (finding != null && !stale && !subject.objective(worker).ignored().contains(kind)) {
-          ledger.open(new Incident(kind, worker, null, null, finding, null));
+          subject.announce(ledger.open(new Incident(kind, worker, null, null, finding, null)));
           return;
         }
         endMillis = Math.max(endMillis, streak.lastSignMillis());
       }
-      ledger.end(kind, worker, endMillis);
+      subject.announce(ledger.end(kind, worker, endMillis));
     }
 
     @Override

@@ -17,7 +17,7 @@ public record Incident(
     @Nullable String detail,
     Finding finding,
     @Nullable Long endMillis) {
-  Incident endedAt(long millis) {
+  public Incident endedAt(long millis) {
     return new Incident(
         kind, worker, reason, detail, finding, Math.max(millis, finding.onset().timeMillis()));
   }

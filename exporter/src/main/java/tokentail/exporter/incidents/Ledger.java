@@ -25,12 +25,14 @@ final class Ledger {
     return null;
   }
 
-  /** Does nothing if such an incident is open already. */
-  void open(Incident incident) {
-    if (find(incident.kind(), incident.worker()) == null) {
-      open.add(incident);
-      counts.merge(incident.kind().toString(), 1L, Long::sum);
+  /** Returns the incident, or null if such a one is open already. */
+  @Nullable Incident open(Incident incident) {
+    if (find(incident.kind(), incident.worker()) != null) {
+      return null;
     }
+    open.add(incident);
+    counts.merge(incident.kind().toString(), 1L, Long::sum);
+    return incident;
   }
 
   /** Returns the incident that has ended, if there was one. */

@@ -30,7 +30,7 @@ public record Objectives(List<Entry> entries) {
       @Nullable List<String> peersBy,
       @Nullable Set<IncidentKind> ignored) {}
 
-  Objective of(Function<String, String> labels) {
+  public Objective of(Function<String, String> labels) {
     List<Entry> matching =
         entries.stream()
             .filter(

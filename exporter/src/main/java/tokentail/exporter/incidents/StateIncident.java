@@ -22,9 +22,7 @@ public final class StateIncident {
   public static StateIncident stalled(Place onset, double running, @Nullable Double queued) {
     String summary =
         "No token since %s, with %s running"
-            .formatted(
-                Words.time(onset),
-                running == 1 ? "1 request" : Words.amount(running) + " requests");
+            .formatted(Words.time(onset), Words.count(running, "request"));
     return queued == null
         ? new StateIncident(IncidentKind.STALLED, onset, summary, Map.of("running", running))
         : new StateIncident(

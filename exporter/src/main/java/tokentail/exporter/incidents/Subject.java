@@ -1,6 +1,7 @@
 package tokentail.exporter.incidents;
 
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ public final class Subject {
   private final Objectives objectives;
   private final Peers peers;
   private final Objective objective;
+  private final Consumer<Incident> listener;
 
   /** Null if the server lacks a label that its peers would have to share. */
   private final @Nullable List<String> group;
@@ -20,9 +22,15 @@ public final class Subject {
    *
    * @param server equal for the same server, and for no other
    * @param labels gives "" for a label that the server lacks
+   * @param listener is told of each incident when it opens, and when it ends
    */
   public Subject(
-      Object server, Function<String, String> labels, Objectives objectives, Peers peers) {
+      Object server,
+      Function<String, String> labels,
+      Objectives objectives,
+      Peers peers,
+      Consumer<Incident> listener) {
+    this.listener = listener;
     this.server = server;
     this.labels = labels;
     this.objectives = objectives;
@@ -31,6 +39,12 @@ public final class Subject {
     List<String> shared =
         objective.peersBy().stream().sorted().map(name -> name + "=" + labels.apply(name)).toList();
     group = objective.peersBy().stream().map(labels).anyMatch(String::isEmpty) ? null : shared;
+  }
+
+  void announce(@Nullable Incident incident) {
+    if (incident != null) {
+      listener.accept(incident);
+    }
   }
 
   Objective objective() {

@@ -8,7 +8,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** The pieces of an incident's sentence. */
-final class Words {
+public final class Words {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("HH:mm 'UTC'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -19,17 +19,23 @@ final class Words {
   }
 
   /** Such as 0.25, 2.5, 25 or 2,500. */
-  static String amount(double value) {
+  public static String amount(double value) {
     return value >= 10 || !Double.isFinite(value)
         ? String.format(Locale.ROOT, "%,.0f", value)
         : BigDecimal.valueOf(value).round(new MathContext(2)).stripTrailingZeros().toPlainString();
   }
 
-  static String percent(double ratio) {
+  /** Such as "1 request" or "2,500 requests". */
+  public static String count(double count, String noun) {
+    long whole = Math.round(count);
+    return String.format(Locale.ROOT, "%,d %s%s", whole, noun, whole == 1 ? "" : "s");
+  }
+
+  public static String percent(double ratio) {
     return Math.round(100 * ratio) + "%";
   }
 
-  static String duration(double seconds) {
+  public static String duration(double seconds) {
     return seconds < 120
         ? amount(seconds) + " s"
         : seconds < 7200 ? amount(seconds / 60) + " min" : amount(seconds / 3600) + " h";

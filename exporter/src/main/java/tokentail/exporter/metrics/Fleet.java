@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
@@ -36,6 +37,7 @@ public final class Fleet implements AutoCloseable {
   private final Objectives objectives;
   private final Peers peers;
   private final Map<String, Host> hosts = new LinkedHashMap<>();
+  private Function<Labels, @Nullable Follower> followers = server -> null;
   private int serverCount;
 
   /** An empty fleet, which counts against the limits until it is closed. */
@@ -52,6 +54,11 @@ public final class Fleet implements AutoCloseable {
     this.clock = clock;
     this.limits = limits;
     limits.add(this);
+  }
+
+  /** Gives each server that appears from now on the follower for its {@link ServerView#source}. */
+  public void follow(Function<Labels, @Nullable Follower> followers) {
+    this.followers = followers;
   }
 
   public void apply(Event event) {
@@ -125,7 +132,9 @@ public final class Fleet implements AutoCloseable {
     if (!limits.admits(Fleet::serverCount, event)) {
       return null;
     }
-    Server server = Server.withLabels(labels);
+    Server server =
+        Server.withLabels(
+            labels, followers.apply(name(LabelText.value(event.host()), name).with(labels)));
     host.servers().computeIfAbsent(name, unused -> new ArrayList<>(1)).add(server);
     serverCount++;
     return server;
@@ -184,7 +193,7 @@ public final class Fleet implements AutoCloseable {
     forEachServer(server -> server.ownClockStepped(millis));
   }
 
-  /** Sets every counter and histogram to zero, and keeps states and gauges. */
+  /** Sets every counter and histogram to zero, empties the stories, and keeps states and gauges. */
   public void resetCounters() {
     forEachServer(Server::resetCounters);
   }

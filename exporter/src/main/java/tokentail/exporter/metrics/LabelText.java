@@ -52,7 +52,7 @@ public final class LabelText {
    * The text without control characters or broken surrogates. One that is too long ends in a hash
    * of the whole, so that long names stay apart.
    */
-  static String value(String raw) {
+  public static String value(String raw) {
     if (isPlain(raw)) {
       return raw;
     }

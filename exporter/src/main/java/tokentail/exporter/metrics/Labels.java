@@ -42,6 +42,17 @@ public final class Labels {
     return new Labels(longer);
   }
 
+  Labels without(String name) {
+    for (int i = 0; i < pairs.length; i += 2) {
+      if (pairs[i].equals(name)) {
+        String[] shorter = Arrays.copyOf(pairs, pairs.length - 2);
+        System.arraycopy(pairs, i + 2, shorter, i, shorter.length - i);
+        return new Labels(shorter);
+      }
+    }
+    return this;
+  }
+
   /** The same labels, with one of this name renamed as {@link LabelText} renames reserved ones. */
   Labels makingRoomFor(String name) {
     for (int i = 0; i < pairs.length; i += 2) {

@@ -59,7 +59,9 @@ record LifeChanges(Life life, Models models, Labels source, Judging judging)
               ? series.stalledWorker(stampMillis, judging)
               : null;
       if (stalled == null && (unanswered == null || !series.equals(running()))) {
-        series.detector().leave(IncidentKind.STALLED, latest.timeMillis());
+        series
+            .detector()
+            .leave(IncidentKind.STALLED, latest.timeMillis(), series.subject(source, judging));
       } else if (!series.detector().isOpen(IncidentKind.STALLED)) {
         enter(
             series,
@@ -86,7 +88,7 @@ record LifeChanges(Life life, Models models, Labels source, Judging judging)
 
   private void leave(IncidentKind kind, Place place) {
     for (ModelSeries series : models.all()) {
-      series.detector().leave(kind, place.timeMillis());
+      series.detector().leave(kind, place.timeMillis(), series.subject(source, judging));
     }
   }
 

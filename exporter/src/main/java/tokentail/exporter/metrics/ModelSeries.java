@@ -7,7 +7,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
 import tokentail.exporter.incidents.Detector;
+import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.incidents.Subject;
+import tokentail.exporter.story.StoryView;
 
 /** What a server or a result file holds for one engine and model. */
 final class ModelSeries {
@@ -34,6 +36,18 @@ final class ModelSeries {
 
   /** Follows from the labels and the objectives, so it is worked out again after a restore. */
   @JsonIgnore private @Nullable Subject subject;
+
+  @JsonIgnore private @Nullable Follower follower;
+
+  void followedBy(@Nullable Follower follower) {
+    this.follower = follower;
+  }
+
+  private void announce(Incident incident) {
+    if (follower != null) {
+      follower.incident(model, incident);
+    }
+  }
 
   @Nullable String engineName() {
     return engine;
@@ -100,7 +114,8 @@ final class ModelSeries {
               server,
               name -> Objects.requireNonNullElse(all.get(name), ""),
               judging.objectives(),
-              judging.peers());
+              judging.peers(),
+              this::announce);
     }
     return subject;
   }
@@ -191,6 +206,7 @@ final class ModelSeries {
       String file,
       long heardAtMillis,
       boolean stale,
+      StoryView story,
       @Nullable ServerState imposed,
       long nowMillis,
       long idleAfterMillis) {
@@ -228,7 +244,8 @@ final class ModelSeries {
         state == ServerState.SERVING
                 && gauges.stream().allMatch(gauge -> gauge.throughputTps() == null)
             ? requestSpeedTps
-            : null);
+            : null,
+        story);
   }
 
   private boolean isServing(@Nullable String name, long nowMillis, long idleAfterMillis) {

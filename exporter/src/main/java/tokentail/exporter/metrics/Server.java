@@ -1,6 +1,7 @@
 package tokentail.exporter.metrics;
 
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -20,6 +21,9 @@ import tokentail.events.Probe;
 import tokentail.events.Request;
 import tokentail.exporter.incidents.Place;
 import tokentail.exporter.incidents.RequestSpeed;
+import tokentail.exporter.story.Column;
+import tokentail.exporter.story.Reading;
+import tokentail.exporter.story.Story;
 
 /** A server or a result file: takes its events to the series that they feed. */
 final class Server {
@@ -46,8 +50,13 @@ final class Server {
   private final Takeover takeover = new Takeover();
   private final Models models = new Models();
 
-  static Server withLabels(Labels labels) {
+  private Story story = Story.recent();
+  @JsonIgnore private @Nullable Follower follower;
+
+  static Server withLabels(Labels labels, @Nullable Follower follower) {
     Server server = new Server();
+    server.follower = follower;
+    server.story = follower == null ? server.story : follower.story();
     server.labels = labels;
     return server;
   }
@@ -76,6 +85,7 @@ final class Server {
             && models.all().stream().anyMatch(ModelSeries::hasWorkLeft);
     SeriesLabels target = new SeriesLabels(event, models.seriesFor(event, limits), models, limits);
     ModelSeries series = target.series();
+    series.followedBy(follower);
     Body body = Queues.joined(event.body());
     series.saw(
         body instanceof Probe && series.isLogged() ? series.lastEventMillis() : event.timeMillis(),
@@ -107,18 +117,38 @@ final class Server {
       count(body, place, target, judging);
     }
     host.recall(judging.name().get("server"), series);
+    String worker = series.workerCalled(event.worker());
     if (!life.isDead() || !batch) {
       series
           .detector()
           .observe(
               body,
               place,
-              series.workerCalled(event.worker()),
+              worker,
               series.engine(),
               series.subject(labels, judging),
               judging.moment());
     }
     reviewStates(0, place, judging);
+    tell(target, body, worker, judging);
+  }
+
+  private void tell(SeriesLabels target, Body body, @Nullable String worker, Judging judging) {
+    Observation event = target.event();
+    ModelSeries series = target.series();
+    long time = event.timeMillis();
+    Reading reading = Readings.after(body, time, worker, series, judging.idleAfterMillis());
+    if (reading != null) {
+      story.add(time, reading);
+    } else if (body instanceof Lifecycle change) {
+      story.change(
+          time, series.model(), target.limits().optionalText(change.version(), event), change);
+    }
+    story.count(time, Column.REQUESTS, Readings.requests(body, series.engine()));
+    story.count(time, Column.FAILED_REQUESTS, Readings.isFailure(body, series.engine()) ? 1 : 0);
+    if (follower != null) {
+      follower.saw(event, reading);
+    }
   }
 
   private void setStale(boolean now, Judging judging) {
@@ -169,7 +199,7 @@ final class Server {
       worker.tokens().prefill(line);
       countTokens(
           TokenBasis.BATCH_LINES,
-          series,
+          target,
           null,
           TokenEstimator.promptTokens(line),
           line.cachedTokens());
@@ -212,8 +242,7 @@ final class Server {
     worker.decode(line, place, judging.moment().readAtMillis(), engine);
     if (!Worker.isFollowUp(line)) {
       TokenEstimator.Tokens tokens = worker.tokens().decode(line, place.timeMillis(), engine);
-      countTokens(
-          TokenBasis.BATCH_LINES, target.series(), tokens.generated(), tokens.prompt(), null);
+      countTokens(TokenBasis.BATCH_LINES, target, tokens.generated(), tokens.prompt(), null);
     }
   }
 
@@ -228,10 +257,14 @@ final class Server {
           judging.moment().readAtMillis(),
           tokenBasis == TokenBasis.BATCH_LINES ? null : request.durationSeconds());
     }
+    if (logged) {
+      story.count(place.timeMillis(), Column.REQUESTS, series.engine().printsBatches() ? 0 : 1);
+      story.count(place.timeMillis(), Column.FAILED_REQUESTS, request.failed() ? 1 : 0);
+    }
     series.counters().requests(target.of(request)).add(request, target::admitsHistogram);
     countTokens(
         logged ? TokenBasis.LOGGED_REQUESTS : TokenBasis.RESULTS,
-        series,
+        target,
         request.completionTokens(),
         request.promptTokens(),
         request.cachedTokens());
@@ -281,13 +314,16 @@ final class Server {
 
   private void countTokens(
       TokenBasis basis,
-      ModelSeries series,
+      SeriesLabels target,
       @Nullable Number generated,
       @Nullable Number prompt,
       @Nullable Number cached) {
     if (basis.compareTo(tokenBasis) >= 0) {
       tokenBasis = basis;
-      series.counters().addTokens(generated, prompt, cached);
+      target.series().counters().addTokens(generated, prompt, cached);
+      if (generated != null && basis != TokenBasis.RESULTS) {
+        story.count(target.event().timeMillis(), Column.TOKENS, generated.doubleValue());
+      }
     }
   }
 
@@ -318,6 +354,7 @@ final class Server {
 
   void resetCounters() {
     models.all().forEach(ModelSeries::resetCounters);
+    story.clear();
   }
 
   List<ServerView> views(Labels name, boolean watched, long nowMillis, long idleAfterMillis) {
@@ -326,7 +363,14 @@ final class Server {
     for (ModelSeries series : models.all()) {
       views.add(
           series.view(
-              name.with(labels), file, heardAtMillis, stale, imposed, nowMillis, idleAfterMillis));
+              name.with(labels),
+              file,
+              heardAtMillis,
+              stale,
+              story.view(),
+              imposed,
+              nowMillis,
+              idleAfterMillis));
     }
     return views;
   }

@@ -3,6 +3,7 @@ package tokentail.exporter.metrics;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tokentail.exporter.incidents.Verdicts;
+import tokentail.exporter.story.StoryView;
 
 /**
  * One model of a server or of a result file, at one moment.
@@ -13,6 +14,7 @@ import tokentail.exporter.incidents.Verdicts;
  * @param workers empty in the states that have no gauges
  * @param stale whether its log is an old one, which opens no incident
  * @param requestSpeedTps of the last request, while a server that logs only requests is serving
+ * @param story of the whole server, whichever models it ran
  */
 public record ServerView(
     Labels labels,
@@ -25,7 +27,8 @@ public record ServerView(
     List<BenchmarkView> benchmarks,
     Verdicts verdicts,
     boolean stale,
-    @Nullable Double requestSpeedTps) {
+    @Nullable Double requestSpeedTps,
+    StoryView story) {
   /** A view with no verdicts. */
   public ServerView(
       Labels labels,
@@ -47,6 +50,12 @@ public record ServerView(
         benchmarks,
         Verdicts.NONE,
         false,
-        null);
+        null,
+        StoryView.EMPTY);
+  }
+
+  /** The labels that tell the server from others, whichever engine and model it runs. */
+  public Labels source() {
+    return labels.without("engine").without("model");
   }
 }

@@ -111,6 +111,23 @@ final class Worker {
     lastActivity = place;
   }
 
+  /** Whether, by the stamps, its last line still held at that time. */
+  boolean wasActiveAt(long stampMillis, long idleAfterMillis) {
+    return !stampedActivity.isQuiet(stampMillis, stampedDecoding.patienceMillis(idleAfterMillis));
+  }
+
+  void addTo(Readings all, boolean withThroughput) {
+    all.add(withThroughput ? generationTps : Double.NaN, running, queued, tokenUsage);
+  }
+
+  @Nullable Double decodeSpeed() {
+    return decodeSpeed;
+  }
+
+  @Nullable Double running() {
+    return running;
+  }
+
   /** Whether it is stalled now, or was when another line of its server was stamped. */
   boolean isStalled(long nowMillis, long stampMillis, long idleAfterMillis, EngineKind engine) {
     return hasWorkLeft(engine)

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import tokentail.events.Event;
 import tokentail.events.EventWriter;
 import tokentail.events.Observation;
@@ -121,6 +122,11 @@ public final class Replay {
     return buffer.samples();
   }
 
+  /** Passes on the events of the range and those that lead up to it, each with its record. */
+  public void readWithWarmUp(BiConsumer<Event, byte[]> action) {
+    history.read(settings.forgetAfter().toMillis(), action);
+  }
+
   /** Reads the range, and returns it ready to play. */
   public Playback playback() {
     return new Playback(load(), selection.fromMillis());
@@ -155,7 +161,7 @@ public final class Replay {
   private Timeline load() {
     Timeline timeline = new Timeline(selection, settings, this::relabel);
     try {
-      history.read(settings.forgetAfter().toMillis(), timeline::add);
+      readWithWarmUp(timeline::add);
       timeline.warmUp();
       return timeline;
     } catch (RuntimeException e) {

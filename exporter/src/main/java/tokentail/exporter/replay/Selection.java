@@ -22,16 +22,16 @@ public record Selection(
     List<Glob> servers,
     Set<EventType> types) {
 
-  long fromMillis() {
+  public long fromMillis() {
     return from == null ? 0 : Math.max(0, from.toEpochMilli());
   }
 
-  long toMillis() {
+  public long toMillis() {
     return to == null ? Long.MAX_VALUE : to.toEpochMilli();
   }
 
   /** Whether the event is wanted, whatever its time. */
-  boolean matches(Event event) {
+  public boolean matches(Event event) {
     return (types.isEmpty() ? event instanceof Observation : types.contains(event.type()))
         && (hosts.isEmpty() || anyMatches(hosts, event.host()))
         && (servers.isEmpty()

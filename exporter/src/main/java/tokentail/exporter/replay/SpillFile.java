@@ -23,7 +23,7 @@ import tokentail.exporter.replay.DiskSorter.Entry;
  * Entries in a compressed temporary file, written once and read once. On Unix the file has no name
  * from the start, so not even kill -9 leaves it behind.
  */
-final class SpillFile implements Iterator<Entry>, AutoCloseable {
+public final class SpillFile implements Iterator<Entry>, AutoCloseable {
   private final FileChannel file;
   private final DataInputStream in;
   private long unread;
@@ -85,7 +85,8 @@ final class SpillFile implements Iterator<Entry>, AutoCloseable {
     }
   }
 
-  private static Failure failure(IOException e) {
+  /** The message for any temporary file that cannot be used. */
+  public static Failure failure(IOException e) {
     return new Failure(
         "cannot use a temporary file in "
             + System.getProperty("java.io.tmpdir")

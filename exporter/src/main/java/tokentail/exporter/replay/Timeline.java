@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
@@ -13,13 +14,15 @@ import tokentail.exporter.ExportSettings;
 import tokentail.exporter.metrics.Fleet;
 import tokentail.exporter.metrics.FleetClock;
 import tokentail.exporter.metrics.FleetView;
+import tokentail.exporter.metrics.Follower;
+import tokentail.exporter.metrics.Labels;
 import tokentail.exporter.metrics.Limits;
 
 /**
  * The fleet as it was at each moment of a range. The topic holds events in the order they were
  * ingested, one file after another, so they are first sorted by their own time.
  */
-final class Timeline implements AutoCloseable {
+public final class Timeline implements AutoCloseable {
   private final Selection selection;
   private final UnaryOperator<Event> relabel;
   private final Fleet fleet;
@@ -29,14 +32,15 @@ final class Timeline implements AutoCloseable {
   private @Nullable Event next;
   private long lastEventMillis = -1;
   private long nowMillis;
+  private long applied;
 
-  Timeline(Selection selection, ExportSettings settings, UnaryOperator<Event> relabel) {
+  public Timeline(Selection selection, ExportSettings settings, UnaryOperator<Event> relabel) {
     this.selection = selection;
     this.relabel = relabel;
     this.fleet = new Fleet(settings, FleetClock.eventTime(() -> nowMillis), new Limits(settings));
   }
 
-  void add(Event event, byte[] json) {
+  public void add(Event event, byte[] json) {
     lastEventMillis = Math.max(lastEventMillis, event.timeMillis());
     events.add(ByteBuffer.allocate(Long.BYTES).putLong(event.timeMillis()).array(), json);
   }
@@ -44,7 +48,7 @@ final class Timeline implements AutoCloseable {
   /**
    * Call after the last {@link #add}: plays what came before the range, and zeroes the counters.
    */
-  void warmUp() {
+  public void warmUp() {
     upcoming = events.sorted();
     next = take();
     advanceTo(selection.fromMillis() - 1);
@@ -52,10 +56,11 @@ final class Timeline implements AutoCloseable {
   }
 
   /** Applies the events up to and including a time, which must not be earlier than the last. */
-  void advanceTo(long millis) {
+  public void advanceTo(long millis) {
     for (; next != null && next.timeMillis() <= millis; next = take()) {
       nowMillis = next.timeMillis();
       fleet.apply(next);
+      applied++;
     }
     nowMillis = millis;
     fleet.sweep();
@@ -65,7 +70,7 @@ final class Timeline implements AutoCloseable {
    * The first time from {@code millis} on at which there can be anything to see, or {@link
    * Long#MAX_VALUE}. This is what makes a gap free.
    */
-  long skipEmptiness(long millis) {
+  public long skipEmptiness(long millis) {
     if (fleet.serverCount() > 0) {
       return millis;
     }
@@ -73,11 +78,21 @@ final class Timeline implements AutoCloseable {
   }
 
   /** The range's last moment: just before its end, or else the time of its last event. */
-  long lastMillis() {
+  public long lastMillis() {
     return selection.to() == null ? lastEventMillis : selection.toMillis() - 1;
   }
 
-  FleetView view() {
+  /** See {@link Fleet#follow}. */
+  public void follow(Function<Labels, @Nullable Follower> followers) {
+    fleet.follow(followers);
+  }
+
+  /** How many of the events have been applied, from 0 to 1. */
+  public double shareApplied() {
+    return (double) applied / (double) (events.size() + 1);
+  }
+
+  public FleetView view() {
     return fleet.view();
   }
 

@@ -84,7 +84,7 @@ class ReleasedStateTest {
     return codec
         .read(new ByteArrayInputStream(json.getBytes(UTF_8)), version)
         .get("h")
-        .readThroughMillis(Server.withLabels(Labels.NONE), "");
+        .readThroughMillis(Server.withLabels(Labels.NONE, null), "");
   }
 
   /** A later release may add fields, but must not lose or change one. */

@@ -1,0 +1,87 @@
+package tokentail.exporter.story;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Lifecycle;
+
+/** One server's load over time, and its starts. A live one is saved with the exporter's state. */
+public final class Story {
+  private static final int MOST_SETTINGS = 16;
+
+  private Chronicle chronicle = Chronicle.of(96, 128);
+  private int startsKept = 4;
+  private List<Start> starts = List.of();
+  private @Nullable Reading lastBusy;
+
+  private Story() {}
+
+  /** The last three hours of work, in 2.3 KB. */
+  public static Story recent() {
+    return new Story();
+  }
+
+  /** All of it, however long, in at most so many points. */
+  public static Story whole(int points) {
+    Story story = new Story();
+    story.chronicle = Chronicle.of(points, TimeUnit.DAYS.toSeconds(100_000));
+    story.startsKept = 50;
+    return story;
+  }
+
+  public void add(long timeMillis, Reading reading) {
+    chronicle.add(timeMillis, Column.PEAK_THROUGHPUT, reading.throughputTps());
+    chronicle.add(timeMillis, Column.THROUGHPUT, reading.throughputTps());
+    chronicle.add(timeMillis, Column.SPEED, reading.speedTps());
+    chronicle.add(timeMillis, Column.EXPECTED_SPEED, reading.expectedTps());
+    chronicle.add(timeMillis, Column.RUNNING, reading.running());
+    chronicle.add(timeMillis, Column.QUEUED, reading.queued());
+    chronicle.add(timeMillis, Column.TOKEN_USAGE, reading.tokenUsage());
+    if (reading.speedTps() > 0 || (reading.running() > 0 && reading.throughputTps() > 0)) {
+      lastBusy = reading;
+    }
+  }
+
+  /** Adds to {@link Column#TOKENS}, {@link Column#REQUESTS} or {@link Column#FAILED_REQUESTS}. */
+  public void count(long timeMillis, Column column, double amount) {
+    if (amount > 0) {
+      chronicle.add(timeMillis, column, amount);
+    }
+  }
+
+  /** A server learns some settings only as it loads, so its {@code ready} adds to its start. */
+  public void change(
+      long timeMillis, @Nullable String model, @Nullable String version, Lifecycle change) {
+    boolean begins = change.state() == Lifecycle.State.STARTING;
+    if (!begins && (change.state() != Lifecycle.State.READY || starts.isEmpty())) {
+      return;
+    }
+    List<Start> all = new ArrayList<>(starts);
+    Start before =
+        begins ? new Start(timeMillis, null, null, Map.of()) : all.remove(all.size() - 1);
+    Map<String, Double> settings = new TreeMap<>(before.settings());
+    change.settings().entrySet().stream()
+        .limit(MOST_SETTINGS - settings.size())
+        .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
+    all.add(
+        new Start(
+            before.timeMillis(),
+            model == null ? before.model() : model,
+            version == null ? before.version() : version,
+            settings));
+    starts = List.copyOf(all.subList(Math.max(0, all.size() - startsKept), all.size()));
+  }
+
+  public void clear() {
+    chronicle.clear();
+    starts = List.of();
+    lastBusy = null;
+  }
+
+  public StoryView view() {
+    return new StoryView(chronicle.points(), starts, lastBusy);
+  }
+}

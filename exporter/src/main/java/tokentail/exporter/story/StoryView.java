@@ -1,0 +1,14 @@
+package tokentail.exporter.story;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A story at one moment.
+ *
+ * @param starts oldest first
+ * @param lastBusy the latest reading that showed work
+ */
+public record StoryView(Points points, List<Start> starts, @Nullable Reading lastBusy) {
+  public static final StoryView EMPTY = Story.recent().view();
+}

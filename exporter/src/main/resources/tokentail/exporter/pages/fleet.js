@@ -1,0 +1,88 @@
+// The live fleet: its counts, and a table for each kind of thing in it.
+
+import { element, find, patch, section } from "./dom.js";
+import { amount, counted, toneOf } from "./format.js";
+import { incidentList } from "./incidents.js";
+import { PATH_COLUMNS } from "./paths.js";
+import { AGENT_COLUMNS, BENCHMARK_COLUMNS, REQUEST_FILE_COLUMNS, serverColumns } from "./rows.js";
+import { table } from "./table.js";
+
+/** @typedef {{ filter: string, condition: string, order: Order, limit: number }} Choice */
+
+const FILTER_HINT = "Filter by server, host, model or state";
+
+/** @type {(status: Status, choice: Choice) => string} */
+function whyEmpty({ servers, benchmarks, results, agents, paths, ready }, choice) {
+  if (servers.total + benchmarks.total + results.total > 0) return "";
+  if (choice.filter.trim() || choice.condition) return "No server or result matches the filter.";
+  if (!ready) return "Nothing to show yet.";
+  if (agents.total === 0) {
+    return (
+      "No agent has been heard from. Run tokentail ingest PATH beside your servers, with this exporter's --bootstrap-servers and " +
+      "--topic. With several exporters, another may hold every host. To look around first, run: tokentail demo"
+    );
+  }
+  const trouble = paths.rows.find(({ reason }) => reason);
+  return trouble
+    ? `An agent is running, but ${trouble.path} gives nothing: ${trouble.reason}.`
+    : "An agent is running, but has sent no record of a server or a benchmark. Idle servers log nothing, so send one a request.";
+}
+
+/**
+ * @template Row
+ * @param {[id: string, title: string, note: string]} heading
+ * @param {Column<Row>[]} columns
+ * @param {Rows<Row>} content
+ * @param {{ order?: Order, key?: (row: Row) => string }} [options]
+ */
+function listing([id, title, note], columns, { rows, total }, options) {
+  const more = element(
+    "p",
+    { class: "more" },
+    element("span", {}, `Showing ${amount(rows.length)} of ${amount(total)}.`),
+    " ",
+    element("button", { "data-more": "" }, "Show more"),
+  );
+  return total > 0 && section(id, title, note, table(columns, rows, options), rows.length < total && more);
+}
+
+/** @type {(status: Status, choice: Choice) => void} */
+export function showFleet(status, choice) {
+  const { counts, totals, servers, history_step_seconds: step } = status;
+  const failing = Object.keys(counts).filter((word) => toneOf(word) === "bad");
+  document.title = [...failing.map((word) => `${counts[word]} ${word}`), "tokentail"].join(" · ");
+  patch(find("#totals"), [
+    totals.servers > 0 &&
+      `${counted(totals.servers, "server")} · ${amount(totals.running)} running · ${amount(totals.queued)} queued · ${amount(totals.throughput)} tokens/s`,
+  ]);
+
+  // The chosen chip stays when its count reaches zero, so that it can be switched off.
+  const chips = Object.entries({ ...counts, ...(choice.condition && { [choice.condition]: counts[choice.condition] ?? 0 }) }).map(([word, count]) =>
+    element(
+      "button",
+      { class: `badge ${toneOf(word)}`, "data-key": word, "data-condition": word, "aria-pressed": String(word === choice.condition) },
+      `${amount(count)} ${word}`,
+    ),
+  );
+  const empty = whyEmpty(status, choice);
+  // All plots share one time axis, which grows from a minute as history comes in.
+  const plotLength = Math.max(2, 60 / step, ...servers.rows.map(({ history }) => history.length));
+  patch(find("main"), [
+    element(
+      "div",
+      { id: "controls" },
+      element("div", { id: "counts" }, ...chips),
+      element("input", { id: "filter", type: "search", value: choice.filter, placeholder: FILTER_HINT, "aria-label": FILTER_HINT }),
+    ),
+    empty && element("p", { id: "empty" }, empty),
+    listing(["servers", "Servers", "click one for its recent hours"], serverColumns(plotLength, step), servers, {
+      order: choice.order,
+      key: ({ id, engine, model }) => [id, engine, model].join(" "),
+    }),
+    incidentList(status.incidents, { live: true }),
+    listing(["benchmarks", "Benchmarks", "the last run of each; rates in tokens/s"], BENCHMARK_COLUMNS, status.benchmarks),
+    listing(["results", "Request records", "from result files"], REQUEST_FILE_COLUMNS, status.results),
+    listing(["paths", "Paths", "what each agent follows"], PATH_COLUMNS, status.paths, { key: ({ host, path }) => `${host} ${path}` }),
+    listing(["agents", "Agents", ""], AGENT_COLUMNS, status.agents, { key: ({ host }) => host }),
+  ]);
+}

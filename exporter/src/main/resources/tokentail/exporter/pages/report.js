@@ -1,0 +1,107 @@
+// The page of a report. Its data is in the page itself.
+
+import { capacitySection, drawCapacity } from "./capacity.js";
+import { element, find, onClick, patch, section, small } from "./dom.js";
+import { amount, badge, dateAndTime, epoch, figure, percent, serverLink } from "./format.js";
+import { incidentList } from "./incidents.js";
+import { latencyTable } from "./latency.js";
+import { PATH_COLUMNS } from "./paths.js";
+import { showServer } from "./server.js";
+import { nextOrder, sorted, table } from "./table.js";
+import { timeline } from "./timeline.js";
+
+const ROWS_AT_FIRST = 250;
+
+/** @type {Findings} */
+const findings = JSON.parse(find("#data").textContent ?? "");
+
+/** @type {Map<string, Incident[]>} */
+const incidentsById = new Map(findings.servers.map(({ id }) => [id, []]));
+findings.incidents.forEach((incident) => incidentsById.get(incident.id)?.push(incident));
+
+/** @type {Record<string, (server: ReportedServer) => string | Figure>} */
+const VALUES = {
+  server: ({ server }) => server,
+  model: ({ model }) => model,
+  incidents: ({ incidents }) => incidents,
+  requests: ({ requests }) => requests,
+  tokens: (server) => server.generated_tokens,
+  share: (server) => server.share_of_model,
+};
+
+/** @type {Column<ReportedServer>[]} */
+const SERVER_COLUMNS = [
+  { title: "Server", key: "server", cell: serverLink },
+  { title: "Model", key: "model", cell: ({ model, engine }) => [model ?? "–", small(engine)] },
+  { title: "Summary", narrow: "wide", cell: ({ summary }) => [summary] },
+  { title: "Incidents", key: "incidents", number: true, cell: ({ incidents }) => [amount(incidents)] },
+  { title: "Requests", key: "requests", number: true, cell: ({ requests }) => [figure(requests)] },
+  { title: "Tokens", key: "tokens", number: true, cell: (server) => [figure(server.generated_tokens)] },
+  { title: "Share of its model", key: "share", number: true, cell: (server) => [figure(server.share_of_model, percent)] },
+];
+
+/** @type {Order} */
+let order = { key: "incidents", descending: true };
+let rowLimit = ROWS_AT_FIRST;
+
+function fleetSections() {
+  const servers = sorted(findings.servers, order, (server, key) => VALUES[key](server)).slice(0, rowLimit);
+  const files = findings.files.toSorted((a, b) => Number(!a.problem) - Number(!b.problem));
+  return [
+    servers.length > 0 && timeline(servers, incidentsById),
+    incidentList(findings.incidents.slice(0, rowLimit), { live: false }),
+    servers.length > 0 && section("servers", "Servers", "", table(SERVER_COLUMNS, servers, { order, key: ({ id }) => id })),
+    files.length > 0 && section("paths", "Files", "", table(PATH_COLUMNS, files.slice(0, rowLimit))),
+    Math.max(findings.servers.length, findings.incidents.length, files.length) > rowLimit &&
+      element("p", { class: "more" }, `Each list shows ${amount(rowLimit)} rows at most. `, element("button", { "data-more": "" }, "Show more")),
+  ];
+}
+
+/** @param {ReportedServer} server */
+function showReported(server) {
+  showServer(server, incidentsById.get(server.id) ?? [], {
+    live: false,
+    openUntil: epoch(server.last),
+    lead: element("p", { id: "summary" }, "Last seen ", badge(server.state), ` ${server.summary}.`),
+    more: [
+      server.latency && section("latency", "Latency", "exact, over the requests that succeeded", latencyTable(server.latency)),
+      capacitySection(server, findings.servers),
+    ],
+  });
+  drawCapacity(server, findings.servers);
+}
+
+function showReport() {
+  const named = findings.servers.find(({ id }) => `#${id}` === location.hash);
+  const only = findings.servers.length === 1 && findings.files.length <= 1 ? findings.servers[0] : undefined;
+  const server = named ?? only;
+  document.body.classList.toggle("only", !!only);
+  if (server) showReported(server);
+  else patch(find("main"), fleetSections());
+}
+
+document.title = `tokentail: ${findings.verdict}`;
+document.body.append(
+  element(
+    "header",
+    {},
+    element("h1", {}, element("a", { href: "#" }, "tokentail report")),
+    findings.from && findings.to && element("p", { id: "totals" }, `${dateAndTime(epoch(findings.from))} to ${dateAndTime(epoch(findings.to))} UTC`),
+  ),
+  element("p", { id: "verdict" }, findings.verdict),
+  element("main", {}),
+);
+onClick("data-sort", (key) => {
+  order = nextOrder(order, key, SERVER_COLUMNS);
+  showReport();
+});
+onClick("data-more", () => {
+  rowLimit *= 4;
+  showReport();
+});
+addEventListener("hashchange", () => {
+  find("main").replaceChildren();
+  showReport();
+  scrollTo(0, 0);
+});
+showReport();

@@ -1,0 +1,119 @@
+// The columns of the live page's tables.
+
+import { drawing, element, small } from "./dom.js";
+import { ago, amount, badge, bytes, figure, percent, seconds, serverLink, toneOf } from "./format.js";
+import { sentence } from "./incidents.js";
+
+/**
+ * Throughput from zero to its peak, newest at the right. Unknown values leave a gap.
+ * @param {(number | null)[]} samples
+ * @param {number} capacity how many samples fill the width
+ * @param {string} tone
+ */
+function sparkline(samples, capacity, tone) {
+  const peak = Math.max(0, ...samples.map(Number));
+  const x = (/** @type {number} */ index) => (((capacity - samples.length + index) * 180) / (capacity - 1)).toFixed(1);
+  let line = "";
+  let area = "";
+  samples.forEach((sample, index) => {
+    if (sample == null) return;
+    const point = `${x(index)},${(31 - (29 * sample) / (peak || 1)).toFixed(1)}`;
+    const first = samples[index - 1] == null;
+    line += `${first ? `M${point}` : ""}L${point}`;
+    area += `${first ? `M${x(index)},32` : ""}L${point}${samples[index + 1] == null ? "V32Z" : ""}`;
+  });
+  return drawing(
+    "svg",
+    { class: `spark ${tone}`, viewBox: "0 0 180 32", role: "img" },
+    drawing("title", {}, `Peak: ${amount(peak)} tokens/s`),
+    drawing("path", { class: "area", d: area }),
+    drawing("path", { class: "line", d: line }),
+  );
+}
+
+/** @param {LiveServer} server */
+export function condition({ state, note, stale, incidents = [] }) {
+  if (stale) return [badge("old log"), small(`Not written to lately, so it raises no alert. It leaves the server ${state}`)];
+  // One sentence for each kind of incident, since the workers of a server often share theirs.
+  const kinds = incidents.filter((incident, index) => incident.kind !== incidents[index - 1]?.kind);
+  return [badge(state), badge(note), ...kinds.map((incident) => small(sentence(incident)))];
+}
+
+/**
+ * A gauge, with the last that was logged under load if the server is quiet.
+ * @type {(title: string, key: keyof Load, format?: (n: number) => string) => Column<LiveServer>}
+ */
+const gauge = (title, key, format = amount) => ({
+  title,
+  key,
+  number: true,
+  cell: (server) => {
+    const last = server.last_busy?.[key];
+    const usual = key === "speed" ? server.usual_speed : null;
+    return [
+      figure(server[key], format),
+      small(usual != null ? `usually ${amount(usual)}` : !server[key] && !!last && `last ${format(last)}`),
+    ];
+  },
+});
+
+/**
+ * @param {number} capacity how many samples the plots show
+ * @param {number} stepSeconds between two samples
+ * @returns {Column<LiveServer>[]}
+ */
+export const serverColumns = (capacity, stepSeconds) => [
+  { title: "State", key: "condition", narrow: "wide", cell: condition },
+  { title: "Server", key: "server", cell: serverLink },
+  { title: "Model", key: "model", cell: ({ model, engine }) => [model ?? "–", small(engine)] },
+  gauge("Running", "running"),
+  gauge("Queued", "queued"),
+  gauge("KV cache", "token_usage", percent),
+  gauge("Tokens/s a request", "speed"),
+  gauge("Tokens/s", "throughput"),
+  {
+    title: "Failed, 5 min",
+    key: "recent_failed_requests",
+    number: true,
+    cell: ({ recent_failed_requests: failed, recent_requests: all }) =>
+      failed ? [element("span", { class: "warn" }, amount(failed)), small(all != null && all >= failed && `of ${amount(all)}`)] : [all ? "0" : "–"],
+  },
+  {
+    title: `Last ${amount((capacity * stepSeconds) / 60)} min`,
+    narrow: "hide",
+    cell: ({ history, stale, note, state }) => [sparkline(history, capacity, toneOf(stale ? "old log" : (note ?? state)))],
+  },
+  { title: "Last event", key: "last_event_age_seconds", number: true, cell: (server) => [ago(server.last_event_age_seconds)] },
+];
+
+/** @type {Column<LiveBenchmark>[]} */
+export const BENCHMARK_COLUMNS = [
+  { title: "Tag", cell: ({ tag, tool }) => [tag ?? "–", small(tool)] },
+  { title: "Source", cell: ({ server, host }) => [server, small(host)] },
+  { title: "Model", narrow: "wide", cell: ({ model }) => [model ?? "–"] },
+  { title: "Concurrency", number: true, cell: (run) => [run.concurrency ?? "–", small(run.request_rate && `${run.request_rate} requests/s`)] },
+  { title: "Prefill", number: true, cell: (run) => [figure(run.prefill_tps)] },
+  { title: "Decode", number: true, cell: (run) => [figure(run.decode_tps)] },
+  { title: "Output", number: true, cell: (run) => [figure(run.output_tps)] },
+  { title: "Total", number: true, cell: (run) => [figure(run.total_tps)] },
+  { title: "TTFT", number: true, cell: (run) => [figure(run.ttft_seconds, seconds), small(run.ttft_statistic)] },
+  { title: "Runs", number: true, cell: ({ runs }) => [amount(runs)] },
+];
+
+/** @type {Column<RequestFile>[]} */
+export const REQUEST_FILE_COLUMNS = [
+  { title: "Source", cell: ({ server, host }) => [server, small(host)] },
+  { title: "Model", cell: ({ model }) => [model ?? "–"] },
+  { title: "Requests", number: true, cell: ({ requests }) => [amount(requests)] },
+  { title: "Failed", number: true, cell: ({ failed }) => [amount(failed)] },
+  { title: "Prompt tokens", number: true, cell: (file) => [figure(file.prompt_tokens)] },
+  { title: "Generated tokens", number: true, cell: (file) => [figure(file.generated_tokens)] },
+];
+
+/** @type {Column<Agent>[]} */
+export const AGENT_COLUMNS = [
+  { title: "State", cell: ({ state }) => [badge(state)] },
+  { title: "Host", cell: ({ host }) => [host] },
+  { title: "Not yet read", number: true, cell: (agent) => [bytes(agent.lag_bytes)] },
+  { title: "Lost", number: true, cell: (agent) => [bytes(agent.lost_bytes)] },
+];

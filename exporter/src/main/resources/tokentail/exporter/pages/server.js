@@ -1,0 +1,58 @@
+// The view of one server, live or in a report.
+
+import { chartBox } from "./chart.js";
+import { element, find, patch, section, small } from "./dom.js";
+import { amount, dateAndTime, epoch, whereabouts } from "./format.js";
+import { incidentList } from "./incidents.js";
+import { LinkedPlots } from "./plots.js";
+import { table } from "./table.js";
+
+/** @type {Column<Start>[]} */
+const START_COLUMNS = [
+  { title: "Started (UTC)", cell: ({ time }) => [element("time", {}, dateAndTime(epoch(time)))] },
+  { title: "Version", cell: ({ version, model }) => [version ?? "–", small(model)] },
+  {
+    title: "What changed",
+    narrow: "wide",
+    cell: ({ changes }) => changes.map(({ name, from, to }) => element("div", { class: "warn" }, `${name}: ${from} → ${to}`)),
+  },
+  {
+    title: "Settings",
+    narrow: "wide",
+    cell: ({ settings }) => [small(Object.entries(settings).map(([name, value]) => `${name} ${amount(value)}`).join(" · "))],
+  },
+];
+
+/** @type {LinkedPlots | undefined} */
+let linkedPlots;
+
+/**
+ * @param {Server} server
+ * @param {Incident[]} incidents
+ * @param {{ live: boolean, openUntil: number, lead: Child, more?: Child[] }} options
+ */
+export function showServer(server, incidents, { live, openUntil, lead, more = [] }) {
+  const hasPlots = Object.keys(server.plots).length > 2;
+  patch(find("main"), [
+    element(
+      "article",
+      { "data-key": server.id },
+      element("p", {}, element("a", { href: "#" }, "← All servers")),
+      element("h2", { id: "name" }, server.server, " ", small([server.model, server.engine, whereabouts(server)].filter(Boolean).join(" · "))),
+      lead,
+      incidentList(incidents, { live, ofOneServer: true }),
+      section(
+        "load",
+        live ? "Recent hours" : "Load",
+        hasPlots ? "drag to zoom, double-click to go back; incidents are shaded" : "its log gives no figure to plot",
+        hasPlots && chartBox("plots"),
+      ),
+      ...more,
+      server.starts.length > 0 && section("starts", "Starts", "", table(START_COLUMNS, server.starts)),
+    ),
+  ]);
+  if (hasPlots) {
+    if (linkedPlots?.box !== find("#plots")) linkedPlots = new LinkedPlots(find("#plots"));
+    linkedPlots.show(server, incidents, openUntil);
+  }
+}

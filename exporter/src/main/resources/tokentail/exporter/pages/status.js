@@ -1,0 +1,86 @@
+// The live page. It asks the exporter again and again, for the fleet or for the server in its address.
+
+import { element, find, onClick, patch } from "./dom.js";
+import { showFleet } from "./fleet.js";
+import { dateAndTime, epoch } from "./format.js";
+import { condition, serverColumns } from "./rows.js";
+import { showServer } from "./server.js";
+import { nextOrder, table } from "./table.js";
+
+const REFRESH_MILLIS = 2000;
+const ROWS_PER_STEP = 100;
+
+/** @type {import("./fleet.js").Choice} */
+const choice = { filter: "", condition: "", order: { key: "condition", descending: false }, limit: ROWS_PER_STEP };
+let latestRequest = 0;
+let timer = 0;
+
+/** When the figures on the page were last known to be complete, if they ever were. @type {number | undefined} */
+let completeAt;
+
+/** @param {ServerStatus} status */
+function showLiveServer({ server, incidents, ready }) {
+  patch(find("#totals"), []);
+  if (!server) {
+    const why = ready ? "This exporter does not have that server. It may have been forgotten, or be with another exporter. " : "";
+    patch(find("main"), [element("p", { id: "empty" }, why, element("a", { href: "#" }, "See all servers"))]);
+    return;
+  }
+  document.title = `${server.server} · tokentail`;
+  const figures = serverColumns(0, 0).filter(({ number }) => number);
+  showServer(server, incidents, {
+    live: true,
+    // An hour of shading says that it goes on, and leaves room for what led up to it.
+    openUntil: epoch(server.last) + Math.max(0, Math.min(3600, server.last_event_age_seconds)),
+    lead: element("div", { id: "summary" }, element("p", {}, ...condition(server)), table(figures, [server])),
+  });
+}
+
+/** @param {string} trouble */
+function notify(trouble) {
+  const since = completeAt ? ` These figures are from ${dateAndTime(completeAt).slice(11)} UTC.` : "";
+  patch(find("#notice"), [trouble && trouble + since]);
+  find("#notice").hidden = !trouble;
+  document.body.classList.toggle("stale", !!trouble && !!completeAt);
+}
+
+async function refresh() {
+  clearTimeout(timer);
+  const request = ++latestRequest;
+  const id = location.hash.slice(1);
+  const { filter, condition, order, limit } = choice;
+  const query = new URLSearchParams({ filter, condition, sort: order.key, order: order.descending ? "descending" : "ascending", limit: `${limit}` });
+  const status = await fetch(id ? `server.json?${id}` : `status.json?${query}`, { signal: AbortSignal.timeout(10000) })
+    .then((response) => (response.ok ? response.json() : null))
+    .catch(() => null);
+  if (request !== latestRequest) return;
+  timer = setTimeout(() => document.hidden || refresh(), REFRESH_MILLIS);
+  if (!status) {
+    notify("The exporter does not answer. The page keeps trying.");
+    return;
+  }
+  // An exporter that is stopping or starting has no servers, which must not wipe the last figures.
+  if (status.ready || !completeAt || status.server || status.totals?.servers) {
+    if (id) showLiveServer(status);
+    else showFleet(status, choice);
+  }
+  if (status.ready) completeAt = Date.now() / 1000;
+  notify(status.ready ? "" : "This exporter has not caught up with Kafka. If that lasts, its log says why.");
+}
+
+/** @param {Partial<typeof choice>} change */
+function choose(change) {
+  Object.assign(choice, change);
+  refresh();
+}
+
+document.addEventListener("input", ({ target }) => target instanceof HTMLInputElement && choose({ filter: target.value }));
+onClick("data-condition", (word) => choose({ condition: choice.condition === word ? "" : word }));
+onClick("data-sort", (key) => choose({ order: nextOrder(choice.order, key, serverColumns(0, 0)) }));
+onClick("data-more", () => choose({ limit: choice.limit + ROWS_PER_STEP }));
+addEventListener("hashchange", () => {
+  scrollTo(0, 0);
+  refresh();
+});
+document.addEventListener("visibilitychange", refresh);
+refresh();
