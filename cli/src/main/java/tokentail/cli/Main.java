@@ -32,6 +32,7 @@ import tokentail.events.Failure;
       "A flag beats TOKENTAIL_<OPTION> in the environment, which beats the --config file."
     },
     subcommands = {
+      ReportCommand.class,
       RunCommand.class,
       IngestCommand.class,
       ExportCommand.class,
@@ -43,6 +44,9 @@ public final class Main {
   private static final Logger LOG = LoggerFactory.getLogger(Main.class);
   static final int FAILED = 1;
   private static final int WRONG_USAGE = 2;
+
+  /** The command worked, and found what it was asked to fail on. */
+  static final int FOUND = 3;
 
   private Main() {}
 

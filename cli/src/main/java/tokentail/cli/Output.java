@@ -1,5 +1,10 @@
 package tokentail.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.Locale;
+
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -38,6 +43,20 @@ final class Output {
 
   static boolean isStdout(@Nullable Path path) {
     return path == null || path.toString().equals("-");
+  }
+
+  /** The format that a file's extension names, such as HTML for {@code night.html}. */
+  static <F extends Enum<F>> F formatOf(@Nullable Path path, F otherwise) {
+    String extension = path == null ? "" : path.toString().replaceFirst("^.*\\.|.*", "").toUpperCase(Locale.ROOT);
+    String name = Map.of("HTM", "HTML", "MD", "MARKDOWN").getOrDefault(extension, extension);
+    return Stream.of(otherwise.getDeclaringClass().getEnumConstants())
+        .filter(format -> format.name().equals(name))
+        .findFirst()
+        .orElse(otherwise);
+  }
+
+  static void writeText(@Nullable Path path, String text) {
+    write(path, out -> out.write(text.getBytes(UTF_8)));
   }
 
   /** A reader that leaves early, such as {@code head}, is no failure. */

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import tokentail.events.Failure;
 import tokentail.exporter.replay.Progress;
 
-/** A replay's progress, on one line of a terminal. It is also where a replay can be cancelled. */
+/** A job's progress, on one line of a terminal. It is also where the job can be cancelled. */
 final class ProgressLine implements Progress, AutoCloseable {
   private static final String ERASE = "\033[K";
   private static final long EVERY_NANOS = 200_000_000;

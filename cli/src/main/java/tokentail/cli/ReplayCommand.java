@@ -1,5 +1,7 @@
 package tokentail.cli;
 
+import java.time.ZoneId;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -49,6 +51,12 @@ final class ReplayCommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec command;
 
   @Mixin final SelectionOptions selectionOptions = new SelectionOptions();
+
+  @Option(
+      names = "--timezone",
+      paramLabel = "ZONE",
+      description = "The zone of a --from or --to that names none. Default: the system's.")
+  ZoneId zone = ZoneId.systemDefault();
 
   @Option(
       names = "--format",
@@ -109,7 +117,7 @@ final class ReplayCommand implements Callable<Integer> {
     RemoteWriter receiver;
     try {
       checkOptions();
-      selection = selectionOptions.selection(Instant.now());
+      selection = selectionOptions.selection(Instant.now(), zone);
       receiver = receiver();
     } catch (IllegalArgumentException e) {
       throw new ParameterException(
@@ -176,23 +184,7 @@ final class ReplayCommand implements Callable<Integer> {
 
   private <T> T withReplay(Selection selection, ProgressLine progress, Function<Replay, T> job)
       throws IOException, InterruptedException {
-    try (Kafka kafka = kafkaOptions.open()) {
-      if (kafka.runsHere()) {
-        Shutdown.onSignal(progress::cancel); // So that the broker is stopped in good order.
-      }
-      try {
-        return job.apply(
-            new Replay(
-                kafka.cluster(),
-                kafka.topics().events(),
-                selection,
-                labels,
-                fleet.settings(),
-                progress));
-      } catch (KafkaException e) {
-        throw new Failure(KafkaErrors.explain(e, kafka.cluster()), e);
-      }
-    }
+    return Replays.run(kafkaOptions, selection, labels, fleet.settings(), progress, job);
   }
 
   private void write(Replay replay) {

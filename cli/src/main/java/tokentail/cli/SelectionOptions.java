@@ -17,7 +17,7 @@ import tokentail.events.EventType;
 import tokentail.exporter.replay.Glob;
 import tokentail.exporter.replay.Selection;
 
-/** Which events a replay is about. */
+/** Which events a replay or a report is about. */
 final class SelectionOptions {
   private static final String COMMA_OUTSIDE_BRACES = ",(?![^{]*})";
 
@@ -33,12 +33,6 @@ final class SelectionOptions {
       paramLabel = "WHEN",
       description = "The end, which is left out. Default: after the last event.")
   @Nullable String to;
-
-  @Option(
-      names = "--timezone",
-      paramLabel = "ZONE",
-      description = "The zone of a --from or --to that names none. Default: the system's.")
-  ZoneId zone = ZoneId.systemDefault();
 
   @Option(
       names = "--host",
@@ -63,10 +57,10 @@ final class SelectionOptions {
       description = "Only these events: ${COMPLETION-CANDIDATES}. Default: all but heartbeat.")
   List<EventType> types = new ArrayList<>();
 
-  /** Throws {@link IllegalArgumentException} for wrong usage. */
-  Selection selection(Instant now) {
-    Instant start = instant("--from", from, now);
-    Instant end = instant("--to", to, now);
+  /** The zone is for times that name none. Throws {@link IllegalArgumentException} for wrong usage. */
+  Selection selection(Instant now, ZoneId zone) {
+    Instant start = instant("--from", from, now, zone);
+    Instant end = instant("--to", to, now, zone);
     if (start != null && end != null && start.isAfter(end)) {
       throw new IllegalArgumentException("--from (" + start + ") is after --to (" + end + ")");
     }
@@ -78,7 +72,7 @@ final class SelectionOptions {
         Set.copyOf(types));
   }
 
-  private @Nullable Instant instant(String flag, @Nullable String text, Instant now) {
+  private static @Nullable Instant instant(String flag, @Nullable String text, Instant now, ZoneId zone) {
     if (text == null) {
       return null;
     }

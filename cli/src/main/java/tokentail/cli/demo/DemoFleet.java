@@ -56,7 +56,7 @@ public final class DemoFleet {
   }
 
   /** The logs begin with so much healthy work before the start, from which speeds can be learnt. */
-  DemoFleet(Path folder, ZonedDateTime start, Duration history) {
+  public DemoFleet(Path folder, ZonedDateTime start, Duration history) {
     this.folder = folder;
     this.start = start;
     ticks = -history.dividedBy(TICK);

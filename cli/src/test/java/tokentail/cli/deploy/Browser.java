@@ -93,7 +93,25 @@ final class Browser implements AutoCloseable {
     call("Input.insertText", Map.of("text", text));
   }
 
-  private JsonNode evaluate(String script) throws Exception {
+  /** Drags the mouse over the middle third of an element. */
+  void drag(String selector) throws Exception {
+    JsonNode box =
+        evaluate("""
+            var dragged = document.querySelector(`%s`);
+            dragged.scrollIntoView();
+            dragged.getBoundingClientRect().toJSON()""".formatted(selector));
+    List<String> steps = List.of("mouseMoved", "mousePressed", "mouseMoved", "mouseReleased");
+    for (int i = 0; i < steps.size(); i++) {
+      double x = box.path("x").asDouble() + box.path("width").asDouble() * (i < 2 ? 1 : 2) / 3;
+      call("Input.dispatchMouseEvent", Map.of("type", steps.get(i), "x", x, "y", box.path("y").asDouble() + 10, "button", "left", "clickCount", 1));
+    }
+  }
+
+  void resize(int width, int height) throws Exception {
+    call("Emulation.setDeviceMetricsOverride", Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+  }
+
+  JsonNode evaluate(String script) throws Exception {
     JsonNode reply = call("Runtime.evaluate", Map.of("expression", script, "returnByValue", true));
     if (reply.has("exceptionDetails")) {
       throw new IllegalStateException(reply.toString());

@@ -121,6 +121,11 @@ public final class Report implements AutoCloseable {
     return json.put("verdict", Verdict.of(json));
   }
 
+  /** Whether a finished report found nothing to tell of. */
+  public static boolean isEmpty(JsonNode report) {
+    return report.path("servers").isEmpty();
+  }
+
   /**
    * Returns how often states were sampled. That is as often as a replay does, or more for a short
    * log.

@@ -8,10 +8,18 @@ import { table } from "./table.js";
 const MOST_PEERS = 30;
 
 /** @type {(server: ReportedServer, all: ReportedServer[]) => ReportedServer[]} */
-const peersOf = (server, all) => all.filter((other) => other !== server && server.model && other.model === server.model);
+const peersOf = (server, all) =>
+  all.filter((other) => other !== server && server.model && other.model === server.model);
 
 /** @param {Capacity} capacity */
-function limits({ most_running: most, min_speed: least, judged_up_to: bound, running_at_min_speed: slow, running_at_full_cache: full, loads }) {
+function limits({
+  most_running: most,
+  min_speed: least,
+  judged_up_to: bound,
+  running_at_min_speed: slow,
+  running_at_full_cache: full,
+  loads,
+}) {
   const seen = `It ran up to ${counted(most, "request")} at once on one worker.`;
   if (bound == null) return [seen, "Its load varied too little to say how much more it could take."];
   return [
@@ -35,7 +43,10 @@ const SHARE_COLUMNS = [
 /** @type {(server: ReportedServer, all: ReportedServer[]) => Child} */
 export function capacitySection(server, all) {
   const peers = peersOf(server, all);
-  const replicas = [server, ...peers.toSorted((a, b) => (b.share_of_model ?? 0) - (a.share_of_model ?? 0)).slice(0, MOST_PEERS)];
+  const replicas = [
+    server,
+    ...peers.toSorted((a, b) => (b.share_of_model ?? 0) - (a.share_of_model ?? 0)).slice(0, MOST_PEERS),
+  ];
   return (
     (!!server.capacity || peers.length > 0) &&
     section(
@@ -52,7 +63,9 @@ export function capacitySection(server, all) {
 /** Call once the section is on the page. @type {(server: ReportedServer, all: ReportedServer[]) => void} */
 export function drawCapacity(server, all) {
   if (!server.capacity) return;
-  const peers = peersOf(server, all).filter(({ capacity }) => capacity).slice(0, MOST_PEERS);
+  const peers = peersOf(server, all)
+    .filter(({ capacity }) => capacity)
+    .slice(0, MOST_PEERS);
   const curves = [...peers, server].map(({ capacity }) => capacity?.loads ?? []);
   drawChart(
     find("#curve"),

@@ -44,7 +44,7 @@ const keyOf = (node) => (node instanceof Element && (node.getAttribute("data-key
  * @param {Child[]} children
  */
 export function patch(parent, children) {
-  const wanted = children.filter((child) => !!child).map((child) => (child instanceof Node ? child : new Text(child)));
+  const wanted = children.flatMap((child) => (child ? [child instanceof Node ? child : new Text(child)] : []));
   /** @type {Map<string, ChildNode[]>} */
   const spare = new Map();
   const kindOf = (/** @type {Node} */ node) => `${node.nodeName} ${keyOf(node)}`;

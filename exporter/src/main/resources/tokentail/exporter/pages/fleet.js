@@ -57,10 +57,18 @@ export function showFleet(status, choice) {
   ]);
 
   // The chosen chip stays when its count reaches zero, so that it can be switched off.
-  const chips = Object.entries({ ...counts, ...(choice.condition && { [choice.condition]: counts[choice.condition] ?? 0 }) }).map(([word, count]) =>
+  const chips = Object.entries({
+    ...counts,
+    ...(choice.condition && { [choice.condition]: counts[choice.condition] ?? 0 }),
+  }).map(([word, count]) =>
     element(
       "button",
-      { class: `badge ${toneOf(word)}`, "data-key": word, "data-condition": word, "aria-pressed": String(word === choice.condition) },
+      {
+        class: `badge ${toneOf(word)}`,
+        "data-key": word,
+        "data-condition": word,
+        "aria-pressed": String(word === choice.condition),
+      },
       `${amount(count)} ${word}`,
     ),
   );
@@ -72,7 +80,13 @@ export function showFleet(status, choice) {
       "div",
       { id: "controls" },
       element("div", { id: "counts" }, ...chips),
-      element("input", { id: "filter", type: "search", value: choice.filter, placeholder: FILTER_HINT, "aria-label": FILTER_HINT }),
+      element("input", {
+        id: "filter",
+        type: "search",
+        value: choice.filter,
+        placeholder: FILTER_HINT,
+        "aria-label": FILTER_HINT,
+      }),
     ),
     empty && element("p", { id: "empty" }, empty),
     listing(["servers", "Servers", "click one for its recent hours"], serverColumns(plotLength, step), servers, {
@@ -80,9 +94,15 @@ export function showFleet(status, choice) {
       key: ({ id, engine, model }) => [id, engine, model].join(" "),
     }),
     incidentList(status.incidents, { live: true }),
-    listing(["benchmarks", "Benchmarks", "the last run of each; rates in tokens/s"], BENCHMARK_COLUMNS, status.benchmarks),
+    listing(
+      ["benchmarks", "Benchmarks", "the last run of each; rates in tokens/s"],
+      BENCHMARK_COLUMNS,
+      status.benchmarks,
+    ),
     listing(["results", "Request records", "from result files"], REQUEST_FILE_COLUMNS, status.results),
-    listing(["paths", "Paths", "what each agent follows"], PATH_COLUMNS, status.paths, { key: ({ host, path }) => `${host} ${path}` }),
+    listing(["paths", "Paths", "what each agent follows"], PATH_COLUMNS, status.paths, {
+      key: ({ host, path }) => `${host} ${path}`,
+    }),
     listing(["agents", "Agents", ""], AGENT_COLUMNS, status.agents, { key: ({ host }) => host }),
   ]);
 }

@@ -37,10 +37,19 @@ const scaled = (n, units) => {
 
 /** @param {number} n */
 export const bytes = (n) =>
-  scaled(n, ["B", "KiB", "MiB", "GiB"].map((unit, power) => [1024 ** power, unit]));
+  scaled(
+    n,
+    ["B", "KiB", "MiB", "GiB"].map((unit, power) => [1024 ** power, unit]),
+  );
 
 /** @param {number} s */
-export const duration = (s) => scaled(s, [[1, "s"], [60, "min"], [3600, "h"], [86400, "d"]]);
+export const duration = (s) =>
+  scaled(s, [
+    [1, "s"],
+    [60, "min"],
+    [3600, "h"],
+    [86400, "d"],
+  ]);
 
 /** @param {number} s */
 export const ago = (s) => duration(Math.abs(s)) + (s < 0 ? " ahead" : " ago");
@@ -65,6 +74,9 @@ export const whereabouts = ({ host, labels }) =>
   [host, ...Object.entries(labels).map(([name, value]) => `${name}=${value}`)].join(" · ");
 
 /** @param {Named} server */
-export const serverLink = (server) => [element("a", { href: `#${server.id}` }, server.server), small(whereabouts(server))];
+export const serverLink = (server) => [
+  element("a", { href: `#${server.id}` }, server.server),
+  small(whereabouts(server)),
+];
 
 export const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;

@@ -21,5 +21,8 @@ export function latencyTable(latency) {
       cell: (/** @type {string} */ name) => [MEASURES[name][1](latency[name][rank])],
     })),
   ];
-  return table(columns, Object.keys(MEASURES).filter((name) => latency[name]));
+  return table(
+    columns,
+    Object.keys(MEASURES).filter((name) => latency[name]),
+  );
 }

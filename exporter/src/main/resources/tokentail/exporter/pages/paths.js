@@ -7,5 +7,9 @@ export const PATH_COLUMNS = [
   { title: "Files", number: true, cell: ({ files }) => [amount(files)] },
   { title: "Lines read", number: true, cell: (path) => [amount(path.lines_read)] },
   { title: "Recognised", number: true, cell: (path) => [amount(path.lines_recognised)] },
-  { title: "Why not more", narrow: "wide", cell: ({ reason }) => [reason && element("span", { class: "warn" }, reason)] },
+  {
+    title: "Why not more",
+    narrow: "wide",
+    cell: ({ reason }) => [reason && element("span", { class: "warn" }, reason)],
+  },
 ];

@@ -5,9 +5,30 @@ import { amount, dateAndTime, epoch, figure, percent, toneOf } from "./format.js
 
 /** @type {{ title: string, format: (n: number) => string, lines: [PlotColumn, string, string][] }[]} */
 const PANELS = [
-  { title: "Throughput, tokens/s", format: amount, lines: [["peak_throughput", "peak", "pale"], ["throughput", "mean", "calm"]] },
-  { title: "Speed of one request, tokens/s", format: amount, lines: [["speed", "speed", "calm"], ["expected_speed", "expected", "good"]] },
-  { title: "Requests, at their most", format: amount, lines: [["running", "running", "calm"], ["queued", "queued", "warn"]] },
+  {
+    title: "Throughput, tokens/s",
+    format: amount,
+    lines: [
+      ["peak_throughput", "peak", "pale"],
+      ["throughput", "mean", "calm"],
+    ],
+  },
+  {
+    title: "Speed of one request, tokens/s",
+    format: amount,
+    lines: [
+      ["speed", "speed", "calm"],
+      ["expected_speed", "expected", "good"],
+    ],
+  },
+  {
+    title: "Requests, at their most",
+    format: amount,
+    lines: [
+      ["running", "running", "calm"],
+      ["queued", "queued", "warn"],
+    ],
+  },
   { title: "KV cache, at its fullest", format: percent, lines: [["token_usage", "used", "calm"]] },
 ];
 
@@ -41,10 +62,12 @@ function aligned(plots, columns) {
   return /** @type {import("uplot").AlignedData} */ ([times, ...values]);
 }
 
-/** A point with no neighbour draws no line, so it gets a dot. @type {import("uplot").Series.Points.Filter} */
+/** A point with no neighbour draws no line, so it gets a dot. @type {(chart: import("uplot"), series: number) => number[]} */
 function lonelyPoints(chart, series) {
   const known = [...chart.data[series].entries()].filter(([, value]) => value !== undefined);
-  return known.filter(([, value], i) => value != null && known[i - 1]?.[1] == null && known[i + 1]?.[1] == null).map(([index]) => index);
+  return known
+    .filter(([, value], i) => value != null && known[i - 1]?.[1] == null && known[i + 1]?.[1] == null)
+    .map(([index]) => index);
 }
 
 export class LinkedPlots {
@@ -74,7 +97,9 @@ export class LinkedPlots {
     this.#whole = { min: times[0], max: Math.max(times[0] + 10, ...times.slice(-1), ...ends) };
     this.#incidents = incidents;
 
-    const panels = PANELS.map((panel) => ({ ...panel, lines: panel.lines.filter(([name]) => plots[name]) })).filter(({ lines }) => lines.length);
+    const panels = PANELS.map((panel) => ({ ...panel, lines: panel.lines.filter(([name]) => plots[name]) })).filter(
+      ({ lines }) => lines.length,
+    );
     if (panels.flatMap(({ lines }) => lines).length !== this.#panels.flatMap(({ columns }) => columns).length) {
       this.#panels.forEach(({ chart }) => chart.destroy());
       this.#panels = panels.map((panel) => this.#draw(panel, plots));
@@ -105,7 +130,14 @@ export class LinkedPlots {
         height: 150,
         tzDate: (second) => uPlot.tzDate(new Date(second * 1000), "Etc/UTC"),
         scales: { y: FROM_ZERO },
-        axes: [axis({ size: 28, space: 80, values: (_, ticks, __, ___, step) => ticks.map((tick) => timeLabel(tick, step)) }), valueAxis(format)],
+        axes: [
+          axis({
+            size: 28,
+            space: 80,
+            values: (_, ticks, __, ___, step) => ticks.map((tick) => timeLabel(tick, step)),
+          }),
+          valueAxis(format),
+        ],
         cursor: { sync: { key: "server" }, drag: { setScale: false }, y: false, bind: { dblclick: () => null } },
         series: [
           { label: "UTC", value: (_, second) => figure(second, dateAndTime) },
@@ -151,4 +183,6 @@ export class LinkedPlots {
 
 /** @type {(second: number, stepSeconds: number) => string} */
 export const timeLabel = (second, stepSeconds) =>
-  dateAndTime(second).slice(...(stepSeconds >= 86400 ? [0, 10] : stepSeconds >= 6 * 3600 ? [5, 16] : [11, stepSeconds >= 60 ? 16 : 19]));
+  dateAndTime(second).slice(
+    ...(stepSeconds >= 86400 ? [0, 10] : stepSeconds >= 6 * 3600 ? [5, 16] : [11, stepSeconds >= 60 ? 16 : 19]),
+  );

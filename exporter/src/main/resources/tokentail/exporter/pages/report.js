@@ -37,7 +37,12 @@ const SERVER_COLUMNS = [
   { title: "Incidents", key: "incidents", number: true, cell: ({ incidents }) => [amount(incidents)] },
   { title: "Requests", key: "requests", number: true, cell: ({ requests }) => [figure(requests)] },
   { title: "Tokens", key: "tokens", number: true, cell: (server) => [figure(server.generated_tokens)] },
-  { title: "Share of its model", key: "share", number: true, cell: (server) => [figure(server.share_of_model, percent)] },
+  {
+    title: "Share of its model",
+    key: "share",
+    number: true,
+    cell: (server) => [figure(server.share_of_model, percent)],
+  },
 ];
 
 /** @type {Order} */
@@ -50,10 +55,16 @@ function fleetSections() {
   return [
     servers.length > 0 && timeline(servers, incidentsById),
     incidentList(findings.incidents.slice(0, rowLimit), { live: false }),
-    servers.length > 0 && section("servers", "Servers", "", table(SERVER_COLUMNS, servers, { order, key: ({ id }) => id })),
+    servers.length > 0 &&
+      section("servers", "Servers", "", table(SERVER_COLUMNS, servers, { order, key: ({ id }) => id })),
     files.length > 0 && section("paths", "Files", "", table(PATH_COLUMNS, files.slice(0, rowLimit))),
     Math.max(findings.servers.length, findings.incidents.length, files.length) > rowLimit &&
-      element("p", { class: "more" }, `Each list shows ${amount(rowLimit)} rows at most. `, element("button", { "data-more": "" }, "Show more")),
+      element(
+        "p",
+        { class: "more" },
+        `Each list shows ${amount(rowLimit)} rows at most. `,
+        element("button", { "data-more": "" }, "Show more"),
+      ),
   ];
 }
 
@@ -64,7 +75,8 @@ function showReported(server) {
     openUntil: epoch(server.last),
     lead: element("p", { id: "summary" }, "Last seen ", badge(server.state), ` ${server.summary}.`),
     more: [
-      server.latency && section("latency", "Latency", "exact, over the requests that succeeded", latencyTable(server.latency)),
+      server.latency &&
+        section("latency", "Latency", "exact, over the requests that succeeded", latencyTable(server.latency)),
       capacitySection(server, findings.servers),
     ],
   });
@@ -86,7 +98,9 @@ document.body.append(
     "header",
     {},
     element("h1", {}, element("a", { href: "#" }, "tokentail report")),
-    findings.from && findings.to && element("p", { id: "totals" }, `${dateAndTime(epoch(findings.from))} to ${dateAndTime(epoch(findings.to))} UTC`),
+    findings.from &&
+      findings.to &&
+      element("p", { id: "totals" }, `${dateAndTime(epoch(findings.from))} to ${dateAndTime(epoch(findings.to))} UTC`),
   ),
   element("p", { id: "verdict" }, findings.verdict),
   element("main", {}),

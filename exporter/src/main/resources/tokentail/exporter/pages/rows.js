@@ -33,7 +33,8 @@ function sparkline(samples, capacity, tone) {
 
 /** @param {LiveServer} server */
 export function condition({ state, note, stale, incidents = [] }) {
-  if (stale) return [badge("old log"), small(`Not written to lately, so it raises no alert. It leaves the server ${state}`)];
+  if (stale)
+    return [badge("old log"), small(`Not written to lately, so it raises no alert. It leaves the server ${state}`)];
   // One sentence for each kind of incident, since the workers of a server often share theirs.
   const kinds = incidents.filter((incident, index) => incident.kind !== incidents[index - 1]?.kind);
   return [badge(state), badge(note), ...kinds.map((incident) => small(sentence(incident)))];
@@ -76,14 +77,26 @@ export const serverColumns = (capacity, stepSeconds) => [
     key: "recent_failed_requests",
     number: true,
     cell: ({ recent_failed_requests: failed, recent_requests: all }) =>
-      failed ? [element("span", { class: "warn" }, amount(failed)), small(all != null && all >= failed && `of ${amount(all)}`)] : [all ? "0" : "–"],
+      failed
+        ? [
+            element("span", { class: "warn" }, amount(failed)),
+            small(all != null && all >= failed && `of ${amount(all)}`),
+          ]
+        : [all ? "0" : "–"],
   },
   {
     title: `Last ${amount((capacity * stepSeconds) / 60)} min`,
     narrow: "hide",
-    cell: ({ history, stale, note, state }) => [sparkline(history, capacity, toneOf(stale ? "old log" : (note ?? state)))],
+    cell: ({ history, stale, note, state }) => [
+      sparkline(history, capacity, toneOf(stale ? "old log" : (note ?? state))),
+    ],
   },
-  { title: "Last event", key: "last_event_age_seconds", number: true, cell: (server) => [ago(server.last_event_age_seconds)] },
+  {
+    title: "Last event",
+    key: "last_event_age_seconds",
+    number: true,
+    cell: (server) => [ago(server.last_event_age_seconds)],
+  },
 ];
 
 /** @type {Column<LiveBenchmark>[]} */
@@ -91,7 +104,11 @@ export const BENCHMARK_COLUMNS = [
   { title: "Tag", cell: ({ tag, tool }) => [tag ?? "–", small(tool)] },
   { title: "Source", cell: ({ server, host }) => [server, small(host)] },
   { title: "Model", narrow: "wide", cell: ({ model }) => [model ?? "–"] },
-  { title: "Concurrency", number: true, cell: (run) => [run.concurrency ?? "–", small(run.request_rate && `${run.request_rate} requests/s`)] },
+  {
+    title: "Concurrency",
+    number: true,
+    cell: (run) => [run.concurrency ?? "–", small(run.request_rate && `${run.request_rate} requests/s`)],
+  },
   { title: "Prefill", number: true, cell: (run) => [figure(run.prefill_tps)] },
   { title: "Decode", number: true, cell: (run) => [figure(run.decode_tps)] },
   { title: "Output", number: true, cell: (run) => [figure(run.output_tps)] },

@@ -14,12 +14,19 @@ const START_COLUMNS = [
   {
     title: "What changed",
     narrow: "wide",
-    cell: ({ changes }) => changes.map(({ name, from, to }) => element("div", { class: "warn" }, `${name}: ${from} → ${to}`)),
+    cell: ({ changes }) =>
+      changes.map(({ name, from, to }) => element("div", { class: "warn" }, `${name}: ${from} → ${to}`)),
   },
   {
     title: "Settings",
     narrow: "wide",
-    cell: ({ settings }) => [small(Object.entries(settings).map(([name, value]) => `${name} ${amount(value)}`).join(" · "))],
+    cell: ({ settings }) => [
+      small(
+        Object.entries(settings)
+          .map(([name, value]) => `${name} ${amount(value)}`)
+          .join(" · "),
+      ),
+    ],
   },
 ];
 
@@ -38,7 +45,13 @@ export function showServer(server, incidents, { live, openUntil, lead, more = []
       "article",
       { "data-key": server.id },
       element("p", {}, element("a", { href: "#" }, "← All servers")),
-      element("h2", { id: "name" }, server.server, " ", small([server.model, server.engine, whereabouts(server)].filter(Boolean).join(" · "))),
+      element(
+        "h2",
+        { id: "name" },
+        server.server,
+        " ",
+        small([server.model, server.engine, whereabouts(server)].filter(Boolean).join(" · ")),
+      ),
       lead,
       incidentList(incidents, { live, ofOneServer: true }),
       section(

@@ -22,7 +22,9 @@ let completeAt;
 function showLiveServer({ server, incidents, ready }) {
   patch(find("#totals"), []);
   if (!server) {
-    const why = ready ? "This exporter does not have that server. It may have been forgotten, or be with another exporter. " : "";
+    const why = ready
+      ? "This exporter does not have that server. It may have been forgotten, or be with another exporter. "
+      : "";
     patch(find("main"), [element("p", { id: "empty" }, why, element("a", { href: "#" }, "See all servers"))]);
     return;
   }
@@ -49,7 +51,13 @@ async function refresh() {
   const request = ++latestRequest;
   const id = location.hash.slice(1);
   const { filter, condition, order, limit } = choice;
-  const query = new URLSearchParams({ filter, condition, sort: order.key, order: order.descending ? "descending" : "ascending", limit: `${limit}` });
+  const query = new URLSearchParams({
+    filter,
+    condition,
+    sort: order.key,
+    order: order.descending ? "descending" : "ascending",
+    limit: `${limit}`,
+  });
   const status = await fetch(id ? `server.json?${id}` : `status.json?${query}`, { signal: AbortSignal.timeout(10000) })
     .then((response) => (response.ok ? response.json() : null))
     .catch(() => null);
@@ -74,7 +82,10 @@ function choose(change) {
   refresh();
 }
 
-document.addEventListener("input", ({ target }) => target instanceof HTMLInputElement && choose({ filter: target.value }));
+document.addEventListener(
+  "input",
+  ({ target }) => target instanceof HTMLInputElement && choose({ filter: target.value }),
+);
 onClick("data-condition", (word) => choose({ condition: choice.condition === word ? "" : word }));
 onClick("data-sort", (key) => choose({ order: nextOrder(choice.order, key, serverColumns(0, 0)) }));
 onClick("data-more", () => choose({ limit: choice.limit + ROWS_PER_STEP }));

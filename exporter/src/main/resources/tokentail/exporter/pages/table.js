@@ -9,7 +9,8 @@ import { naturalOrder } from "./format.js";
  * @param {{ order?: Order, key?: (row: Row) => string }} options
  */
 export function table(columns, rows, { order, key } = {}) {
-  const classOf = (/** @type {Column<Row>} */ column) => [column.number && "number", column.narrow].filter(Boolean).join(" ");
+  const classOf = (/** @type {Column<Row>} */ column) =>
+    [column.number && "number", column.narrow].filter(Boolean).join(" ");
   const headings = columns.map((column) =>
     element(
       "th",
@@ -24,7 +25,9 @@ export function table(columns, rows, { order, key } = {}) {
     element(
       "tr",
       { "data-key": key?.(row) },
-      ...columns.map((column) => element("td", { class: classOf(column), "data-title": column.title }, ...column.cell(row))),
+      ...columns.map((column) =>
+        element("td", { class: classOf(column), "data-title": column.title }, ...column.cell(row)),
+      ),
     ),
   );
   return element("table", {}, element("thead", {}, element("tr", {}, ...headings)), element("tbody", {}, ...body));
@@ -39,7 +42,10 @@ export function table(columns, rows, { order, key } = {}) {
  * @returns {Order}
  */
 export function nextOrder(order, key, columns) {
-  return { key, descending: order.key === key ? !order.descending : !!columns.find((column) => column.key === key)?.number };
+  return {
+    key,
+    descending: order.key === key ? !order.descending : !!columns.find((column) => column.key === key)?.number,
+  };
 }
 
 /**
@@ -51,7 +57,8 @@ export function nextOrder(order, key, columns) {
 export function sorted(rows, order, valueOf) {
   return rows.toSorted((left, right) => {
     const [a, b] = [left, right].map((row) => valueOf(row, order.key));
-    const sign = typeof a === "string" || typeof b === "string" ? naturalOrder(`${a ?? ""}`, `${b ?? ""}`) : (a ?? -1) - (b ?? -1);
+    const sign =
+      typeof a === "string" || typeof b === "string" ? naturalOrder(`${a ?? ""}`, `${b ?? ""}`) : (a ?? -1) - (b ?? -1);
     return order.descending ? -sign : sign;
   });
 }

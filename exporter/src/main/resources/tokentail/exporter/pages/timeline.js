@@ -39,15 +39,28 @@ export function timeline(servers, incidents) {
       return bar(since, first + until, `${toneOf(state)} ${state}`, 0, 10, `${state} from ${dateAndTime(since)}`);
     });
     const marks = (incidents.get(server.id) ?? []).map((incident) =>
-      bar(epoch(incident.start), epoch(incident.start) + (incident.seconds ?? 0), `${toneOf(incident.kind)} incident`, 11, 7, sentence(incident)),
+      bar(
+        epoch(incident.start),
+        epoch(incident.start) + (incident.seconds ?? 0),
+        `${toneOf(incident.kind)} incident`,
+        11,
+        7,
+        sentence(incident),
+      ),
     );
     const link = { href: `#${server.id}` };
     return [
       element("a", { ...link, title: `${server.server} · ${whereabouts(server)}` }, server.server),
-      element("a", { ...link, tabindex: -1 }, drawing("svg", { viewBox: "0 0 1000 18", preserveAspectRatio: "none" }, ...states, ...marks)),
+      element(
+        "a",
+        { ...link, tabindex: -1 },
+        drawing("svg", { viewBox: "0 0 1000 18", preserveAspectRatio: "none" }, ...states, ...marks),
+      ),
     ];
   });
-  const ticks = TICKS.map((part) => element("span", {}, apart ? duration(part * span) : timeLabel(from + part * span, span / 4)));
+  const ticks = TICKS.map((part) =>
+    element("span", {}, apart ? duration(part * span) : timeLabel(from + part * span, span / 4)),
+  );
   const key = ["serving", "idle", "starting", "stopped", "stalled"].map((state) =>
     element("span", { class: `key ${toneOf(state)} ${state}` }, state === "stalled" ? "stalled or crashed" : state),
   );

@@ -1,7 +1,5 @@
 // The JSON that the pages draw. PageJson, ServerRecord and StatusReport write it.
 
-declare const uPlot: typeof import("uplot");
-
 type Child = Node | string | false | null | undefined;
 type Figure = number | null | undefined;
 

@@ -1,0 +1,132 @@
+package tokentail.cli;
+
+import org.jspecify.annotations.Nullable;
+import tokentail.exporter.pages.FrontEnd;
+import tokentail.exporter.report.Terminal;
+import tokentail.exporter.story.Reading;
+import tokentail.exporter.report.Report;
+import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.IncidentKind;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import tokentail.exporter.replay.Selection;
+import java.util.List;
+import java.time.Instant;
+import picocli.CommandLine.Option;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.nio.file.Path;
+import java.util.Set;
+import tokentail.exporter.report.ReportText;
+import picocli.CommandLine.Mixin;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Spec;
+import static java.util.Objects.requireNonNull;
+
+@Command(
+    name = "report",
+    description = {
+      "Say what happened: each incident with its onset, cause and cost, and how each server did.",
+      "A PATH may also be a tar or zip archive, or - for standard input. With no PATH, Kafka is read."
+    })
+final class ReportCommand implements Callable<Integer> {
+  enum Format {
+    TEXT,
+    JSON,
+    HTML
+  }
+
+  private static final String ANY = "any";
+
+  @Spec private @Nullable CommandSpec command;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "text, json or html. Default: by the extension of --output, else text.")
+  @Nullable Format format;
+
+  @Option(names = "--output", paramLabel = "FILE", description = "Where to write. Default: standard output.")
+  @Nullable Path output;
+
+  @Option(
+      names = "--fail-on",
+      paramLabel = "KIND",
+      split = ",",
+      description = "Exit with 3 if there was an incident of such a kind, or of any.")
+  List<String> failOn = new ArrayList<>();
+
+  @Mixin final SourceOptions source = new SourceOptions();
+  @Mixin final SelectionOptions selectionOptions = new SelectionOptions();
+  @Mixin final JudgingOptions judging = new JudgingOptions();
+  @Mixin final KafkaOptions kafkaOptions = new KafkaOptions();
+  @Mixin final CommonOptions common = new CommonOptions();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Set<String> fatalKinds;
+    Selection selection;
+    try {
+      fatalKinds = fatalKinds();
+      selection = selectionOptions.selection(Instant.now(), source.zone);
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(requireNonNull(command).commandLine(), String.valueOf(e.getMessage()));
+    }
+    Format chosen = format != null ? format : Output.formatOf(output, Format.TEXT);
+    ExportSettings settings = judging.settings();
+    ObjectNode json;
+    boolean incomplete = false;
+    try (ProgressLine progress = new ProgressLine(false);
+        Report report = new Report(selection, settings, progress)) {
+      if (source.paths.isEmpty()) {
+        Replays.run(kafkaOptions, selection, Map.of(), settings, progress,
+            replay -> {
+              replay.readWithWarmUp(report::add);
+              return replay;
+            });
+        json = report.finish(List.of(), (file, offset) -> null, chosen == Format.HTML);
+      } else {
+        try (Reading reading = source.reading()) {
+          reading.quiet();
+          reading.numberLines();
+          reading.read(report::add, () -> {}, share -> progress.report("reading", share));
+          json = report.finish(reading.files(), reading::lineAt, chosen == Format.HTML);
+          incomplete = reading.isIncomplete();
+        }
+      }
+    }
+    write(json, chosen);
+    if (incomplete || Report.isEmpty(json)) {
+      return Main.FAILED;
+    }
+    return fatalKinds.stream().anyMatch(json.path("counts")::has) ? Main.FOUND : 0;
+  }
+
+  private Set<String> fatalKinds() {
+    List<String> kinds = Stream.of(IncidentKind.values()).map(IncidentKind::toString).toList();
+    for (String kind : failOn) {
+      if (!kind.equals(ANY) && !kinds.contains(kind)) {
+        throw new IllegalArgumentException(
+            "--fail-on '%s' is not a kind of incident: choose among %s, or any".formatted(kind, String.join(", ", kinds)));
+      }
+    }
+    return Set.copyOf(failOn.contains(ANY) ? kinds : failOn);
+  }
+
+  private void write(ObjectNode json, Format chosen) {
+    Output.writeText(
+        output,
+        switch (chosen) {
+          case TEXT -> ReportText.of(json);
+          case JSON -> json.toPrettyString() + "\n";
+          case HTML -> FrontEnd.standalone("report.js", json);
+        });
+    if (!Output.isStdout(output)) {
+      Output.writeText(null, Terminal.text(json.path("verdict")) + "\nThe report is in " + output + "\n");
+    }
+  }
+}

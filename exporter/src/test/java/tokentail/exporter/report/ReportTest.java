@@ -1,0 +1,146 @@
+package tokentail.exporter.report;
+
+import tokentail.exporter.ExportSettings;
+import tokentail.events.Body;
+import java.time.Duration;
+import java.util.Set;
+import tokentail.events.Source;
+import tokentail.events.Request;
+import tokentail.events.Origin;
+import com.fasterxml.jackson.databind.JsonNode;
+import tokentail.exporter.replay.Selection;
+import java.util.Map;
+import tokentail.events.Lifecycle;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import tokentail.events.Observation;
+import org.junit.jupiter.api.Test;
+import tokentail.events.DecodeBatch;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+class ReportTest {
+  private static final long START = 1_772_409_600_000L;
+
+  private final Report report =
+      new Report(
+          new Selection(null, null, List.of(), List.of(), Set.of()),
+          new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(24), 100),
+          (stage, share) -> {});
+
+  @AfterEach
+  void close() {
+    report.close();
+  }
+
+  private void log(String server, long second, Body body) {
+    long millis = START + 1000 * second;
+    Source source = new Source("h", server, "/" + server + ".log", Map.of());
+    report.add(new Observation(source, second, Origin.LOG, false, millis, millis, false, "sglang", "m", null, body));
+  }
+
+  private static DecodeBatch decode(long running, long queued, double tps) {
+    return new DecodeBatch(running, queued, 700 * running, running / 1000.0, tps, null, null, null, null, null, Map.of());
+  }
+
+  private void work(String server, long from, long to, long queued, double tps) {
+    for (long second = from; second < to; second++) {
+      log(server, second, decode(25, queued, tps));
+    }
+  }
+
+  private JsonNode finish() {
+    return report.finish(List.of(), (file, offset) -> offset + 1, true);
+  }
+
+  @Test
+  void callsADrainHealthyAndGivesItsPeak() {
+    for (int line = 0; line <= 90; line++) {
+      log("a", line, decode(940 - 10 * line, 0, 47_000 - 500 * line));
+    }
+
+    assertEquals(
+        "No incident: a healthy drain from 940 to 40 requests, peak 47,000 tokens/s.",
+        finish().path("verdict").asText());
+  }
+
+  @Test
+  void aSlowdownHasItsOnsetLengthLineAndCost() {
+    work("a", 0, 1800, 0, 1000);
+    work("a", 1800, 2400, 0, 400);
+    work("a", 2400, 3000, 0, 1000);
+    JsonNode incidents = finish().path("incidents");
+
+    assertEquals(List.of("slow"), incidents.findValuesAsText("kind"));
+    assertEquals(1801, incidents.at("/0/line").asDouble(), 60);
+    assertEquals(600, incidents.at("/0/seconds").asDouble(), 90);
+    assertEquals(600 * 600, incidents.at("/0/lost_tokens").asDouble(), 600 * 600 * 0.3);
+  }
+
+  @Test
+  void aCrashCostsWhatWasInFlightAndTheTokensUntilTheNextStart() {
+    work("a", 0, 600, 3, 1000);
+    log("a", 600, new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.OOM));
+    log("a", 900, new Lifecycle(Lifecycle.State.READY, null));
+    work("a", 901, 1000, 0, 1000);
+    JsonNode crash = finish().at("/incidents/0");
+
+    assertEquals("oom", crash.path("reason").asText());
+    assertEquals(28, crash.path("requests_affected").asInt());
+    assertEquals(300_000, crash.path("lost_tokens").asDouble(), 15_000);
+  }
+
+  @Test
+  void aLogThatEndsWithWorkInFlightIsNotHoursOfOutage() {
+    work("copied", 0, 300, 4, 1000);
+    work("other", 0, 4 * 3600, 0, 1000);
+    JsonNode json = finish();
+
+    assertEquals(
+        "Its log ends with 25 requests running and 4 queued: hung, killed or copied early",
+        json.at("/incidents/0/summary").asText());
+    assertFalse(json.at("/incidents/0").has("seconds") || json.at("/incidents/0").has("lost_tokens"));
+  }
+
+  @Test
+  void percentilesAreExact() {
+    for (int n = 1; n <= 1000; n++) {
+      double ttft = (n * 7 % 1000 + 1) / 1000.0;
+      log("a", n, new Request(null, 50L, 11L, null, ttft, 2.0, null, null, null, "stop", false, null, null, null));
+    }
+    JsonNode ttft = finish().at("/servers/0/latency/ttft_seconds");
+
+    assertEquals(0.5, ttft.path("p50").asDouble(), 0.001);
+    assertEquals(0.99, ttft.path("p99").asDouble(), 0.001);
+    assertEquals(1.0, ttft.path("max").asDouble());
+  }
+
+  @Test
+  void aLimitIsGivenOnlyNearTheLoadsThatWereSeen() {
+    for (int second = 0; second < 700; second++) {
+      log("near", second, decode(second + 1, 0, 50.0 * (second + 1)));
+      log("far", second, decode(second / 10 + 1, 0, 50.0 * (second / 10 + 1)));
+    }
+    JsonNode servers = finish().path("servers");
+
+    assertFalse(servers.at("/0/capacity").has("running_at_full_cache"), "far");
+    assertEquals(950, servers.at("/1/capacity/running_at_full_cache").asInt());
+    assertEquals(0.91, servers.at("/1/share_of_model").asDouble(), 0.01);
+  }
+
+  @Test
+  void aStartSaysWhatChanged() {
+    log("a", 0, new Lifecycle(Lifecycle.State.STARTING, null, null, "0.5.1", Map.of("tp_size", 8.0, "dp_size", 1.0)));
+    log("a", 60, new Lifecycle(Lifecycle.State.STOPPED, null));
+    log("a", 90, new Lifecycle(Lifecycle.State.STARTING, null, null, "0.5.2", Map.of("tp_size", 4.0, "dp_size", 1.0)));
+
+    assertEquals(List.of("version", "tp_size"), finish().at("/servers/0/starts/1/changes").findValuesAsText("name"));
+  }
+
+  @Test
+  void aNameCannotDriveTheTerminal() {
+    work("a\033[2J\u202eb", 0, 5, 0, 1000);
+
+    assertFalse(ReportText.of(finish()).matches("(?s).*[\033\u202e].*"));
+  }
+}
