@@ -1,0 +1,31 @@
+"""`report` on one long log, and on a fleet's day."""
+
+import json
+import random
+import shutil
+from pathlib import Path
+
+from harness import TOKENTAIL, Bench, Cost, Process, check_count, heading, row
+from loads import SGLANG, vllm
+
+
+def measure(bench: Bench, name: str, logs: Path, servers: int, lines: int) -> None:
+    page = bench.new_folder() / "report.html"
+    cost = Cost.median(Process(TOKENTAIL, "report", logs, "--output", page).finish() for _ in range(bench.runs))
+    data = json.loads(page.read_text().partition('id="data">')[2].partition("</script>")[0])
+    check_count("report", len(data["servers"]), servers)
+    check_count("report", sum(file["lines_recognised"] for file in data["files"]), lines)
+    row(name, f"{lines / cost.seconds:,.0f}", f"{cost.peak_mib:.0f}", f"{page.stat().st_size / 1e6:.1f}")
+    shutil.rmtree(logs)
+
+
+def report(bench: Bench) -> None:
+    heading("`report --output report.html`", "Lines/s", "Peak RSS, MiB", "Page, MB")
+    for lines in (bench.lines, 5 * bench.lines):
+        logs = bench.new_folder()
+        SGLANG.write(logs / "server.log", lines)
+        measure(bench, f"one SGLang log of {lines:,} lines", logs, 1, lines)
+    logs, rng = bench.new_folder(), random.Random(1)
+    for server in range(200):
+        (logs / f"server{server}.log").write_text("".join(vllm(200 * n, rng) + "\n" for n in range(8640)))
+    measure(bench, "200 vLLM servers for a day", logs, 200, 200 * 8640)
