@@ -1,5 +1,6 @@
 package tokentail.ingest.parse;
 
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
@@ -165,5 +166,10 @@ public final class LogParser {
     framer.save(state);
     StoredState.putVersion(state);
     return new Checkpoint(framer.resumeAt(), state, records.container.held());
+  }
+
+  /** Whether a checkpoint's state is of a log whose lines have shown their engine. */
+  public static boolean knowsAnEngine(@Nullable JsonNode state) {
+    return state != null && !state.path("servers").isEmpty();
   }
 }

@@ -10,6 +10,9 @@ public interface ParserSink {
   /** Adds to the counts of lines. A JSON value counts as one line. */
   void lines(long read, long recognised);
 
+  /** The lines so far show which engine writes them, even if none is a record yet. */
+  default void engineKnown() {}
+
   /** Input at this offset of the current file was dropped. */
   void skipped(Skip reason, long offset);
 

@@ -155,6 +155,9 @@ final class RecordReader {
   void reportCounts() {
     if (read > 0) {
       sink.lines(read, recognised);
+      if (!servers.isEmpty()) {
+        sink.engineKnown();
+      }
     }
     read = 0;
     recognised = 0;

@@ -1,5 +1,12 @@
 package tokentail.ingest.tail;
 
+import java.util.Set;
+import tokentail.events.PathStatus;
+import tokentail.ingest.tail.find.PathGlob;
+import java.util.HashSet;
+
+import tokentail.events.PathStatus.Problem;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -39,6 +46,9 @@ final class FollowedLog implements ProbedLog {
   final String server;
   final Generations generations;
 
+  /** The given paths that lead to this log. */
+  final Set<PathGlob> patterns = new HashSet<>(2);
+
   private final TailContext context;
   private final LogState state = new LogState();
   private final LogSink sink;
@@ -46,6 +56,7 @@ final class FollowedLog implements ProbedLog {
   private final LogWatcher watcher;
   private final @Nullable Position saved;
   private @Nullable LogReader reader;
+  private boolean hasUnreadableFile;
 
   FollowedLog(
       Found found,
@@ -69,6 +80,10 @@ final class FollowedLog implements ProbedLog {
             context.report(),
             context.clock().system(),
             outlet());
+    patterns.add(found.pattern());
+    if (saved != null && (saved.events() > 0 || LogParser.knowsAnEngine(saved.parser()))) {
+      sink.summary().knowFormat();
+    }
   }
 
   /** Where the log's events go: through the prober, if its server is probed. */
@@ -154,6 +169,7 @@ final class FollowedLog implements ProbedLog {
         return;
       }
 
+      hasUnreadableFile = plan.hasUndecidedFile();
       if (plan.liveFileIsUndecided()) {
         state.fail(context.now());
       } else {
@@ -288,6 +304,27 @@ final class FollowedLog implements ProbedLog {
               saved != null && saved.events() > 0,
               context.now());
     }
+  }
+
+  /** What has come of the log in this run. */
+  PathStatus status() {
+    PathStatus read = sink.summary().status((found.only() == null ? found.live() : found.only()).toString());
+    return new PathStatus(
+        read.path(), 1, read.linesRead(), read.linesRecognised(), problem(read.problem()));
+  }
+
+  private @Nullable Problem problem(@Nullable Problem ofLines) {
+    if (state.isFailing() || hasUnreadableFile) {
+      return Problem.UNREADABLE;
+    }
+    if (ofLines != Problem.EMPTY && ofLines != Problem.UNKNOWN_FORMAT) {
+      return ofLines;
+    }
+    if (!hasCaughtUp()) {
+      return null;
+    }
+    // An earlier run read the lines that are there, and knew none.
+    return saved != null && size() > 0 ? Problem.UNKNOWN_FORMAT : ofLines;
   }
 
   /** Whether the log has been read to its end at least once, or cannot be. */

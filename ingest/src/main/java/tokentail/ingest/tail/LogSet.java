@@ -33,6 +33,7 @@ final class LogSet {
   private final Map<Path, FollowedLog> logs = new LinkedHashMap<>();
   private final Map<String, List<FollowedLog>> byServer = new HashMap<>();
   private final Set<Path> overLimit = new HashSet<>();
+  final PathStatuses statuses;
   private long scannedAtMillis;
   private @Nullable MovedFiles movedFiles;
 
@@ -49,6 +50,7 @@ final class LogSet {
             context.clock().system(),
             live -> logs.containsKey(live) || positions.dormant().containsKey(live),
             context.report()::unreadable);
+    statuses = new PathStatuses(discovery, logs.values());
     for (Position position : positions.dormant().values()) {
       if (position.goneSinceMillis() == 0) {
         names.reserve(position.server(), Path.of(position.via()));
@@ -122,6 +124,7 @@ final class LogSet {
       FollowedLog followed = logs.get(log.live());
       if (followed != null) {
         followed.want(log.only());
+        statuses.leadsTo(log.pattern(), followed);
       }
     }
   }

@@ -1,5 +1,7 @@
 package tokentail.ingest.tail;
 
+import tokentail.events.PathStatus;
+
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Clock;
@@ -41,6 +43,7 @@ import tokentail.ingest.tail.report.Reporter;
 public final class Tailer implements AutoCloseable {
   private static final int TURN_BYTES = 256 << 10;
   private static final long DISCOVERY_MILLIS = 750;
+  private static final long PATHS_MILLIS = 2_000;
   private static final long SWEEP_MILLIS = 60_000;
 
   /** A log that is read less far than the others by this much is named as behind. */
@@ -55,6 +58,8 @@ public final class Tailer implements AutoCloseable {
   private final AtomicLong heldBytes = new AtomicLong();
   private final AtomicLong lagBytes = new AtomicLong();
   private long sweptAtMillis;
+  private List<PathStatus> paths = List.of();
+  private long pathsAtMillis;
 
   /** Logs whose live path is among the {@code refused} are left alone. */
   public Tailer(
@@ -233,6 +238,24 @@ public final class Tailer implements AutoCloseable {
       }
     }
     return new Behind(others, behind);
+  }
+
+  /**
+   * What has come of each log, of each folder that cannot be listed, and of each given path that
+   * leads to no log.
+   */
+  public List<PathStatus> fileStatuses() {
+    return logs.statuses.ofFiles();
+  }
+
+  /** What has come of each given path, and of the files below that have a problem. */
+  List<PathStatus> pathStatuses() {
+    long now = context.now();
+    if (logs.scannedAtMillis() != 0 && Math.abs(now - pathsAtMillis) >= PATHS_MILLIS) {
+      pathsAtMillis = now;
+      paths = logs.statuses.ofGivenPaths();
+    }
+    return paths;
   }
 
   public long lagBytes() {

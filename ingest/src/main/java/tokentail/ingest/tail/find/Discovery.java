@@ -31,6 +31,8 @@ public final class Discovery {
   private final BiConsumer<Path, IOException> unreadable;
   private final Predicate<Path> known;
   private final Set<PathGlob> matched = new HashSet<>();
+  private final Set<PathGlob> ledToFile = new HashSet<>();
+  private final Map<PathGlob, List<Path>> closed = new HashMap<>();
   private Map<Visit, Folders.Listing> visited = new HashMap<>();
 
   /**
@@ -64,6 +66,7 @@ public final class Discovery {
   public List<Found> scan() {
     Map<Visit, Folders.Listing> before = visited;
     visited = new HashMap<>();
+    closed.clear();
     List<Found> found = new ArrayList<>();
     for (Search search : searches) {
       for (PathGlob pattern : search.paths()) {
@@ -73,12 +76,23 @@ public final class Discovery {
     return found;
   }
 
+  public List<PathGlob> patterns() {
+    return searches.stream().flatMap(search -> search.paths().stream()).toList();
+  }
+
   /** The patterns that have led to no file so far. */
   public List<PathGlob> unmatched() {
-    return searches.stream()
-        .flatMap(search -> search.paths().stream())
-        .filter(pattern -> !matched.contains(pattern))
-        .toList();
+    return patterns().stream().filter(pattern -> !matched.contains(pattern)).toList();
+  }
+
+  /** Whether the pattern has ever matched a file, even one that is too old to be read. */
+  public boolean ledToFile(PathGlob pattern) {
+    return ledToFile.contains(pattern);
+  }
+
+  /** The paths that the last scan for this pattern could not look into. */
+  public List<Path> closedTo(PathGlob pattern) {
+    return closed.getOrDefault(pattern, List.of());
   }
 
   /** The log of a stored position, if the searches still ask for it. Its files need not exist. */
@@ -125,8 +139,7 @@ public final class Discovery {
           consider(folder.resolve(name), listing.families().getOrDefault(name, List.of()));
         }
       } catch (IOException e) {
-        matched.add(pattern);
-        unreadable.accept(base, e);
+        cannotList(base, e);
       }
     }
 
@@ -160,9 +173,14 @@ public final class Discovery {
       } catch (NoSuchFileException e) {
         visited.remove(new Visit(pattern, folder));
       } catch (IOException e) {
-        matched.add(pattern);
-        unreadable.accept(folder, e);
+        cannotList(folder, e);
       }
+    }
+
+    private void cannotList(Path path, IOException error) {
+      matched.add(pattern);
+      closed.computeIfAbsent(pattern, unused -> new ArrayList<>()).add(path);
+      unreadable.accept(path, error);
     }
 
     @SuppressWarnings("ReferenceEquality") // An unchanged folder keeps its listing.
@@ -180,6 +198,7 @@ public final class Discovery {
           continue;
         }
         matched.add(pattern);
+        ledToFile.add(pattern);
         try {
           Path file =
               entry.link()

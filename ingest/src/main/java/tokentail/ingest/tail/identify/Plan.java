@@ -50,4 +50,9 @@ public record Plan(
   public void close() {
     candidates.forEach(Candidate::close);
   }
+
+  /** Whether any of the log's files could not be read. */
+  public boolean hasUndecidedFile() {
+    return !undecided.isEmpty();
+  }
 }

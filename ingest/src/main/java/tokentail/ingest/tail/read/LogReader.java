@@ -1,5 +1,7 @@
 package tokentail.ingest.tail.read;
 
+import tokentail.events.PathStatus.Problem;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -303,6 +305,7 @@ public final class LogReader {
         return ReadOutcome.WAIT;
       }
       context.report().damaged(generation.path(), generation.unreadBytes());
+      sink.summary().note(Problem.DAMAGED);
       generation.abandon();
       return ReadOutcome.END;
     }

@@ -1,5 +1,7 @@
 package tokentail.ingest.tail.read;
 
+import tokentail.events.PathStatus.Problem;
+
 import io.micrometer.core.instrument.Clock;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -63,6 +65,7 @@ public final class LogSink implements ParserSink {
   public void notALog(Path path, String content) {
     if (!passedOver) {
       passedOver = true;
+      summary.note(Problem.NOT_A_LOG);
       report.countSkipped("not_a_log");
       report.warn(
           path
@@ -97,8 +100,13 @@ public final class LogSink implements ParserSink {
 
   @Override
   public void lines(long read, long recognised) {
-    summary.addLines(read);
+    summary.addLines(read, recognised);
     report.lines(read, recognised);
+  }
+
+  @Override
+  public void engineKnown() {
+    summary.knowFormat();
   }
 
   @Override

@@ -1,5 +1,9 @@
 package tokentail.ingest.tail.report;
 
+import tokentail.events.PathStatus;
+
+import tokentail.events.PathStatus.Problem;
+
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Locale;
@@ -18,7 +22,10 @@ public final class LogSummary {
   private final Map<EventType, long[]> counts = new EnumMap<>(EventType.class);
   private long events;
   private long lines;
+  private long recognised;
   private long skipped;
+  private boolean knownFormat;
+  private @Nullable Problem noted;
   private @Nullable Observation last;
   private @Nullable Body lastValues;
 
@@ -42,8 +49,32 @@ public final class LogSummary {
     return body instanceof Benchmark ? 2 : body instanceof Request ? 1 : 0;
   }
 
-  public void addLines(long count) {
-    lines += count;
+  public void addLines(long read, long recognised) {
+    lines += read;
+    this.recognised += recognised;
+  }
+
+  /** The log is in a known format, even if no line of this run is a record. */
+  public void knowFormat() {
+    knownFormat = true;
+  }
+
+  /** Notes a problem that the lines do not show, such as damage. The first is kept. */
+  public void note(Problem problem) {
+    noted = noted == null ? problem : noted;
+  }
+
+  /** What came of the log, once it has been read to its end. */
+  public PathStatus status(String path) {
+    return new PathStatus(path, 1, lines, recognised, problem());
+  }
+
+  private @Nullable Problem problem() {
+    if (knownFormat || events > 0 || recognised > 0) {
+      // A log's lines can follow binary data.
+      return noted == Problem.NOT_A_LOG ? null : noted;
+    }
+    return noted != null ? noted : sawText() ? Problem.UNKNOWN_FORMAT : Problem.EMPTY;
   }
 
   public void addSkipped() {
