@@ -26,6 +26,11 @@
       <artifactId>commons-compress</artifactId>
       <version>1.28.0</version>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.20.0</version>
+    </dependency>
     <!-- Commons Compress decodes xz with this, and zstd with the library that Kafka brings. -->
     <dependency>
       <groupId>org.tukaani</groupId>

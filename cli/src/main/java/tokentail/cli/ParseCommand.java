@@ -1,5 +1,7 @@
 package tokentail.cli;
 
+import tokentail.ingest.once.Reading;
+
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Clock;
@@ -34,45 +36,16 @@ import tokentail.ingest.tail.Tailer;
         "Print the events of files as JSON Lines, with no Kafka. A PATH of - is standard input.")
 final class ParseCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(ParseCommand.class);
-  private static final String STDIN = "-";
 
   @Mixin final SourceOptions source = new SourceOptions();
   @Mixin final CommonOptions common = new CommonOptions();
 
   @Override
   public Integer call() throws IOException {
-    Map<Boolean, List<String>> byPipe =
-        source.paths.stream().collect(Collectors.partitioningBy(ParseCommand::isPipe));
-    TailSettings settings =
-        new TailSettings(
-            source.host(),
-            source.sources(requireNonNull(byPipe.get(false)), List.of()),
-            TailSettings.Mode.PARSE,
-            source.ignoreOlder,
-            null,
-            source.maxFiles,
-            0,
-            Duration.ZERO);
-    TailReport report = new TailReport(new SimpleMeterRegistry(), settings);
-    try (EventPrinter printer = new EventPrinter(new FileOutputStream(FileDescriptor.out));
-        Tailer tailer =
-            new Tailer(settings, List.of(), Set.of(), printer::print, report, Clock.SYSTEM)) {
-      do {
-        tailer.watch();
-      } while (tailer.read(() -> true));
-      for (String pipe : requireNonNull(byPipe.get(true))) {
-        try (InputStream input = pipe.equals(STDIN) ? System.in : new FileInputStream(pipe)) {
-          StreamReader.read(
-              input,
-              pipe.equals(STDIN) ? "/dev/stdin" : pipe,
-              settings,
-              source.zone,
-              printer::print,
-              report,
-              printer::send);
-        }
-      }
-
+    Reading reading = source.reading();
+    try (reading;
+        EventPrinter printer = new EventPrinter(new FileOutputStream(FileDescriptor.out))) {
+      reading.read(printer::print, printer::send, share -> {});
     } catch (UncheckedIOException e) {
       if (Failure.reason(requireNonNull(e.getCause())).contains("broken pipe")) {
         return 0;
@@ -83,13 +56,7 @@ final class ParseCommand implements Callable<Integer> {
               + "): check where standard output goes",
           e);
     }
-    LOG.info("{}", report.total());
-    return report.isIncomplete() || report.events() == 0 ? Main.FAILED : 0;
-  }
-
-  private static boolean isPipe(String name) {
-    Path path = Path.of(name);
-    return name.equals(STDIN)
-        || (Files.isReadable(path) && !Files.isRegularFile(path) && !Files.isDirectory(path));
+    LOG.info("{}", reading.total());
+    return reading.isIncomplete() || reading.events() == 0 ? Main.FAILED : 0;
   }
 }

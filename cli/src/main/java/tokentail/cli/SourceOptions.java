@@ -1,5 +1,9 @@
 package tokentail.cli;
 
+import tokentail.ingest.tail.TailSettings;
+
+import tokentail.ingest.once.Reading;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -75,6 +79,14 @@ final class SourceOptions {
       throw new ParameterException(spec.commandLine(), String.valueOf(e.getMessage()), e);
     }
     return sources;
+  }
+
+  /** A reading of all the paths, once and to their ends. */
+  Reading reading() {
+    List<String> files = paths.stream().filter(path -> !Reading.isPipe(path)).toList();
+    TailSettings settings =
+        new TailSettings(host(), sources(files, List.of()), TailSettings.Mode.PARSE, ignoreOlder, null, maxFiles, 0, Duration.ZERO);
+    return new Reading(settings, paths.stream().filter(Reading::isPipe).toList(), zone);
   }
 
   String host() {

@@ -47,7 +47,7 @@ public record SourceSpec(
     return new SourceSpec(paths, exclude, null, null, Map.of(), zone, 1);
   }
 
-  Search search() {
+  public Search search() {
     return new Search(
         paths.stream().map(PathPattern::glob).toList(),
         exclude.stream().map(PathPattern::glob).toList(),

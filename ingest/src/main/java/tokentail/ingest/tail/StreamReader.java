@@ -1,5 +1,8 @@
 package tokentail.ingest.tail;
 
+import java.util.function.ObjIntConsumer;
+import tokentail.events.PathStatus;
+
 import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,35 +34,33 @@ public final class StreamReader {
       Consumer<Observation> events,
       TailReport report,
       Runnable whenIdle) {
-    Path path = Path.of(name).toAbsolutePath();
-    Reporter reporter = report.reporter();
-    String server =
-        Rotation.withoutExtension(Compression.withoutSuffix(path.getFileName().toString()));
-    LogSink sink = new LogSink(path, settings.backfill(), reporter, Clock.SYSTEM, events);
-    LogParser parser =
-        new LogParser(
-            new ParserSettings(settings.host(), server, false, Map.of(), null, zone, 1),
-            sink,
-            null);
-    parser.lookAheadForStamps();
-    parser.open(0, path.toString(), 0);
-    byte[] buffer = new byte[256 << 10];
-    try (InputStream text = Compression.textOf(input)) {
-      for (int length; (length = text.read(buffer)) >= 0; ) {
-        for (int from = 0; from < length || parser.backlogged(); ) {
-          from += parser.feed(buffer, from, length, now());
-        }
-        whenIdle.run();
-      }
-    } catch (IOException e) {
-      reporter.unreadable(path, e);
-    }
-    parser.endOfInput(now());
-    reporter.caughtUp(path, sink.summary(), false, now().observedAtMillis());
+    read(input, name, settings, zone, events, report, (bytes, length) -> whenIdle.run());
   }
 
-  private static ReadTime now() {
-    long now = Clock.SYSTEM.wallTime();
-    return new ReadTime(now, now, true);
+  /** As above, but shows each piece of text to {@code afterPiece}, and says what the pipe gave. */
+  public static PathStatus read(
+      InputStream input,
+      String name,
+      TailSettings settings,
+      ZoneId zone,
+      Consumer<Observation> events,
+      TailReport report,
+      ObjIntConsumer<byte[]> afterPiece) {
+    Path path = Path.of(name).toAbsolutePath();
+    ParserSettings server = new ParserSettings(settings.host(), serverOf(path), false, Map.of(), null, zone, 1);
+    StreamLog log = new StreamLog(settings, server, events, report, new byte[256 << 10]);
+    log.begin(path, path.toString(), Clock.SYSTEM::wallTime);
+    PathStatus.Problem problem = null;
+    try (InputStream text = Compression.textOf(input)) {
+      log.read(text, afterPiece);
+    } catch (IOException e) {
+      problem = log.failed(e);
+    }
+    return log.end(/* last= */ true, problem);
+  }
+
+  /** The name of the server that writes to a pipe. */
+  public static String serverOf(Path pipe) {
+    return Rotation.withoutExtension(Compression.withoutSuffix(pipe.getFileName().toString()));
   }
 }

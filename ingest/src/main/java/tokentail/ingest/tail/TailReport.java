@@ -36,7 +36,7 @@ public final class TailReport {
     return reporter.total();
   }
 
-  Reporter reporter() {
+  public Reporter reporter() {
     return reporter;
   }
 }

@@ -1,5 +1,7 @@
 package tokentail.ingest.tail;
 
+import java.util.LinkedHashMap;
+
 import tokentail.events.PathStatus;
 
 import static java.util.Objects.requireNonNull;
@@ -256,6 +258,18 @@ public final class Tailer implements AutoCloseable {
       paths = logs.statuses.ofGivenPaths();
     }
     return paths;
+  }
+
+  /** The tar and zip files that were passed over, with the way to each. */
+  public Map<Path, Found> archives() {
+    Map<Path, Found> archives = new LinkedHashMap<>();
+    logs.all().forEach(log -> log.generations.archives().forEach(file -> archives.put(file, log.found)));
+    return archives;
+  }
+
+  /** The names of the servers whose logs have text. */
+  public Set<String> servers() {
+    return logs.all().stream().filter(log -> !log.generations.all().isEmpty()).map(log -> log.server).collect(Collectors.toSet());
   }
 
   public long lagBytes() {

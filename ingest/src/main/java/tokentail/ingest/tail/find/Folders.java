@@ -32,7 +32,7 @@ public final class Folders {
   private static final long MAX_AGE_MILLIS = 10_000;
 
   /** By name, but with kubelet's {@code 9.log} before its {@code 10.log}. */
-  private static final Comparator<String> NAME_ORDER =
+  public static final Comparator<String> NAME_ORDER =
       Comparator.comparingInt(Folders::leadingDigits).thenComparing(Comparator.naturalOrder());
 
   /** A regular file, or a link to one. */

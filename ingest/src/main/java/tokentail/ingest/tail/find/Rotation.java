@@ -34,7 +34,7 @@ public final class Rotation {
    * name without an extension, such as {@code worker.2}, counts as rotated only if {@code worker}
    * exists beside it: it may be the log of a second worker.
    */
-  static String liveName(String name, Predicate<String> existsBeside) {
+  public static String liveName(String name, Predicate<String> existsBeside) {
     String plain = Compression.withoutSuffix(name);
     Matcher rotated = SUFFIX.matcher(plain);
     if (!rotated.matches()) {

@@ -1,5 +1,10 @@
 package tokentail.ingest.tail.identify;
 
+import java.io.EOFException;
+import java.util.zip.ZipException;
+
+import tokentail.ingest.compress.ArchiveFormat;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -40,6 +45,18 @@ public final class Candidate {
       content().rest();
     }
     return head;
+  }
+
+  /** Whether this is a tar or zip file, which holds other files instead of a log's text. */
+  boolean isArchive() throws IOException {
+    byte[] start = new byte[ArchiveFormat.SIGNATURE_BYTES];
+    try {
+      return ArchiveFormat.of(start, content().read(0, start, start.length)) != null;
+    } catch (EOFException | ZipException e) {
+      return false; // Reading it will report the damage.
+    } finally {
+      content().rest();
+    }
   }
 
   /** Whether the file begins with all of the generation's known text. */

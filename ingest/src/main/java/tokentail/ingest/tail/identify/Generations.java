@@ -1,5 +1,7 @@
 package tokentail.ingest.tail.identify;
 
+import java.util.TreeSet;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;
@@ -60,6 +62,8 @@ public final class Generations {
   /** The files as the last accepted survey saw them. */
   private Map<Path, FileStat> surveyed = Map.of();
 
+  private final Set<Path> archives = new TreeSet<>();
+
   private boolean wantsAll;
   private long nextId;
   private long undecidedSinceMillis;
@@ -102,6 +106,11 @@ public final class Generations {
     try (Content content = Content.open(context.files(), generation.path(), generation.stat())) {
       return content.read(offset, into, into.length);
     }
+  }
+
+  /** The tar and zip files that were passed over. */
+  public Set<Path> archives() {
+    return archives;
   }
 
   public boolean sawFiles() {
@@ -211,6 +220,11 @@ public final class Generations {
           || context.ageLimit().ignores(file.stat, context.now())
           || (!offered.contains(file.path) && adoption.offer(file))) {
         nothingNew.add(file.stat);
+      } else if (file.isArchive()) {
+        nothingNew.add(file.stat);
+        if (archives.add(file.path)) {
+          context.report().archive(file.path);
+        }
       } else {
         fresh.add(file);
       }

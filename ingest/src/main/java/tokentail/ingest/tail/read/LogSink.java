@@ -66,12 +66,7 @@ public final class LogSink implements ParserSink {
     if (!passedOver) {
       passedOver = true;
       summary.note(Problem.NOT_A_LOG);
-      report.countSkipped("not_a_log");
-      report.warn(
-          path
-              + " holds "
-              + content
-              + ", not a log, and is passed over: narrow the paths or exclude it");
+      report.notALog(path, content);
     }
   }
 

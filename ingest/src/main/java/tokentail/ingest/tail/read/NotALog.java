@@ -1,5 +1,7 @@
 package tokentail.ingest.tail.read;
 
+import java.util.stream.IntStream;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import tokentail.ingest.tail.find.FileStat;
@@ -12,7 +14,7 @@ import tokentail.ingest.tail.identify.OpenFiles;
  */
 public final class NotALog {
   /** A smaller file is soon read, whatever it holds. */
-  static final int LEAST_BYTES = 1 << 20;
+  public static final int LEAST_BYTES = 1 << 20;
 
   private static final int SAMPLES = 32;
   private static final int SAMPLE_BYTES = 4096;
@@ -40,19 +42,24 @@ public final class NotALog {
     boolean endsInText = false;
     for (int n = 0; n <= SAMPLES; n++) {
       int length = file.read(from + (to - from - block.length) / SAMPLES * n, block, block.length);
-      int written = 0;
-      int controls = 0;
-      for (int i = 0; i < length; i++) {
-        written += block[i] == 0 ? 0 : 1;
-        controls += isNeverPrinted(block[i]) ? 1 : 0;
-      }
-      // One random byte in ten is such a character.
-      boolean isBinary = controls * 50 > written;
-      endsInText = written > 0 && !isBinary;
+      boolean isBinary = isBinary(block, length);
+      endsInText = !isBinary && IntStream.range(0, length).anyMatch(i -> block[i] != 0);
       binary += isBinary ? 1 : 0;
       text += endsInText ? 1 : 0;
     }
     return binary > text && !endsInText;
+  }
+
+  /** Whether a block is binary data. One of zeros is not. */
+  public static boolean isBinary(byte[] block, int length) {
+    int written = 0;
+    int controls = 0;
+    for (int i = 0; i < length; i++) {
+      written += block[i] == 0 ? 0 : 1;
+      controls += isNeverPrinted(block[i]) ? 1 : 0;
+    }
+    // One random byte in ten is such a character.
+    return controls * 50 > written;
   }
 
   /** The control characters other than NUL and those that drive a terminal. */

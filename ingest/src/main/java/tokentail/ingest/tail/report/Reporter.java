@@ -36,6 +36,8 @@ public final class Reporter {
   private long logs;
   private long events;
   private boolean incomplete;
+  private boolean quiet;
+  private boolean opensArchives;
 
   /** An agent that {@code follows} its logs tries again, so it warns where others give an error. */
   public Reporter(MeterRegistry meters, boolean follows) {
@@ -106,6 +108,29 @@ public final class Reporter {
 
   public void warn(String message) {
     LOG.warn("{}", message);
+  }
+
+  /** From now on, what each file gave is said only with {@code --verbose}. Losses still are. */
+  public void quiet() {
+    quiet = true;
+  }
+
+  /** Says that the owner reads tar and zip files itself, so that they need no warning. */
+  public void opensArchives() {
+    opensArchives = true;
+  }
+
+  public void archive(Path path) {
+    if (!opensArchives) {
+      countSkipped("archive");
+      warn(path + " is a tar or zip archive, and is passed over: read it with `tokentail report`, or unpack it");
+    }
+  }
+
+  public void notALog(Path path, String content) {
+    countSkipped("not_a_log");
+    LOG.atLevel(quiet ? Level.DEBUG : Level.WARN)
+        .log("{} holds {}, not a log, and is passed over: narrow the paths or exclude it", path, content);
   }
 
   /** Says once why some input is left out. */
@@ -200,16 +225,15 @@ public final class Reporter {
   /** Says what a log gave, when it has first been read to its end. */
   public void caughtUp(Path path, LogSummary summary, boolean gaveEventsBefore, long nowMillis) {
     events += summary.events();
-    if (++logs == MAX_DESCRIBED + 1) {
+    if (++logs == MAX_DESCRIBED + 1 && !quiet) {
       LOG.info("More files follow; --verbose lists them all");
     }
-    boolean listed = logs <= MAX_DESCRIBED;
+    boolean listed = logs <= MAX_DESCRIBED && !quiet;
     if (summary.events() > 0 || gaveEventsBefore) {
       LOG.atLevel(listed ? Level.INFO : Level.DEBUG)
           .log("{}: {}", path, summary.describe(nowMillis));
     } else if (!follows
         && !summary.sawText()
-        && Files.exists(path)
         && path.toFile().length() == 0) {
       LOG.atLevel(listed ? Level.WARN : Level.DEBUG)
           .log("{} is empty: check that the server's output goes there", path);
