@@ -1,5 +1,7 @@
 package tokentail.ingest.tail.read;
 
+import tokentail.events.PathStatus.Problem;
+
 import io.micrometer.core.instrument.Clock;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -63,12 +65,8 @@ public final class LogSink implements ParserSink {
   public void notALog(Path path, String content) {
     if (!passedOver) {
       passedOver = true;
-      report.countSkipped("not_a_log");
-      report.warn(
-          path
-              + " holds "
-              + content
-              + ", not a log, and is passed over: narrow the paths or exclude it");
+      summary.note(Problem.NOT_A_LOG);
+      report.notALog(path, content);
     }
   }
 
@@ -97,8 +95,13 @@ public final class LogSink implements ParserSink {
 
   @Override
   public void lines(long read, long recognised) {
-    summary.addLines(read);
+    summary.addLines(read, recognised);
     report.lines(read, recognised);
+  }
+
+  @Override
+  public void engineKnown() {
+    summary.knowFormat();
   }
 
   @Override
