@@ -3,7 +3,7 @@ package tokentail.cli;
 import org.jspecify.annotations.Nullable;
 import tokentail.exporter.pages.FrontEnd;
 import tokentail.exporter.report.Terminal;
-import tokentail.exporter.story.Reading;
+import tokentail.ingest.once.Reading;
 import tokentail.exporter.report.Report;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.IncidentKind;
