@@ -120,7 +120,11 @@ class RealServersTest {
           watched.sum(CRASHES, ""),
           "a wrong model, and a second process that failed on the port");
 
-      server.children().forEach(ProcessHandle::destroyForcibly);
+      // Ollama replaces a runner without a word if a request comes before it has seen the exit.
+      for (ProcessHandle runner : server.children().toList()) {
+        runner.destroyForcibly();
+        runner.onExit().join();
+      }
       watched.awaitAnswer("/api/generate", GENERATE);
       watched.awaitSum(1, CRASHES, "");
       watched.awaitState("idle");

@@ -51,6 +51,9 @@ public final class Committer implements AutoCloseable {
   private long readThroughMillis;
   private long refusedAtNanos;
 
+  /** Set once Kafka has refused a heartbeat, which the names of files can make large. */
+  private boolean bareHeartbeats;
+
   /**
    * Does no I/O.
    *
@@ -121,6 +124,13 @@ public final class Committer implements AutoCloseable {
       for (Share share : shares) {
         offerAlone(share, commit);
       }
+      commitEndingAlone(commit);
+    }
+  }
+
+  private void commitEndingAlone(Commit commit) throws InterruptedException {
+    if (!offerWithEnding(List.of(), List.of(), commit)) {
+      bareHeartbeats = true;
       // If even this is refused, the fault is the topic's and no log's, and everything waits.
       Session.Transaction ending = withEnding(List.of(), List.of(), commit);
       session.commit(ending);
@@ -185,8 +195,10 @@ public final class Committer implements AutoCloseable {
       long lagBytes = commit.status().lagBytes() + blocked.unpublishedBytes();
       Behind unread = commit.status().behind();
       Behind behind =
-          (unread.equals(Behind.NONE) ? new Behind(reached, Map.of()) : unread)
-              .holding(held, readThrough);
+          bareHeartbeats
+              ? Behind.NONE
+              : (unread.equals(Behind.NONE) ? new Behind(reached, Map.of()) : unread)
+                  .holding(held, readThrough);
       writer.writeTo(
           new Heartbeat(host, now, readThrough, lagBytes, lostBytes, gaps, commit.last(), behind),
           (json, length) -> heartbeat.add(Arrays.copyOf(json, length)));

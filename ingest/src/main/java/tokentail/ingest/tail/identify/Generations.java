@@ -188,7 +188,8 @@ public final class Generations {
    */
   public boolean accept(Plan plan, Adoption adoption, boolean rewriteIsLoss) throws IOException {
     context.report().lost(live, plan.bytesCutOff(), "was truncated, and its copy lacks the end");
-    boolean proposes = !plan.fresh().isEmpty() || !plan.vanished().isEmpty();
+    boolean proposes =
+        !plan.fresh().isEmpty() || !plan.vanished().isEmpty() || !plan.undecided().isEmpty();
     if ((proposes && !stoodStill(plan)) || mustWait(plan)) {
       return false;
     }
