@@ -1,5 +1,7 @@
 package tokentail.cli;
 
+import tokentail.exporter.report.ReportFormat;
+
 import org.jspecify.annotations.Nullable;
 import tokentail.exporter.pages.FrontEnd;
 import tokentail.exporter.report.Terminal;
@@ -34,12 +36,6 @@ import static java.util.Objects.requireNonNull;
       "A PATH may also be a tar or zip archive, or - for standard input. With no PATH, Kafka is read."
     })
 final class ReportCommand implements Callable<Integer> {
-  enum Format {
-    TEXT,
-    JSON,
-    HTML
-  }
-
   private static final String ANY = "any";
 
   @Spec private @Nullable CommandSpec command;
@@ -48,7 +44,7 @@ final class ReportCommand implements Callable<Integer> {
       names = "--format",
       paramLabel = "FORMAT",
       description = "text, json or html. Default: by the extension of --output, else text.")
-  @Nullable Format format;
+  @Nullable ReportFormat format;
 
   @Option(names = "--output", paramLabel = "FILE", description = "Where to write. Default: standard output.")
   @Nullable Path output;
@@ -76,30 +72,33 @@ final class ReportCommand implements Callable<Integer> {
     } catch (IllegalArgumentException e) {
       throw new ParameterException(requireNonNull(command).commandLine(), String.valueOf(e.getMessage()));
     }
-    Format chosen = format != null ? format : Output.formatOf(output, Format.TEXT);
+    ReportFormat chosen = format != null ? format : Output.formatOf(output, ReportFormat.TEXT);
     ExportSettings settings = judging.settings();
     ObjectNode json;
     boolean incomplete = false;
     try (ProgressLine progress = new ProgressLine(false);
-        Report report = new Report(selection, settings, progress)) {
+        Report report = new Report(selection, settings, chosen, progress)) {
       if (source.paths.isEmpty()) {
         Replays.run(kafkaOptions, selection, Map.of(), settings, progress,
             replay -> {
               replay.readWithWarmUp(report::add);
               return replay;
             });
-        json = report.finish(List.of(), (file, offset) -> null, chosen == Format.HTML);
+        json = report.finish(List.of(), (file, offset) -> null);
       } else {
         try (Reading reading = source.reading()) {
           reading.quiet();
           reading.numberLines();
           reading.read(report::add, () -> {}, share -> progress.report("reading", share));
-          json = report.finish(reading.files(), reading::lineAt, chosen == Format.HTML);
+          json = report.finish(reading.files(), reading::lineAt);
           incomplete = reading.isIncomplete();
         }
       }
     }
-    write(json, chosen);
+    Output.writeText(output, chosen.write(json));
+    if (!Output.isStdout(output)) {
+      Output.writeText(null, Terminal.text(json.path("verdict")) + "\nThe report is in " + output + "\n");
+    }
     if (incomplete || Report.isEmpty(json)) {
       return Main.FAILED;
     }
@@ -115,18 +114,5 @@ final class ReportCommand implements Callable<Integer> {
       }
     }
     return Set.copyOf(failOn.contains(ANY) ? kinds : failOn);
-  }
-
-  private void write(ObjectNode json, Format chosen) {
-    Output.writeText(
-        output,
-        switch (chosen) {
-          case TEXT -> ReportText.of(json);
-          case JSON -> json.toPrettyString() + "\n";
-          case HTML -> FrontEnd.standalone("report.js", json);
-        });
-    if (!Output.isStdout(output)) {
-      Output.writeText(null, Terminal.text(json.path("verdict")) + "\nThe report is in " + output + "\n");
-    }
   }
 }

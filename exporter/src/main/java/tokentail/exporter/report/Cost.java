@@ -7,8 +7,11 @@ import tokentail.exporter.incidents.IncidentKind;
 import tokentail.exporter.story.Column;
 import tokentail.exporter.story.Points;
 
-/** An estimate of what an incident cost, from the server's points before it and during it. */
-record Cost(Incident incident, long endMillis, Points points, int workers) {
+/** An estimate of what an incident cost, from the server's points before it and during it.
+ *
+ * @param troubledWorkers how many of the workers had such an incident at the time
+ */
+record Cost(Incident incident, long endMillis, Points points, int workers, long troubledWorkers) {
   private static final long BEFORE_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private long startMillis() {
@@ -40,7 +43,8 @@ record Cost(Incident incident, long endMillis, Points points, int workers) {
 
   private double inFlight() {
     Map<String, Double> figures = incident.finding().figures();
-    if (incident.kind() == IncidentKind.STALLED && figures.containsKey("running")) {
+    // A stall's own figures are those of one worker.
+    if (incident.kind() == IncidentKind.STALLED && figures.containsKey("running") && workers <= 1) {
       return figures.getOrDefault("running", 0.0) + figures.getOrDefault("queued", 0.0);
     }
     boolean wasAtWork = tokensBefore() > 0 || during(Column.TOKENS) > 0;
@@ -62,8 +66,9 @@ record Cost(Incident incident, long endMillis, Points points, int workers) {
               rateBefore() * (double) (endMillis - startMillis()) / 1000 - during(Column.TOKENS));
       case SLOW, SLOW_ROLLOUT, SLOWER_THAN_PEERS, DECAY -> {
         double ratio = incident.finding().figures().getOrDefault("ratio", Double.NaN);
-        // The slow worker made `ratio` of what each of the others made.
-        double ownShare = ratio * share() / (1 - share() + ratio * share());
+        // A slow worker made `ratio` of what each healthy one made.
+        double slowShare = Math.min(1, share() * (double) troubledWorkers);
+        double ownShare = ratio * share() / (1 - slowShare + ratio * slowShare);
         // A decay is a slide, and reached its ratio only at the verdict.
         double part = incident.kind() == IncidentKind.DECAY ? 0.5 : 1;
         yield part * during(Column.TOKENS) * ownShare * (1 / ratio - 1);

@@ -1,5 +1,7 @@
 package tokentail.exporter.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -16,20 +18,39 @@ final class Episodes {
   /** A server in a crash loop can have any number. Further ones are only counted. */
   static final int MOST = 10_000;
 
+  private static final int GROUPS_TO_TRY = 4;
+
   /** Counts the incidents of all servers. */
   static final class Tally {
     final Map<IncidentKind, Long> kinds = new EnumMap<>(IncidentKind.class);
+    private final boolean joinsWorkers;
     private int kept;
+
+    /** If it joins workers, their incidents of one kind that overlap in time count as one. */
+    Tally(boolean joinsWorkers) {
+      this.joinsWorkers = joinsWorkers;
+    }
   }
 
-  record Episode(@Nullable String model, Incident incident) {}
+  record Episode(@Nullable String model, Incident incident) {
+    long startMillis() {
+      return incident.finding().onset().timeMillis();
+    }
+
+    private boolean goesWith(Episode earlier) {
+      return incident.kind() == earlier.incident.kind()
+          && incident.worker() != null
+          && earlier.incident.worker() != null
+          && startMillis() < requireNonNullElse(earlier.incident.endMillis(), Long.MAX_VALUE);
+    }
+  }
 
   private record Key(IncidentKind kind, @Nullable String worker, Place onset) {}
 
   private final Tally tally;
   private final long fromMillis;
   private final Map<Key, Episode> open = new LinkedHashMap<>(2);
-  private final List<Episode> ended = new ArrayList<>(0);
+  private final List<List<Episode>> ended = new ArrayList<>(0);
   private long count;
 
   /** Incidents that ended before {@code fromMillis} are left out. */
@@ -48,10 +69,22 @@ final class Episodes {
   }
 
   private void keep(Episode episode) {
-    count++;
-    tally.kinds.merge(episode.incident().kind(), 1L, Long::sum);
-    if (tally.kept++ < MOST) {
-      ended.add(episode);
+    List<Episode> group =
+        ended.subList(Math.max(0, ended.size() - GROUPS_TO_TRY), ended.size()).stream()
+            .filter(others -> episode.goesWith(others.get(others.size() - 1)))
+            .findFirst()
+            .orElse(null);
+    if (group == null || !tally.joinsWorkers) {
+      count++;
+      tally.kinds.merge(episode.incident().kind(), 1L, Long::sum);
+    }
+    if (tally.kept++ >= MOST) {
+      return;
+    }
+    if (group == null) {
+      ended.add(new ArrayList<>(List.of(episode)));
+    } else {
+      group.add(episode);
     }
   }
 
@@ -75,8 +108,8 @@ final class Episodes {
             .anyMatch(key -> key.kind() == IncidentKind.SLOW || key.kind() == IncidentKind.DECAY);
   }
 
-  /** Call once, at the end of the history. */
-  List<Episode> finish() {
+  /** Call once, at the end of the history. Each list holds the incidents that several workers had at once, or else one. */
+  List<List<Episode>> finish() {
     open.values().forEach(this::keep);
     open.clear();
     return ended;

@@ -45,11 +45,14 @@ public final class Report implements AutoCloseable {
   private final EventWriter writer = new EventWriter();
   private final Set<Source> sources = new HashSet<>();
   private final Map<Labels, ServerRecord> records = new HashMap<>();
-  private final Episodes.Tally tally = new Episodes.Tally();
+  private final Episodes.Tally tally;
+  private final ReportFormat format;
   private @Nullable Source lastSource;
   private long nowMillis;
 
-  public Report(Selection selection, ExportSettings settings, Progress progress) {
+  public Report(Selection selection, ExportSettings settings, ReportFormat format, Progress progress) {
+    this.format = format;
+    this.tally = new Episodes.Tally(format.joinsWorkers());
     this.selection = selection;
     this.settings = settings;
     this.progress = progress;
@@ -81,7 +84,7 @@ public final class Report implements AutoCloseable {
    * @param lineAt gives the number of the line at an offset of a file, or null
    */
   public ObjectNode finish(
-      List<PathStatus> files, BiFunction<String, Long, @Nullable Long> lineAt, boolean withPlots) {
+      List<PathStatus> files, BiFunction<String, Long, @Nullable Long> lineAt) {
     long servers =
         sources.stream()
             .map(source -> List.of(source.host(), source.server(), source.labels()))
@@ -95,7 +98,7 @@ public final class Report implements AutoCloseable {
             .toList();
     List<ObjectNode> incidents =
         inRange.stream()
-            .flatMap(record -> record.incidents(settings.idleAfter().toMillis()).stream())
+            .flatMap(record -> record.incidents(format.joinsWorkers(), settings.idleAfter().toMillis()).stream())
             .sorted(comparing(incident -> Instant.parse(incident.path("start").asText())))
             .toList();
     locate(incidents, lineAt);
@@ -114,7 +117,7 @@ public final class Report implements AutoCloseable {
     json.putArray("incidents").addAll(incidents);
     ArrayNode rows = json.putArray("servers");
     inRange.forEach(
-        record -> rows.add(record.json(settings.objectives(), sampleMillis, withPlots)));
+        record -> rows.add(record.json(settings.objectives(), sampleMillis, format.hasPlots())));
     addShares(rows);
     ArrayNode paths = json.putArray("files");
     files.forEach(file -> PageJson.path(paths.addObject(), file));

@@ -20,7 +20,7 @@ import tokentail.exporter.incidents.Words;
  * A report for a terminal: the verdict, the incidents, the servers, and the files that gave
  * nothing.
  */
-public final class ReportText {
+final class ReportText {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -37,7 +37,7 @@ public final class ReportText {
             .collect(groupingBy(server -> server.path("server").asText(), Collectors.counting()));
   }
 
-  public static String of(JsonNode report) {
+  static String of(JsonNode report) {
     return new ReportText(report).write();
   }
 
@@ -49,7 +49,7 @@ public final class ReportText {
               .formatted(time(report.get("from")), time(report.get("to"))));
     }
     report.path("incidents").forEach(this::incident);
-    if (report.path("incidents").size() == Episodes.MOST) {
+    if (report.path("incidents").size() < Verdict.incidents(report)) {
       out.append(
           "\nNo more than %s incidents are listed.\n".formatted(Words.amount(Episodes.MOST)));
     }

@@ -1,5 +1,8 @@
 package tokentail.exporter.report;
 
+import java.util.Comparator;
+import java.util.Collections;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -136,32 +139,46 @@ final class ServerRecord implements Follower {
   }
 
   /** Call once, before {@link #json}. */
-  List<ObjectNode> incidents(long idleAfterMillis) {
-    Points points = story.view().points();
+  List<ObjectNode> incidents(boolean joinWorkers, long idleAfterMillis) {
     List<ObjectNode> rows = new ArrayList<>();
-    for (Episodes.Episode episode : episodes.finish()) {
-      Incident incident = episode.incident();
-      ObjectNode json =
-          PageJson.incident(PageJson.name(PageJson.object(), source), incident)
-              .put("model", episode.model());
-      long startMillis = incident.finding().onset().timeMillis();
-      long endMillis = requireNonNullElse(incident.endMillis(), Math.max(startMillis, lastMillis));
-      // Other logs went on and made this one look quiet, but nothing shows that its own time
-      // passed.
-      boolean unwitnessed =
-          incident.endMillis() == null && endMillis - startMillis < idleAfterMillis;
-      if (unwitnessed && incident.kind() == IncidentKind.STALLED && lastReading != null) {
-        json.put("summary", "Its log ends " + inFlight(lastReading) + ": " + CUT_SHORT);
+    for (List<Episodes.Episode> group : episodes.finish()) {
+      for (List<Episodes.Episode> shown : joinWorkers ? List.of(group) : group.stream().map(List::of).toList()) {
+        rows.add(incident(shown, workersOf(group), idleAfterMillis));
       }
-      Cost cost = new Cost(incident, endMillis, points, workers.size());
-      putWhole(json, "requests_affected", cost.requests());
-      if (!unwitnessed) {
-        json.put("seconds", (endMillis - startMillis) / 1000);
-        putWhole(json, "lost_tokens", cost.lostTokens());
-      }
-      rows.add(PageJson.withoutNulls(json));
     }
     return rows;
+  }
+
+  private static long workersOf(List<Episodes.Episode> group) {
+    return group.stream().map(episode -> episode.incident().worker()).distinct().count();
+  }
+
+  /** The earliest of the group speaks for it, and the costs are added up. */
+  private ObjectNode incident(List<Episodes.Episode> group, long troubledWorkers, long idleAfterMillis) {
+    Episodes.Episode first = Collections.min(group, Comparator.comparingLong(Episodes.Episode::startMillis));
+    Incident last = group.get(group.size() - 1).incident();
+    ObjectNode json = PageJson.incident(PageJson.name(PageJson.object(), source), first.incident()).put("model", first.model());
+    long joined = workersOf(group);
+    if (joined > 1) {
+      json.put("worker", first.incident().worker() + " and " + Words.count((double) joined - 1, "other worker"));
+    }
+    json.put("end", last.endMillis() == null ? null : PageJson.time(last.endMillis()));
+    long openUntil = Math.max(first.startMillis(), lastMillis);
+    long lengthMillis = requireNonNullElse(last.endMillis(), openUntil) - first.startMillis();
+    // Other logs went on and made this one look quiet, but nothing shows that its own time passed.
+    boolean unwitnessed = last.endMillis() == null && lengthMillis < idleAfterMillis;
+    if (unwitnessed && last.kind() == IncidentKind.STALLED && lastReading != null) {
+      json.put("summary", "Its log ends " + inFlight(lastReading) + ": " + CUT_SHORT);
+    }
+    Points points = story.view().points();
+    List<Cost> costs = group.stream().map(Episodes.Episode::incident)
+        .map(each -> new Cost(each, requireNonNullElse(each.endMillis(), openUntil), points, workers.size(), troubledWorkers)).toList();
+    putWhole(json, "requests_affected", costs.stream().mapToDouble(Cost::requests).sum());
+    if (!unwitnessed) {
+      json.put("seconds", lengthMillis / 1000);
+      putWhole(json, "lost_tokens", costs.stream().mapToDouble(Cost::lostTokens).sum());
+    }
+    return PageJson.withoutNulls(json);
   }
 
   private static String inFlight(Reading last) {

@@ -9,12 +9,16 @@ import tokentail.exporter.incidents.Words;
 final class Verdict {
   private Verdict() {}
 
+  static long incidents(JsonNode report) {
+    return report.path("counts").valueStream().mapToLong(JsonNode::asLong).sum();
+  }
+
   static String of(JsonNode report) {
     JsonNode servers = report.path("servers");
     if (servers.isEmpty()) {
       return "No server's log was found.";
     }
-    long incidents = report.path("counts").valueStream().mapToLong(JsonNode::asLong).sum();
+    long incidents = incidents(report);
     String all = Words.count(servers.size(), "server");
     if (incidents > 0) {
       long troubled =

@@ -26,7 +26,10 @@ class ReportTest {
       new Report(
           new Selection(null, null, List.of(), List.of(), Set.of()),
           new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(24), 100),
+          ReportFormat.HTML,
           (stage, share) -> {});
+
+  private String worker;
 
   @AfterEach
   void close() {
@@ -36,7 +39,7 @@ class ReportTest {
   private void log(String server, long second, Body body) {
     long millis = START + 1000 * second;
     Source source = new Source("h", server, "/" + server + ".log", Map.of());
-    report.add(new Observation(source, second, Origin.LOG, false, millis, millis, false, "sglang", "m", null, body));
+    report.add(new Observation(source, second, Origin.LOG, false, millis, millis, false, "sglang", "m", worker, body));
   }
 
   private static DecodeBatch decode(long running, long queued, double tps) {
@@ -50,7 +53,7 @@ class ReportTest {
   }
 
   private JsonNode finish() {
-    return report.finish(List.of(), (file, offset) -> offset + 1, true);
+    return report.finish(List.of(), (file, offset) -> offset + 1);
   }
 
   @Test
@@ -78,15 +81,29 @@ class ReportTest {
   }
 
   @Test
+  void workersThatSlowDownTogetherReadAsOneIncident() {
+    for (int rank = 0; rank < 4; rank++) {
+      worker = "dp" + rank;
+      work("a", 0, 1800, 0, 1000);
+      work("a", 1800, 2400, 0, 400);
+      work("a", 2400, 3000, 0, 1000);
+    }
+    JsonNode incidents = finish().path("incidents");
+
+    assertEquals(List.of("dp0 and 3 other workers"), incidents.findValuesAsText("worker"));
+    assertEquals(4 * 600 * 600, incidents.at("/0/lost_tokens").asDouble(), 4 * 600 * 600 * 0.3);
+  }
+
+  @Test
   void aCrashCostsWhatWasInFlightAndTheTokensUntilTheNextStart() {
-    work("a", 0, 600, 3, 1000);
+    work("a", 0, 600, 0, 1000);
     log("a", 600, new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.OOM));
     log("a", 900, new Lifecycle(Lifecycle.State.READY, null));
     work("a", 901, 1000, 0, 1000);
     JsonNode crash = finish().at("/incidents/0");
 
     assertEquals("oom", crash.path("reason").asText());
-    assertEquals(28, crash.path("requests_affected").asInt());
+    assertEquals(25, crash.path("requests_affected").asInt());
     assertEquals(300_000, crash.path("lost_tokens").asDouble(), 15_000);
   }
 
