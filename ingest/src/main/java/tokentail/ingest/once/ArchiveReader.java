@@ -177,7 +177,14 @@ final class ArchiveReader {
     } catch (Allowance.Exceeded e) {
       return Problem.TOO_LARGE;
     } catch (IOException e) {
-      return log.failed(e);
+      if (!isDamage(e)) {
+        return log.failed(e);
+      }
+      // If the archive itself is cut, one message about it is enough.
+      if (!isDamage(failure)) {
+        reporter.leftOut(file + " is damaged, and was read as far as it goes: restore it to get the rest");
+      }
+      return Problem.DAMAGED;
     }
   }
 }

@@ -1,5 +1,7 @@
 package tokentail.ingest.once;
 
+import tokentail.ingest.compress.Compression;
+
 import java.util.function.Function;
 import java.util.LinkedHashMap;
 import java.util.HashMap;
@@ -73,7 +75,7 @@ final class MemberLogs {
     return new ServerNames()
         .assign(
             archives.stream()
-                .map(archive -> new Found(archive.path, archive.found.via(), UNNAMED, archive.found.pattern(), null))
+                .map(archive -> new Found(archive.path, Path.of(Compression.withoutSuffix(archive.found.via().toString())), UNNAMED, archive.found.pattern(), null))
                 .toList());
   }
 

@@ -1,5 +1,10 @@
 package tokentail.ingest.once;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.io.ByteArrayOutputStream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 import java.io.IOException;
@@ -19,8 +24,12 @@ final class TarEntries implements Entries {
   /** The library holds a long name or a sparse file's map in memory, whatever its size. */
   private static final int MOST_HEADER_BYTES = 1 << 20;
 
+  private static final int GNU_REAL_SIZE_OFFSET = 483;
+  private static final Pattern PAX_SPARSE_SIZE = Pattern.compile("GNU\\.sparse\\.(?:real)?size=(\\d+)");
+
   private final InputStream counted;
   private final TarArchiveInputStream tar;
+  private @Nullable ByteArrayOutputStream headers;
   private long position;
   private long headerLimit = Long.MAX_VALUE;
 
@@ -33,6 +42,15 @@ final class TarEntries implements Entries {
             if (position > headerLimit) {
               throw new ZipException("a header is too long");
             }
+          }
+
+          @Override
+          public int read(byte[] into, int from, int length) throws IOException {
+            int count = super.read(into, from, length);
+            if (headers != null && count > 0) {
+              headers.write(into, from, count);
+            }
+            return count;
           }
 
           @Override
@@ -50,7 +68,7 @@ final class TarEntries implements Entries {
     }
     long header = (position + RECORD_BYTES - 1) / RECORD_BYTES * RECORD_BYTES;
     headerLimit = header + MOST_HEADER_BYTES;
-    TarArchiveEntry entry = Entries.orDamaged(tar::getNextEntry);
+    TarArchiveEntry entry = Entries.orDamaged(this::readHeader);
     if (entry == null) {
       checkEnd(header);
       return null;
@@ -68,6 +86,30 @@ final class TarEntries implements Entries {
                 || kind == TarConstants.LF_GNUTYPE_SPARSE);
     long size = Math.max(entry.getSize(), entry.getRealSize());
     return new Entry(entry.getName(), size, entry.getLastModifiedTime().toMillis(), regular, null);
+  }
+
+  /** The library takes the size of a huge sparse file for damage, so its headers are looked at. */
+  private @Nullable TarArchiveEntry readHeader() throws IOException {
+    ByteArrayOutputStream read = new ByteArrayOutputStream();
+    headers = read;
+    try {
+      return tar.getNextEntry();
+    } catch (IOException | IllegalArgumentException e) {
+      throw isHugeAndSparse(read.toString(ISO_8859_1)) ? new Allowance.Exceeded() : new IOException(e);
+    } finally {
+      headers = null;
+    }
+  }
+
+  /** GNU tar's own header has a size of 8 GiB or more in binary, marked by the top bit. */
+  private static boolean isHugeAndSparse(String headers) {
+    Matcher pax = PAX_SPARSE_SIZE.matcher(headers);
+    int last = headers.length() - RECORD_BYTES;
+    return pax.find()
+        ? Double.parseDouble(pax.group(1)) > Allowance.MOST_BYTES
+        : last >= 0
+            && headers.charAt(last + TarConstants.LF_OFFSET) == TarConstants.LF_GNUTYPE_SPARSE
+            && headers.charAt(last + GNU_REAL_SIZE_OFFSET) == 0x80;
   }
 
   /**
