@@ -1,34 +1,18 @@
 package tokentail.cli;
 
-import tokentail.ingest.once.Reading;
-
 import static java.util.Objects.requireNonNull;
 
-import io.micrometer.core.instrument.Clock;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.FileDescriptor;
-import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import tokentail.events.Failure;
-import tokentail.ingest.tail.StreamReader;
-import tokentail.ingest.tail.TailReport;
-import tokentail.ingest.tail.TailSettings;
-import tokentail.ingest.tail.Tailer;
+import tokentail.ingest.once.Reading;
 
 @Command(
     name = "parse",

@@ -1,9 +1,5 @@
 package tokentail.cli;
 
-import tokentail.ingest.tail.TailSettings;
-
-import tokentail.ingest.once.Reading;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -21,8 +17,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import tokentail.events.Failure;
+import tokentail.ingest.once.Reading;
 import tokentail.ingest.tail.PathPattern;
 import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.tail.TailSettings;
 
 /** Which files to read, and how to understand them. */
 final class SourceOptions {
@@ -85,7 +83,15 @@ final class SourceOptions {
   Reading reading() {
     List<String> files = paths.stream().filter(path -> !Reading.isPipe(path)).toList();
     TailSettings settings =
-        new TailSettings(host(), sources(files, List.of()), TailSettings.Mode.PARSE, ignoreOlder, null, maxFiles, 0, Duration.ZERO);
+        new TailSettings(
+            host(),
+            sources(files, List.of()),
+            TailSettings.Mode.PARSE,
+            ignoreOlder,
+            null,
+            maxFiles,
+            0,
+            Duration.ZERO);
     return new Reading(settings, paths.stream().filter(Reading::isPipe).toList(), zone);
   }
 

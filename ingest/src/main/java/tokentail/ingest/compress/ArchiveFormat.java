@@ -1,15 +1,15 @@
 package tokentail.ingest.compress;
 
-import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
-import java.io.IOException;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.BufferedInputStream;
-import org.apache.commons.io.input.CloseShieldInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarUtils;
+import org.apache.commons.io.input.CloseShieldInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The formats that pack several files into one. Either may be compressed as a whole. */
 public enum ArchiveFormat {
@@ -51,7 +51,10 @@ public enum ArchiveFormat {
     // bzip2 gives nothing before it has read a whole block of up to 900 kB.
     input.mark(4 << 20);
     try (InputStream text = Compression.textOf(CloseShieldInputStream.wrap(input))) {
-      for (int count; length < start.length && !isLine(start, length) && (count = text.read(start, length, start.length - length)) >= 0; ) {
+      for (int count;
+          length < start.length
+              && !isLine(start, length)
+              && (count = text.read(start, length, start.length - length)) >= 0; ) {
         length += count;
       }
     } catch (IOException e) {

@@ -1,8 +1,7 @@
 package tokentail.ingest.once;
 
-import java.io.InputStream;
 import java.io.IOException;
-
+import java.io.InputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /** What one archive may expand to. */

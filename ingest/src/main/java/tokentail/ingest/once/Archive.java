@@ -1,15 +1,14 @@
 package tokentail.ingest.once;
 
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.tail.find.Found;
-import java.io.IOException;
-import tokentail.ingest.compress.ArchiveFormat;
-import java.nio.file.Path;
-
 import java.io.BufferedInputStream;
+import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.compress.ArchiveFormat;
+import tokentail.ingest.tail.find.Found;
 
 /** A tar or zip file, or the copy of one that came through a pipe. */
 final class Archive implements AutoCloseable {
@@ -47,7 +46,9 @@ final class Archive implements AutoCloseable {
   /** How far the pass has come, from 0 to 1. */
   double share() {
     try {
-      return channel == null ? 0 : Math.min(1, (double) channel.position() / Math.max(1, channel.size()));
+      return channel == null
+          ? 0
+          : Math.min(1, (double) channel.position() / Math.max(1, channel.size()));
     } catch (IOException e) {
       return 0;
     }

@@ -1,31 +1,31 @@
 package tokentail.ingest.once;
 
-import java.io.InputStream;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import tokentail.ingest.tail.StreamLog;
-import java.util.List;
-import java.util.function.Consumer;
-import java.nio.file.Path;
-import tokentail.events.PathStatus;
-import java.util.stream.Collectors;
-import tokentail.ingest.tail.TailSettings;
-import tokentail.events.Observation;
-import java.io.IOException;
-import java.util.Arrays;
-import tokentail.ingest.tail.report.Reporter;
-import tokentail.ingest.compress.Compression;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.tail.TailReport;
-import java.util.Map;
-import tokentail.ingest.compress.ArchiveFormat;
-
 import java.io.BufferedInputStream;
 import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Observation;
+import tokentail.events.PathStatus;
 import tokentail.events.PathStatus.Problem;
+import tokentail.ingest.compress.ArchiveFormat;
+import tokentail.ingest.compress.Compression;
+import tokentail.ingest.tail.StreamLog;
+import tokentail.ingest.tail.TailReport;
+import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.report.Reporter;
 
 /** Reads the logs of one archive, and says what became of each member. */
 final class ArchiveReader {
@@ -40,7 +40,7 @@ final class ArchiveReader {
       Consumer<Observation> events,
       Consumer<PathStatus> statuses,
       Function<String, ObjIntConsumer<byte[]>> watcher,
-      byte[] buffer) {}
+      ByteBuffer buffer) {}
 
   final Archive archive;
   private final Context context;
@@ -66,7 +66,8 @@ final class ArchiveReader {
     if (!logs.isEmpty()) {
       try (Entries entries = archive.open();
           TempFile spool = new TempFile()) {
-        Contents contents = new Contents(entries, spool, logs.stream().flatMap(log -> log.files().stream()));
+        Contents contents =
+            new Contents(entries, spool, logs.stream().flatMap(log -> log.files().stream()));
         for (MemberLogs.Log log : logs) {
           read(contents, withoutCopies(contents, log.files()), rename.apply(log.server()));
           text.spend(0);
@@ -76,7 +77,15 @@ final class ArchiveReader {
       }
     }
     if (failure != null || logs.isEmpty()) {
-      context.statuses().accept(new PathStatus(archive.path.toString(), logs.isEmpty() && failure == null ? 0 : 1, 0, 0, explain()));
+      context
+          .statuses()
+          .accept(
+              new PathStatus(
+                  archive.path.toString(),
+                  logs.isEmpty() && failure == null ? 0 : 1,
+                  0,
+                  0,
+                  explain()));
     }
   }
 
@@ -110,12 +119,15 @@ final class ArchiveReader {
 
   /** Leaves out {@code a.log.1.gz} if {@code a.log.1} is there too, and begins with all of it. */
   private List<Member> withoutCopies(Contents contents, List<Member> files) {
-    Map<String, Member> byName = files.stream().collect(Collectors.toMap(Member::name, member -> member));
+    Map<String, Member> byName =
+        files.stream().collect(Collectors.toMap(Member::name, member -> member));
     return files.stream()
         .filter(
             member -> {
               Member original = byName.get(Compression.withoutSuffix(member.name()));
-              return original == null || original.equals(member) || !isCopy(contents, member, original);
+              return original == null
+                  || original.equals(member)
+                  || !isCopy(contents, member, original);
             })
         .toList();
   }
@@ -129,12 +141,11 @@ final class ArchiveReader {
       contents.keep(original);
       try (InputStream one = Compression.textOf(contents.open(copy));
           InputStream other = contents.open(original)) {
-        for (byte[] piece; (piece = one.readNBytes(64 << 10)).length > 0; ) {
-          if (!Arrays.equals(piece, other.readNBytes(piece.length))) {
-            return false;
-          }
-        }
-        return true;
+        byte[] piece;
+        do {
+          piece = one.readNBytes(64 << 10);
+        } while (piece.length > 0 && Arrays.equals(piece, other.readNBytes(piece.length)));
+        return piece.length == 0;
       }
     } catch (IOException e) {
       return false;
@@ -148,7 +159,7 @@ final class ArchiveReader {
             archive.found.parserSettings(context.settings().host(), server),
             context.events(),
             context.report(),
-            context.buffer());
+            context.buffer().array());
     for (int i = 0; i < files.size() && !text.isExceeded(); i++) {
       Member member = files.get(i);
       String file = archive.fileOf(member);
@@ -161,13 +172,16 @@ final class ArchiveReader {
   private @Nullable Problem read(Contents contents, Member member, StreamLog log) {
     String file = archive.fileOf(member);
     if (member.refusal() != null) {
-      reporter.leftOut("cannot read " + file + " (" + member.refusal() + "): unpack the archive first");
+      reporter.leftOut(
+          "cannot read " + file + " (" + member.refusal() + "): unpack the archive first");
       return Problem.UNREADABLE;
     }
     try {
       BufferedInputStream content = new BufferedInputStream(contents.open(member));
       if (ArchiveFormat.peek(content) != null) {
-        reporter.leftOut(file + " is an archive within an archive, and is not opened: unpack the outer one first");
+        reporter.leftOut(
+            file
+                + " is an archive within an archive, and is not opened: unpack the outer one first");
         return Problem.NESTED_ARCHIVE;
       }
       try (InputStream unpacked = text.meter(Compression.textOf(content))) {
@@ -182,7 +196,8 @@ final class ArchiveReader {
       }
       // If the archive itself is cut, one message about it is enough.
       if (!isDamage(failure)) {
-        reporter.leftOut(file + " is damaged, and was read as far as it goes: restore it to get the rest");
+        reporter.leftOut(
+            file + " is damaged, and was read as far as it goes: restore it to get the rest");
       }
       return Problem.DAMAGED;
     }

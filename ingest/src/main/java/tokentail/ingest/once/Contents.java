@@ -1,18 +1,17 @@
 package tokentail.ingest.once;
 
+import java.io.EOFException;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.HashSet;
-
-import java.io.EOFException;
-import java.io.SequenceInputStream;
 import org.apache.commons.io.input.BrokenInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The second pass over an archive. It gives members in any order, by setting aside in a temporary
@@ -30,7 +29,11 @@ final class Contents {
   Contents(Entries entries, TempFile spool, Stream<Member> members) {
     this.entries = entries;
     this.spool = spool;
-    wanted = members.filter(member -> member.refusal() == null).map(Member::place).collect(Collectors.toCollection(HashSet::new));
+    wanted =
+        members
+            .filter(member -> member.refusal() == null)
+            .map(Member::place)
+            .collect(Collectors.toCollection(HashSet::new));
   }
 
   /** A member can be opened once, or any number of times after {@link #keep}. */
@@ -41,9 +44,12 @@ final class Contents {
       wanted.remove(place);
       return entries.content();
     }
-    InputStream bytes = kept.length() == 0 ? InputStream.nullInputStream() : spool.read(kept.from(), kept.length());
+    InputStream bytes =
+        kept.length() == 0 ? InputStream.nullInputStream() : spool.read(kept.from(), kept.length());
     return Entries.guarded(
-        kept.failure() == null ? bytes : new SequenceInputStream(bytes, new BrokenInputStream(kept::failure)));
+        kept.failure() == null
+            ? bytes
+            : new SequenceInputStream(bytes, new BrokenInputStream(kept::failure)));
   }
 
   void keep(Member member) throws IOException {

@@ -1,19 +1,18 @@
 package tokentail.ingest.once;
 
-import java.io.InputStream;
-import tokentail.ingest.compress.WindowTooLargeException;
-import java.io.IOException;
-import tokentail.ingest.compress.Compression;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.compress.ArchiveFormat;
-
 import java.io.BufferedInputStream;
 import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.zip.ZipException;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.CloseShieldInputStream;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.compress.ArchiveFormat;
+import tokentail.ingest.compress.Compression;
+import tokentail.ingest.compress.WindowTooLargeException;
 
 /**
  * One pass over an archive's entries, in the order in which they are stored. Damage is thrown as
@@ -27,7 +26,8 @@ interface Entries extends Closeable {
    * @param regular false for a folder, a link or a device
    * @param refusal why the content cannot be read, and what to do about it
    */
-  record Entry(String name, long size, long modifiedMillis, boolean regular, @Nullable String refusal) {}
+  record Entry(
+      String name, long size, long modifiedMillis, boolean regular, @Nullable String refusal) {}
 
   @Nullable Entry next() throws IOException;
 

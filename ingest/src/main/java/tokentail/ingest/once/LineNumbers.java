@@ -1,19 +1,19 @@
 package tokentail.ingest.once;
 
-import java.io.InputStream;
-import java.nio.file.InvalidPathException;
-import java.util.HashMap;
-import java.nio.file.Path;
-import java.util.TreeMap;
-import java.io.IOException;
-import tokentail.ingest.compress.Compression;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.nio.file.Files;
 import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.compress.Compression;
 
 /**
  * Turns offsets into line numbers. Lines end at a line feed, as for {@code grep -n}. Their lengths
@@ -93,7 +93,9 @@ final class LineNumbers implements AutoCloseable {
       size += length;
     }
 
-    /** A length is written seven bits at a time, lowest first. The top bit says that more follow. */
+    /**
+     * A length is written seven bits at a time, lowest first. The top bit says that more follow.
+     */
     private void endLine(long next) {
       long length = next - lineStart;
       for (; length >= 0x80; length >>= 7) {

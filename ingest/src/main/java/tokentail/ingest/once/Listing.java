@@ -1,12 +1,11 @@
 package tokentail.ingest.once;
 
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
 import java.io.IOException;
-import java.util.Map;
+import java.util.LinkedHashMap;
 import java.util.List;
-
+import java.util.Map;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The first pass over an archive. Servers are named, and rotations ordered, by all the names

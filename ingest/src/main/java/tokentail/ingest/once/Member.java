@@ -1,11 +1,11 @@
 package tokentail.ingest.once;
 
 import java.nio.file.InvalidPathException;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import java.util.regex.Pattern;
-import java.util.Arrays;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A regular file in an archive.
@@ -35,7 +35,9 @@ record Member(int place, String name, long modifiedMillis, @Nullable String refu
   }
 
   private static String spellOut(Pattern characters, String text) {
-    return characters.matcher(text).replaceAll(found -> "\\\\x%02x".formatted(found.group().codePointAt(0)));
+    return characters
+        .matcher(text)
+        .replaceAll(found -> "\\\\x%02x".formatted(found.group().codePointAt(0)));
   }
 
   /** Such as {@code a/b/}, or empty. */

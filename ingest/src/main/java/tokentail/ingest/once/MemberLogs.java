@@ -1,28 +1,28 @@
 package tokentail.ingest.once;
 
-import tokentail.ingest.compress.Compression;
+import static java.util.Objects.requireNonNull;
 
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.HashMap;
-import java.util.List;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Collectors;
-import tokentail.ingest.tail.find.Found;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Set;
-import tokentail.ingest.tail.find.Folders;
-import tokentail.ingest.tail.find.ServerNames;
-import tokentail.ingest.tail.find.Search;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import tokentail.ingest.tail.find.Rotation;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import tokentail.ingest.compress.Compression;
 import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.tail.find.Folders;
+import tokentail.ingest.tail.find.Found;
 import tokentail.ingest.tail.find.PathGlob;
-import java.util.ArrayList;
-import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNull;
+import tokentail.ingest.tail.find.Rotation;
+import tokentail.ingest.tail.find.Search;
+import tokentail.ingest.tail.find.ServerNames;
 
 /** Sorts an archive's members into logs and names their servers, as is done with a folder. */
 final class MemberLogs {
@@ -30,7 +30,8 @@ final class MemberLogs {
   record Log(String server, List<Member> files) {}
 
   private static final PathGlob ROOT = new PathGlob("/");
-  private static final Search UNNAMED = SourceSpec.of(List.of(), List.of(), ZoneOffset.UTC).search();
+  private static final Search UNNAMED =
+      SourceSpec.of(List.of(), List.of(), ZoneOffset.UTC).search();
 
   private MemberLogs() {}
 
@@ -42,15 +43,21 @@ final class MemberLogs {
     List<Member> members =
         all.stream()
             .filter(member -> !isLitter(member))
-            .filter(member -> !archive.found.search().excludes(Member.asPath(archive.fileOf(member))))
+            .filter(
+                member -> !archive.found.search().excludes(Member.asPath(archive.fileOf(member))))
             .toList();
     int common = commonFolder(members).length();
     Set<String> names = members.stream().map(Member::name).collect(Collectors.toSet());
     Map<Found, List<Member>> families = new LinkedHashMap<>();
     for (Member member : members) {
-      String live = member.folder() + Rotation.liveName(member.fileName(), name -> names.contains(member.folder() + name));
+      String live =
+          member.folder()
+              + Rotation.liveName(
+                  member.fileName(), name -> names.contains(member.folder() + name));
       if (!isHidden(live.substring(common))) {
-        families.computeIfAbsent(found(live, live.substring(common)), log -> new ArrayList<>(1)).add(member);
+        families
+            .computeIfAbsent(found(live, live.substring(common)), log -> new ArrayList<>(1))
+            .add(member);
       }
     }
     Map<Path, String> servers = new ServerNames().assign(families.keySet());
@@ -75,13 +82,21 @@ final class MemberLogs {
     return new ServerNames()
         .assign(
             archives.stream()
-                .map(archive -> new Found(archive.path, Path.of(Compression.withoutSuffix(archive.found.via().toString())), UNNAMED, archive.found.pattern(), null))
+                .map(
+                    archive ->
+                        new Found(
+                            archive.path,
+                            Path.of(Compression.withoutSuffix(archive.found.via().toString())),
+                            UNNAMED,
+                            archive.found.pattern(),
+                            null))
                 .toList());
   }
 
   /** Kubernetes names are taken from the whole path, and the others from the shortened one. */
   private static Found found(String whole, String shortened) {
-    return new Found(Member.asPath("/" + whole), Member.asPath("/" + shortened), UNNAMED, ROOT, null);
+    return new Found(
+        Member.asPath("/" + whole), Member.asPath("/" + shortened), UNNAMED, ROOT, null);
   }
 
   private static Comparator<Found> inFolderOrder() {
@@ -96,7 +111,8 @@ final class MemberLogs {
   }
 
   private static boolean isHidden(String name) {
-    return Arrays.stream(name.split("/")).anyMatch(part -> part.startsWith(".") && !part.equals(".."));
+    return Arrays.stream(name.split("/"))
+        .anyMatch(part -> part.startsWith(".") && !part.equals(".."));
   }
 
   private static String commonFolder(List<Member> members) {

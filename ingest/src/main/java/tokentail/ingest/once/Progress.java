@@ -1,6 +1,5 @@
 package tokentail.ingest.once;
 
-
 import java.util.function.DoubleConsumer;
 
 /** Turns bytes read, step by step, into a share that never goes back. */

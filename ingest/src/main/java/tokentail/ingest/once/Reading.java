@@ -1,42 +1,41 @@
 package tokentail.ingest.once;
 
-import tokentail.ingest.compress.Compression;
-import tokentail.ingest.tail.read.NotALog;
-
 import io.micrometer.core.instrument.Clock;
-import java.io.InputStream;
-import tokentail.ingest.tail.StreamReader;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.function.Consumer;
-import tokentail.events.PathStatus;
-import java.util.stream.Collectors;
-import tokentail.ingest.tail.TailSettings;
-import tokentail.ingest.tail.find.Found;
-import tokentail.events.Observation;
-import java.io.IOException;
-import tokentail.ingest.tail.Tailer;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.tail.TailReport;
-import tokentail.ingest.tail.find.Search;
-import tokentail.ingest.compress.ArchiveFormat;
-import java.util.Map;
-import java.time.ZoneId;
-import java.nio.file.Files;
-import tokentail.ingest.tail.SourceSpec;
-import java.util.ArrayList;
-import tokentail.ingest.tail.find.PathGlob;
-import java.util.HashSet;
-
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.BufferedInputStream;
 import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Observation;
+import tokentail.events.PathStatus;
 import tokentail.events.PathStatus.Problem;
+import tokentail.ingest.compress.ArchiveFormat;
+import tokentail.ingest.compress.Compression;
+import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.tail.StreamReader;
+import tokentail.ingest.tail.TailReport;
+import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.Tailer;
+import tokentail.ingest.tail.find.Found;
+import tokentail.ingest.tail.find.PathGlob;
+import tokentail.ingest.tail.find.Search;
+import tokentail.ingest.tail.read.NotALog;
 
 /** Reads files, folders, pipes and archives once, to their ends, with no Kafka and no positions. */
 public final class Reading implements AutoCloseable {
@@ -96,7 +95,13 @@ public final class Reading implements AutoCloseable {
     readFiles(events, done);
     for (String pipe : pipes) {
       whenIdle.run();
-      readPipe(pipe, events, () -> { whenIdle.run(); done.tell(0); });
+      readPipe(
+          pipe,
+          events,
+          () -> {
+            whenIdle.run();
+            done.tell(0);
+          });
     }
     readArchives(events, done);
     progress.accept(1);
@@ -106,17 +111,27 @@ public final class Reading implements AutoCloseable {
     try (Tailer tailer = new Tailer(settings, List.of(), Set.of(), events, report, Clock.SYSTEM)) {
       tailer.watch();
       long size = tailer.lagBytes();
-      progress.expect(size + tailer.archives().keySet().stream().mapToLong(file -> file.toFile().length()).sum());
+      progress.expect(
+          size
+              + tailer.archives().keySet().stream()
+                  .mapToLong(file -> file.toFile().length())
+                  .sum());
       while (tailer.read(() -> tell(progress, tailer, size))) {
         tailer.watch();
       }
       progress.finish(size);
       Set<String> opened = new HashSet<>();
-      tailer.archives().forEach((path, found) -> {
-        archives.add(new Archive(path, found, null));
-        opened.addAll(List.of(path.toString(), found.live().toString()));
-      });
-      tailer.fileStatuses().stream().filter(file -> file.linesRead() > 0 || !opened.contains(file.path())).map(Reading::withBinaryTold).forEach(files::add);
+      tailer
+          .archives()
+          .forEach(
+              (path, found) -> {
+                archives.add(new Archive(path, found, null));
+                opened.addAll(List.of(path.toString(), found.live().toString()));
+              });
+      tailer.fileStatuses().stream()
+          .filter(file -> file.linesRead() > 0 || !opened.contains(file.path()))
+          .map(Reading::withBinaryTold)
+          .forEach(files::add);
       servers.addAll(tailer.servers());
     }
   }
@@ -149,10 +164,13 @@ public final class Reading implements AutoCloseable {
   private void readPipe(String pipe, Consumer<Observation> events, Runnable afterPiece) {
     Path path = Path.of(pipe.equals(STDIN) ? "/dev/stdin" : pipe).toAbsolutePath();
     String file = path.toString();
-    try (BufferedInputStream input = new BufferedInputStream(pipe.equals(STDIN) ? System.in : new FileInputStream(pipe))) {
+    try (BufferedInputStream input =
+        new BufferedInputStream(pipe.equals(STDIN) ? System.in : new FileInputStream(pipe))) {
       if (ArchiveFormat.peek(input) == null) {
         servers.add(StreamReader.serverOf(path));
-        files.add(StreamReader.read(input, file, settings, zone, events, report, watcher(file, afterPiece)));
+        files.add(
+            StreamReader.read(
+                input, file, settings, zone, events, report, watcher(file, afterPiece)));
       } else {
         archives.add(copy(input, path));
       }
@@ -175,7 +193,8 @@ public final class Reading implements AutoCloseable {
       throw e;
     }
     Search search = SourceSpec.of(List.of(), List.of(), zone).search();
-    return new Archive(pipe, new Found(pipe, pipe, search, new PathGlob(pipe.toString()), null), copy);
+    return new Archive(
+        pipe, new Found(pipe, pipe, search, new PathGlob(pipe.toString()), null), copy);
   }
 
   private ObjIntConsumer<byte[]> watcher(String file, Runnable afterPiece) {
@@ -188,7 +207,7 @@ public final class Reading implements AutoCloseable {
 
   private void readArchives(Consumer<Observation> events, Progress progress) {
     progress.expect(archives.stream().mapToLong(Archive::size).sum());
-    byte[] buffer = new byte[256 << 10];
+    ByteBuffer buffer = ByteBuffer.allocate(256 << 10);
     List<ArchiveReader> readers = new ArrayList<>();
     for (Archive archive : archives) {
       long size = archive.size();
@@ -196,8 +215,17 @@ public final class Reading implements AutoCloseable {
       archive.rest();
       progress.finish(LISTING * size);
       Runnable afterPiece = () -> progress.tell((1 - LISTING) * size * archive.share());
-      readers.add(new ArchiveReader(archive, listing,
-          new ArchiveReader.Context(settings, report, events, files::add, file -> watcher(file, afterPiece), buffer)));
+      readers.add(
+          new ArchiveReader(
+              archive,
+              listing,
+              new ArchiveReader.Context(
+                  settings,
+                  report,
+                  events,
+                  files::add,
+                  file -> watcher(file, afterPiece),
+                  buffer)));
     }
     Map<String, Long> claims =
         Stream.concat(servers.stream(), readers.stream().flatMap(ArchiveReader::servers))
@@ -211,7 +239,8 @@ public final class Reading implements AutoCloseable {
           server ->
               archive.found.configuredName() != null || claims.getOrDefault(server, 0L) == 1
                   ? server
-                  : renamed.computeIfAbsent(server, name -> unused(archiveNames.get(archive.path) + "/" + name)));
+                  : renamed.computeIfAbsent(
+                      server, name -> unused(archiveNames.get(archive.path) + "/" + name)));
       progress.finish((1 - LISTING) * archive.size());
       archive.close();
     }
@@ -233,7 +262,9 @@ public final class Reading implements AutoCloseable {
     return List.copyOf(files);
   }
 
-  /** After {@link #read}: the line, from 1, of an event's file and offset. Null if it is not known. */
+  /**
+   * After {@link #read}: the line, from 1, of an event's file and offset. Null if it is not known.
+   */
   public @Nullable Long lineAt(String file, long offset) {
     return lines.lineAt(file, offset);
   }

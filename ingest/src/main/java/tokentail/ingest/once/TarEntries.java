@@ -1,21 +1,20 @@
 package tokentail.ingest.once;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-
-import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-
-import java.io.EOFException;
 import java.util.zip.ZipException;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The entries of a tar file. */
 final class TarEntries implements Entries {
@@ -25,7 +24,8 @@ final class TarEntries implements Entries {
   private static final int MOST_HEADER_BYTES = 1 << 20;
 
   private static final int GNU_REAL_SIZE_OFFSET = 483;
-  private static final Pattern PAX_SPARSE_SIZE = Pattern.compile("GNU\\.sparse\\.(?:real)?size=(\\d+)");
+  private static final Pattern PAX_SPARSE_SIZE =
+      Pattern.compile("GNU\\.sparse\\.(?:real)?size=(\\d+)");
 
   private final InputStream counted;
   private final TarArchiveInputStream tar;
@@ -95,7 +95,9 @@ final class TarEntries implements Entries {
     try {
       return tar.getNextEntry();
     } catch (IOException | IllegalArgumentException e) {
-      throw isHugeAndSparse(read.toString(ISO_8859_1)) ? new Allowance.Exceeded() : new IOException(e);
+      throw isHugeAndSparse(read.toString(ISO_8859_1))
+          ? new Allowance.Exceeded()
+          : new IOException(e);
     } finally {
       headers = null;
     }

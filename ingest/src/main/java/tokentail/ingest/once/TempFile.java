@@ -1,18 +1,19 @@
 package tokentail.ingest.once;
 
-import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import tokentail.events.Failure;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-
 import java.nio.channels.FileChannel;
-import org.apache.commons.io.IOUtils;
+import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import org.apache.commons.compress.utils.BoundedSeekableByteChannelInputStream;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Failure;
 
-/** A file that only grows. It is made on first use and unlinked at once, so a kill leaves nothing. */
+/**
+ * A file that only grows. It is made on first use and unlinked at once, so a kill leaves nothing.
+ */
 final class TempFile implements AutoCloseable {
   private @Nullable FileChannel channel;
   private long size;

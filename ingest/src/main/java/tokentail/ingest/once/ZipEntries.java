@@ -1,15 +1,13 @@
 package tokentail.ingest.once;
 
-import java.io.InputStream;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.Set;
-import tokentail.ingest.compress.Compression;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Enumeration;
+import java.util.Set;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipException;
@@ -19,8 +17,12 @@ import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.compress.archivers.zip.ZipMethod;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.compress.Compression;
 
-/** The entries of a zip file: by the index at its end, or from its start if that is out of reach. */
+/**
+ * The entries of a zip file: by the index at its end, or from its start if that is out of reach.
+ */
 final class ZipEntries {
   /** The other methods are rare, and some take as much memory as the file asks for. */
   private static final Set<Integer> METHODS =
@@ -84,7 +86,9 @@ final class ZipEntries {
                 ? null
                 : "it is packed by a zip method that tokentail does not read";
     int fileType = entry.getUnixMode() & 0xf000;
-    boolean regular = !entry.isDirectory() && (fileType == 0 || fileType == 0x8000 || entry.getName().equals("-"));
+    boolean regular =
+        !entry.isDirectory()
+            && (fileType == 0 || fileType == 0x8000 || entry.getName().equals("-"));
     return new Entries.Entry(entry.getName(), entry.getSize(), entry.getTime(), regular, refusal);
   }
 

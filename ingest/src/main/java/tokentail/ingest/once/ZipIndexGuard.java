@@ -2,7 +2,6 @@ package tokentail.ingest.once;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-
 import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 

@@ -1,27 +1,26 @@
 package tokentail.ingest.tail;
 
+import io.micrometer.core.instrument.Clock;
+import java.io.EOFException;
+import java.io.IOException;
 import java.io.InputStream;
-import tokentail.ingest.parse.ReadTime;
 import java.nio.file.Path;
 import java.util.function.Consumer;
-import tokentail.events.PathStatus;
-import tokentail.events.Observation;
-import java.io.IOException;
-import tokentail.ingest.tail.read.LogSink;
-import tokentail.ingest.tail.report.Reporter;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.ParserSettings;
-import tokentail.ingest.tail.read.NotALog;
-import tokentail.ingest.parse.ParserSink;
-import tokentail.ingest.parse.LogParser;
-import tokentail.ingest.parse.Skip;
-import io.micrometer.core.instrument.Clock;
-
-import tokentail.events.PathStatus.Problem;
-import java.util.function.ObjIntConsumer;
 import java.util.function.LongSupplier;
-import java.io.EOFException;
+import java.util.function.ObjIntConsumer;
 import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Observation;
+import tokentail.events.PathStatus;
+import tokentail.events.PathStatus.Problem;
+import tokentail.ingest.parse.LogParser;
+import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.parse.ParserSink;
+import tokentail.ingest.parse.ReadTime;
+import tokentail.ingest.parse.Skip;
+import tokentail.ingest.tail.read.LogSink;
+import tokentail.ingest.tail.read.NotALog;
+import tokentail.ingest.tail.report.Reporter;
 
 /** A log whose files can only be read through once, as with a pipe or the members of an archive. */
 public final class StreamLog {
@@ -59,16 +58,15 @@ public final class StreamLog {
    * @param file its name in events
    */
   public void begin(Path path, String file, LongSupplier modifiedMillis) {
- this.file = file;
- this.modifiedMillis = modifiedMillis;
+    this.file = file;
+    this.modifiedMillis = modifiedMillis;
     sink = new LogSink(path, settings.backfill(), reporter, Clock.SYSTEM, events);
     binary = false;
     parser.open(++fileId, file, 0);
   }
 
   /** Parses text to its end, and shows each piece to {@code afterPiece} before it reads on. */
-  public void read(InputStream text, ObjIntConsumer<byte[]> afterPiece)
-      throws IOException {
+  public void read(InputStream text, ObjIntConsumer<byte[]> afterPiece) throws IOException {
     long offset = 0;
     for (int length; (length = text.read(buffer)) >= 0; offset += length) {
       boolean noText = sink.summary().events() == 0 && NotALog.isBinary(buffer, length);

@@ -1,8 +1,5 @@
 package tokentail.ingest.tail;
 
-import java.util.function.ObjIntConsumer;
-import tokentail.events.PathStatus;
-
 import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,14 +7,12 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import tokentail.events.Observation;
+import tokentail.events.PathStatus;
 import tokentail.ingest.compress.Compression;
-import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ParserSettings;
-import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.tail.find.Rotation;
-import tokentail.ingest.tail.read.LogSink;
-import tokentail.ingest.tail.report.Reporter;
 
 /** Parses a pipe, which has no identity, no rotations and no position. */
 public final class StreamReader {
@@ -47,7 +42,8 @@ public final class StreamReader {
       TailReport report,
       ObjIntConsumer<byte[]> afterPiece) {
     Path path = Path.of(name).toAbsolutePath();
-    ParserSettings server = new ParserSettings(settings.host(), serverOf(path), false, Map.of(), null, zone, 1);
+    ParserSettings server =
+        new ParserSettings(settings.host(), serverOf(path), false, Map.of(), null, zone, 1);
     StreamLog log = new StreamLog(settings, server, events, report, new byte[256 << 10]);
     log.begin(path, path.toString(), Clock.SYSTEM::wallTime);
     PathStatus.Problem problem = null;

@@ -1,9 +1,5 @@
 package tokentail.ingest.tail;
 
-import java.util.LinkedHashMap;
-
-import tokentail.events.PathStatus;
-
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Clock;
@@ -16,6 +12,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +23,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tokentail.events.Behind;
 import tokentail.events.Observation;
+import tokentail.events.PathStatus;
 import tokentail.ingest.probe.Prober;
 import tokentail.ingest.source.SteadyClock;
 import tokentail.ingest.tail.find.AgeLimit;
@@ -263,13 +261,17 @@ public final class Tailer implements AutoCloseable {
   /** The tar and zip files that were passed over, with the way to each. */
   public Map<Path, Found> archives() {
     Map<Path, Found> archives = new LinkedHashMap<>();
-    logs.all().forEach(log -> log.generations.archives().forEach(file -> archives.put(file, log.found)));
+    logs.all()
+        .forEach(log -> log.generations.archives().forEach(file -> archives.put(file, log.found)));
     return archives;
   }
 
   /** The names of the servers whose logs have text. */
   public Set<String> servers() {
-    return logs.all().stream().filter(log -> !log.generations.all().isEmpty()).map(log -> log.server).collect(Collectors.toSet());
+    return logs.all().stream()
+        .filter(log -> !log.generations.all().isEmpty())
+        .map(log -> log.server)
+        .collect(Collectors.toSet());
   }
 
   public long lagBytes() {

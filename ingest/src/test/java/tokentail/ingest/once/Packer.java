@@ -1,17 +1,17 @@
 package tokentail.ingest.once;
 
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.stream.Collectors;
-import java.io.OutputStream;
-import java.nio.file.attribute.FileTime;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.stream.IntStream;
-import java.util.Map;
 
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -34,7 +34,8 @@ final class Packer {
 
   static byte[] compress(String method, byte[] plain) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(method, bytes)) {
+    try (OutputStream out =
+        new CompressorStreamFactory().createCompressorOutputStream(method, bytes)) {
       out.write(plain);
     }
     return bytes.toByteArray();
@@ -93,7 +94,8 @@ final class Packer {
     for (var member : members.entrySet()) {
       Path file = folder.resolve(member.getKey());
       Files.createDirectories(file.getParent());
-      Files.setLastModifiedTime(Files.write(file, member.getValue()), FileTime.fromMillis(1_000_000));
+      Files.setLastModifiedTime(
+          Files.write(file, member.getValue()), FileTime.fromMillis(1_000_000));
     }
   }
 }

@@ -1,52 +1,52 @@
 package tokentail.ingest.once;
 
-import java.io.IOException;
-import java.util.TreeMap;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.util.Arrays;
-import java.util.Set;
-import java.nio.ByteBuffer;
-import tokentail.ingest.tail.SourceSpec;
-import tokentail.ingest.tail.TailReport;
-import io.micrometer.core.instrument.MeterRegistry;
-import tokentail.events.PathStatus;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import tokentail.ingest.tail.Tailer;
-import java.time.ZoneOffset;
-import java.nio.file.Files;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
-import java.util.Random;
-import tokentail.ingest.tail.PathPattern;
-import tokentail.events.Observation;
-import org.junit.jupiter.api.AfterEach;
-import tokentail.events.DecodeBatch;
-import io.micrometer.core.instrument.MockClock;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.io.InputStream;
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import tokentail.ingest.tail.TailSettings;
+import static java.util.Objects.requireNonNull;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static java.util.Objects.requireNonNull;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
 import static tokentail.ingest.once.Packer.lines;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MockClock;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.apache.commons.compress.archivers.zip.ZipEncodingHelper;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipEncodingHelper;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tokentail.events.DecodeBatch;
+import tokentail.events.Observation;
+import tokentail.events.PathStatus;
 import tokentail.events.PathStatus.Problem;
+import tokentail.ingest.tail.PathPattern;
+import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.tail.TailReport;
+import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.Tailer;
 
 class ReadingTest {
   @TempDir Path folder;
@@ -59,8 +59,17 @@ class ReadingTest {
   }
 
   private TailSettings settings(TailSettings.Mode mode, String... paths) {
-    List<PathPattern> patterns = Arrays.stream(paths).map(path -> new PathPattern(folder + "/" + path)).toList();
-    return new TailSettings("host", List.of(SourceSpec.of(patterns, List.of(), ZoneOffset.UTC)), mode, null, null, 100, 0, Duration.ZERO);
+    List<PathPattern> patterns =
+        Arrays.stream(paths).map(path -> new PathPattern(folder + "/" + path)).toList();
+    return new TailSettings(
+        "host",
+        List.of(SourceSpec.of(patterns, List.of(), ZoneOffset.UTC)),
+        mode,
+        null,
+        null,
+        100,
+        0,
+        Duration.ZERO);
   }
 
   private Reading read(List<String> pipes, String... paths) {
@@ -96,14 +105,25 @@ class ReadingTest {
   /** Each server's events in order, with their places below the folder {@code night}. */
   private Map<String, List<String>> byServer() {
     return events.stream()
-        .collect(Collectors.groupingBy(event -> event.source().server(), TreeMap::new,
-            Collectors.mapping(event -> event.source().file().replaceFirst(".*/night/", "") + event.offset() + event.body(), Collectors.toList())));
+        .collect(
+            Collectors.groupingBy(
+                event -> event.source().server(),
+                TreeMap::new,
+                Collectors.mapping(
+                    event ->
+                        event.source().file().replaceFirst(".*/night/", "")
+                            + event.offset()
+                            + event.body(),
+                    Collectors.toList())));
   }
 
   private static Map<String, Problem> problems(Reading reading) {
     return reading.files().stream()
         .filter(file -> file.problem() != null)
-        .collect(Collectors.toMap(file -> Path.of(file.path()).getFileName().toString(), file -> requireNonNull(file.problem())));
+        .collect(
+            Collectors.toMap(
+                file -> Path.of(file.path()).getFileName().toString(),
+                file -> requireNonNull(file.problem())));
   }
 
   @ParameterizedTest
@@ -127,7 +147,9 @@ class ReadingTest {
     night.unpack(folder);
     read("night");
     Map<String, List<String>> expected = byServer();
-    assertEquals(Set.of("a", "gpu1/server", "gpu2/server", "ns/chat-0/sglang", "job.out", "job.err"), expected.keySet());
+    assertEquals(
+        Set.of("a", "gpu1/server", "gpu2/server", "ns/chat-0/sglang", "job.out", "job.err"),
+        expected.keySet());
 
     write("packed", night.pack(format));
     Reading reading = read("pack*");
@@ -135,7 +157,11 @@ class ReadingTest {
     assertEquals(Map.of(), problems(reading));
     assertFalse(reading.isIncomplete());
     assertEquals(events.size(), reading.events());
-    assertTrue(reading.files().contains(new PathStatus(folder.toRealPath() + "/packed/night/a.log", 1, 10, 10, null)));
+    assertTrue(
+        reading
+            .files()
+            .contains(
+                new PathStatus(folder.toRealPath() + "/packed/night/a.log", 1, 10, 10, null)));
 
     pipe(night.pack(format));
     assertEquals(expected, byServer());
@@ -143,7 +169,9 @@ class ReadingTest {
 
   @Test
   void namesakesInOtherArchivesOrOnDiskStayApart() throws IOException {
-    write("one.tar.gz", new Packer().add("a.log", lines(0, 1)).add("b.log", lines(1, 1)).pack("tar.gz"));
+    write(
+        "one.tar.gz",
+        new Packer().add("a.log", lines(0, 1)).add("b.log", lines(1, 1)).pack("tar.gz"));
     write("two.zip", new Packer().add("a.log", lines(2, 1)).add("c.log", lines(3, 1)).pack("zip"));
     write("c.log", lines(4, 1).getBytes(UTF_8));
     read("");
@@ -159,7 +187,11 @@ class ReadingTest {
 
   @Test
   void oddNamesStayText() throws IOException {
-    Packer odd = new Packer().add("../../x.log", lines(0, 1)).add(folder + "/y.log", lines(1, 1)).add("a\033[2J\n.log", lines(2, 1));
+    Packer odd =
+        new Packer()
+            .add("../../x.log", lines(0, 1))
+            .add(folder + "/y.log", lines(1, 1))
+            .add("a\033[2J\n.log", lines(2, 1));
     Files.createDirectories(folder.resolve("p/q"));
     write("p/q/odd.tar", odd.pack("tar"));
     read("p/q/odd.tar");
@@ -167,8 +199,13 @@ class ReadingTest {
     assertTrue(byServer().keySet().containsAll(Set.of("../../x", "a\\x1b[2J\\x0a")));
     assertFalse(Files.exists(folder.resolve("x.log")) || Files.exists(folder.resolve("y.log")));
 
-    String zip = new String(new Packer().add("name1.log", lines(0, 1)).add("name2.log", lines(1, 1)).pack("zip"), ISO_8859_1);
-    write("latin.zip", zip.replace("name1", "name\351").replace("name2", "name\350").getBytes(ISO_8859_1));
+    String zip =
+        new String(
+            new Packer().add("name1.log", lines(0, 1)).add("name2.log", lines(1, 1)).pack("zip"),
+            ISO_8859_1);
+    write(
+        "latin.zip",
+        zip.replace("name1", "name\351").replace("name2", "name\350").getBytes(ISO_8859_1));
     read("latin.zip");
     assertEquals(2, byServer().size());
   }
@@ -176,7 +213,8 @@ class ReadingTest {
   @ParameterizedTest
   @ValueSource(strings = {"tar", "tar.gz", "zip"})
   void aCutArchiveIsReadAsFarAsItGoes(String format) throws IOException {
-    byte[] whole = new Packer().add("a.log", lines(0, 10)).add("b.log", lines(10, 20_000)).pack(format);
+    byte[] whole =
+        new Packer().add("a.log", lines(0, 10)).add("b.log", lines(10, 20_000)).pack(format);
     write("cut", Arrays.copyOf(whole, whole.length / 2));
     Reading reading = read("cut");
     assertEquals(Map.of("cut", Problem.DAMAGED, "b.log", Problem.DAMAGED), problems(reading));
@@ -186,7 +224,9 @@ class ReadingTest {
 
   @Test
   void aTarThatIsCutBetweenMembersIsDamaged() throws IOException {
-    write("cut", Arrays.copyOf(new Packer().add("a.log", lines(0, 1)).add("b.log", "x").pack("tar"), 1024));
+    write(
+        "cut",
+        Arrays.copyOf(new Packer().add("a.log", lines(0, 1)).add("b.log", "x").pack("tar"), 1024));
     assertEquals(Map.of("cut", Problem.DAMAGED), problems(read("cut")));
     assertEquals(1, events.size());
   }
@@ -195,15 +235,41 @@ class ReadingTest {
   void problemsAreToldApartOnDiskAndInArchives() throws IOException {
     byte[] noise = new byte[5000];
     new Random(1).nextBytes(noise);
-    Packer files = new Packer().add("in/empty.log", "").add("in/notes.txt", "one\ntwo\n").add("in/core", noise).add("in/a.log", lines(0, 1));
-    Map<String, Problem> expected = new HashMap<>(Map.of("empty.log", Problem.EMPTY, "notes.txt", Problem.UNKNOWN_FORMAT, "core", Problem.NOT_A_LOG));
+    Packer files =
+        new Packer()
+            .add("in/empty.log", "")
+            .add("in/notes.txt", "one\ntwo\n")
+            .add("in/core", noise)
+            .add("in/a.log", lines(0, 1));
+    Map<String, Problem> expected =
+        new HashMap<>(
+            Map.of(
+                "empty.log",
+                Problem.EMPTY,
+                "notes.txt",
+                Problem.UNKNOWN_FORMAT,
+                "core",
+                Problem.NOT_A_LOG));
     files.unpack(folder);
     assertEquals(expected, problems(read("in")));
 
-    write("all.tar", files.add("in/inner.tgz", new Packer().add("b.log", lines(0, 1)).pack("tar.gz")).pack("tar"));
+    write(
+        "all.tar",
+        files
+            .add("in/inner.tgz", new Packer().add("b.log", lines(0, 1)).pack("tar.gz"))
+            .pack("tar"));
     write("none.zip", new Packer().pack("zip"));
     Files.createDirectory(folder.resolve("bare"));
-    expected.putAll(Map.of("inner.tgz", Problem.NESTED_ARCHIVE, "typo", Problem.NO_SUCH_PATH, "bare", Problem.NO_FILES, "none.zip", Problem.NO_FILES));
+    expected.putAll(
+        Map.of(
+            "inner.tgz",
+            Problem.NESTED_ARCHIVE,
+            "typo",
+            Problem.NO_SUCH_PATH,
+            "bare",
+            Problem.NO_FILES,
+            "none.zip",
+            Problem.NO_FILES));
     assertEquals(expected, problems(read("all.tar", "typo", "bare", "none.zip")));
     assertEquals(1, events.size());
   }
@@ -243,7 +309,15 @@ class ReadingTest {
     IntStream.rangeClosed(0, Allowance.MOST_MEMBERS).forEach(i -> many.add("m" + i, new byte[0]));
     write("many.zip", many.pack("zip"));
     write("good.tar", new Packer().add("a.log", lines(0, 1)).pack("tar"));
-    assertEquals(Map.of("huge.tar", Problem.TOO_LARGE, "sparse.tar", Problem.TOO_LARGE, "many.zip", Problem.TOO_LARGE), problems(read("")));
+    assertEquals(
+        Map.of(
+            "huge.tar",
+            Problem.TOO_LARGE,
+            "sparse.tar",
+            Problem.TOO_LARGE,
+            "many.zip",
+            Problem.TOO_LARGE),
+        problems(read("")));
     assertEquals(1, events.size());
   }
 
@@ -262,7 +336,9 @@ class ReadingTest {
     assertEquals(count, events.size());
     for (int i = 0; i < count; i += 7) {
       Observation event = events.get(i);
-      assertEquals(((DecodeBatch) event.body()).usedTokens(), reading.lineAt(event.source().file(), event.offset()));
+      assertEquals(
+          ((DecodeBatch) event.body()).usedTokens(),
+          reading.lineAt(event.source().file(), event.offset()));
     }
   }
 
@@ -276,7 +352,9 @@ class ReadingTest {
     MeterRegistry meters = new SimpleMeterRegistry();
     MockClock clock = new MockClock();
     clock.add(Duration.ofMillis(System.currentTimeMillis()));
-    try (Tailer tailer = new Tailer(settings, List.of(), Set.of(), events::add, new TailReport(meters, settings), clock)) {
+    try (Tailer tailer =
+        new Tailer(
+            settings, List.of(), Set.of(), events::add, new TailReport(meters, settings), clock)) {
       for (int i = 0; i < 30; i++) {
         clock.addSeconds(1);
         tailer.watch();

@@ -1,15 +1,13 @@
 package tokentail.ingest.tail.identify;
 
-import java.io.EOFException;
-import java.util.zip.ZipException;
-
-import tokentail.ingest.compress.ArchiveFormat;
-
 import static java.util.Objects.requireNonNull;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.compress.ArchiveFormat;
 import tokentail.ingest.tail.find.FileStat;
 
 /** A file that may contain a generation of a log. It is opened only if its text is asked for. */

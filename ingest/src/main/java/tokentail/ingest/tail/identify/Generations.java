@@ -1,7 +1,5 @@
 package tokentail.ingest.tail.identify;
 
-import java.util.TreeSet;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;
@@ -17,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

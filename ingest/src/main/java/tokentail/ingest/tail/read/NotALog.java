@@ -1,9 +1,8 @@
 package tokentail.ingest.tail.read;
 
-import java.util.stream.IntStream;
-
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import tokentail.ingest.tail.find.FileStat;
 import tokentail.ingest.tail.identify.Bytes;
 import tokentail.ingest.tail.identify.Content;

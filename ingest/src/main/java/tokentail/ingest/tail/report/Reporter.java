@@ -123,14 +123,19 @@ public final class Reporter {
   public void archive(Path path) {
     if (!opensArchives) {
       countSkipped("archive");
-      warn(path + " is a tar or zip archive, and is passed over: read it with `tokentail report`, or unpack it");
+      warn(
+          path
+              + " is a tar or zip archive, and is passed over: read it with `tokentail report`, or unpack it");
     }
   }
 
   public void notALog(Path path, String content) {
     countSkipped("not_a_log");
     LOG.atLevel(quiet ? Level.DEBUG : Level.WARN)
-        .log("{} holds {}, not a log, and is passed over: narrow the paths or exclude it", path, content);
+        .log(
+            "{} holds {}, not a log, and is passed over: narrow the paths or exclude it",
+            path,
+            content);
   }
 
   /** Says once why some input is left out. */
@@ -232,9 +237,7 @@ public final class Reporter {
     if (summary.events() > 0 || gaveEventsBefore) {
       LOG.atLevel(listed ? Level.INFO : Level.DEBUG)
           .log("{}: {}", path, summary.describe(nowMillis));
-    } else if (!follows
-        && !summary.sawText()
-        && path.toFile().length() == 0) {
+    } else if (!follows && !summary.sawText() && path.toFile().length() == 0) {
       LOG.atLevel(listed ? Level.WARN : Level.DEBUG)
           .log("{} is empty: check that the server's output goes there", path);
     } else if (summary.sawText() || !follows) {
