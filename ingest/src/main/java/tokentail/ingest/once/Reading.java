@@ -119,7 +119,7 @@ public final class Reading implements AutoCloseable {
       while (tailer.read(() -> tell(progress, tailer, size))) {
         tailer.watch();
       }
-      progress.finish(size);
+      progress.finish((double) size);
       Set<String> opened = new HashSet<>();
       tailer
           .archives()
