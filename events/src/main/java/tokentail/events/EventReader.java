@@ -1,5 +1,7 @@
 package tokentail.events;
 
+import java.util.List;
+
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.util.Arrays;
@@ -18,6 +20,11 @@ public final class EventReader {
 
   private static final Map<String, Lifecycle.Detail> DETAILS = byText(Lifecycle.Detail.values());
   private static final Map<String, Probe.Outcome> OUTCOMES = byText(Probe.Outcome.values());
+
+  /** Of a version, or of a setting's name. */
+  private static final int LONGEST_NAME = 64;
+
+  private static final int MOST_SETTINGS = 32;
 
   private final FieldValues values = new FieldValues();
   private final TimeParser eventTimes = new TimeParser();
@@ -49,7 +56,8 @@ public final class EventReader {
           countOrZero(Field.LOST_BYTES),
           countOrZero(Field.GAPS),
           isTrue(Field.STOPPING),
-          behind());
+          behind(),
+          paths());
     }
     return new Observation(
         source(host),
@@ -74,6 +82,23 @@ public final class EventReader {
     return times.isEmpty()
         ? Behind.NONE
         : new Behind(time(Field.OTHERS_READ_THROUGH, readTimes), times);
+  }
+
+  private List<PathStatus> paths() throws IOException {
+    List<?> objects = values.get(Field.PATHS, List.class);
+    return objects == null ? List.of() : PathMembers.read(objects);
+  }
+
+  private @Nullable String version() throws IOException {
+    String version = text(Field.VERSION);
+    return version == null || version.length() > LONGEST_NAME ? null : version;
+  }
+
+  private Map<String, Double> settings() throws IOException {
+    return numbers(Field.SETTINGS).entrySet().stream()
+        .filter(setting -> setting.getKey().length() <= LONGEST_NAME)
+        .limit(MOST_SETTINGS)
+        .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   private Source source(String host) throws IOException {
@@ -142,7 +167,7 @@ public final class EventReader {
           new Lifecycle(
               required(Field.STATE, name(Field.STATE, STATES)),
               name(Field.REASON, REASONS),
-              name(Field.DETAIL, DETAILS));
+              name(Field.DETAIL, DETAILS), version(), settings());
       case BENCHMARK ->
           new Benchmark(
               required(Field.TOOL, text(Field.TOOL)),

@@ -1,5 +1,7 @@
 package tokentail.events;
 
+import java.util.TreeMap;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
@@ -81,6 +83,16 @@ public final class EventWriter {
           .forEach(
               (selector, millis) -> times.put(selector, Instant.ofEpochMilli(millis).toString()));
       object(Field.BEHIND, times);
+    }
+    if (!heartbeat.paths().isEmpty()) {
+      out.raw(Field.PATHS.prefix);
+      char before = '[';
+      for (PathStatus status : heartbeat.paths()) {
+        out.raw(before);
+        before = ',';
+        members(PathMembers.of(status));
+      }
+      out.raw(']');
     }
   }
 
@@ -186,6 +198,17 @@ public final class EventWriter {
     name(Field.STATE, lifecycle.state());
     name(Field.REASON, lifecycle.reason());
     name(Field.DETAIL, lifecycle.detail());
+    text(Field.VERSION, lifecycle.version());
+    Map<String, Object> settings = new TreeMap<>();
+    lifecycle.settings().forEach((name, value) -> settings.put(name, wholeIfItIs(value)));
+    object(Field.SETTINGS, settings);
+  }
+
+  private static Object wholeIfItIs(double value) {
+    if (value == Math.rint(value) && Math.abs(value) < 1e15) {
+      return (long) value;
+    }
+    return value;
   }
 
   private void write(Benchmark run) {
@@ -261,14 +284,25 @@ public final class EventWriter {
     if (members.isEmpty()) {
       return;
     }
+    for (Object value : members.values()) {
+      if (isWritten(value)) {
+        out.raw(field.prefix);
+        members(members);
+        return;
+      }
+    }
+  }
+
+  private static boolean isWritten(@Nullable Object value) {
+    return value != null && !(value instanceof Double number && !Double.isFinite(number));
+  }
+
+  private void members(Map<String, ?> members) {
     boolean open = false;
     for (Map.Entry<String, ?> member : members.entrySet()) {
       Object value = member.getValue();
-      if (value == null || (value instanceof Double number && !Double.isFinite(number))) {
+      if (value == null || !isWritten(value)) {
         continue;
-      }
-      if (!open) {
-        out.raw(field.prefix);
       }
       out.raw(open ? ',' : '{');
       open = true;
@@ -276,12 +310,12 @@ public final class EventWriter {
       out.raw(':');
       if (value instanceof Double number) {
         out.number(number.doubleValue());
+      } else if (value instanceof Long count) {
+        out.number(count.longValue());
       } else {
         out.string(value.toString());
       }
     }
-    if (open) {
-      out.raw('}');
-    }
+    out.raw('}');
   }
 }

@@ -73,7 +73,10 @@ enum Field {
   OUTCOME,
   OTHERS_READ_THROUGH,
   BEHIND,
-  REPORTS_PROGRESS;
+  REPORTS_PROGRESS,
+  VERSION,
+  SETTINGS,
+  PATHS;
 
   final String key = name().toLowerCase(Locale.ROOT);
 

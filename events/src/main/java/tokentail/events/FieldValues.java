@@ -1,5 +1,8 @@
 package tokentail.events;
 
+import java.util.List;
+import java.util.ArrayList;
+
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -47,7 +50,7 @@ final class FieldValues {
           parser.skipChildren();
         } else {
           slots[field.ordinal()] =
-              token == JsonToken.START_OBJECT ? object(parser) : scalar(parser);
+              token == JsonToken.START_OBJECT ? object(parser) : token == JsonToken.START_ARRAY ? objects(parser) : scalar(parser);
         }
       }
       if (parser.nextToken() != null) {
@@ -83,6 +86,19 @@ final class FieldValues {
         yield INVALID;
       }
     };
+  }
+
+  /** The objects in an array. */
+  private static List<Object> objects(JsonParser parser) throws IOException {
+    List<Object> objects = new ArrayList<>();
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      if (parser.isExpectedStartObjectToken() && objects.size() < PathStatus.MOST_ROWS) {
+        objects.add(object(parser));
+      } else {
+        parser.skipChildren();
+      }
+    }
+    return objects;
   }
 
   private static Map<String, Object> object(JsonParser parser) throws IOException {

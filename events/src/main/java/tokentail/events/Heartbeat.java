@@ -1,5 +1,7 @@
 package tokentail.events;
 
+import java.util.List;
+
 /**
  * A following agent's sign of life.
  *
@@ -8,6 +10,8 @@ package tokentail.events;
  * @param gaps files that were truncated or removed with no copy, whether or not bytes were lost
  * @param behind how far each server has been read, if some are further than {@code
  *     readThroughMillis}
+ * @param paths what has come of the paths that the agent follows. Most heartbeats have none, and
+ *     then the last that were sent still hold.
  */
 public record Heartbeat(
     String host,
@@ -17,8 +21,15 @@ public record Heartbeat(
     long lostBytes,
     long gaps,
     boolean stopping,
-    Behind behind)
+    Behind behind,
+    List<PathStatus> paths)
     implements Event {
+  /** A heartbeat with no news of paths. */
+  public Heartbeat(
+      String host, long timeMillis, long readThroughMillis, long lagBytes, long lostBytes, long gaps, boolean stopping, Behind behind) {
+    this(host, timeMillis, readThroughMillis, lagBytes, lostBytes, gaps, stopping, behind, List.of());
+  }
+
   /** A heartbeat that names no server as behind. */
   public Heartbeat(
       String host,

@@ -117,6 +117,7 @@ final class StatusReport {
             .filter(agent -> query.matches(agent.host(), state(agent)))
             .sorted(WORST_AGENT_FIRST),
         StatusReport::agent);
+    PathTable.write(json.putObject("paths"), fleet.agents());
     return json;
   }
 

@@ -1,9 +1,17 @@
 package tokentail.exporter.metrics;
 
+import java.util.List;
+import tokentail.events.PathStatus;
+
 /**
  * A following agent, from its latest heartbeat.
  *
  * @param heardAtMillis when it was last heard, on the exporter's clock
  */
 public record AgentView(
-    String host, boolean up, long heardAtMillis, long lagBytes, long lostBytes, long gaps) {}
+    String host, boolean up, long heardAtMillis, long lagBytes, long lostBytes, long gaps, List<PathStatus> paths) {
+  /** An agent that has said nothing of its paths. */
+  public AgentView(String host, boolean up, long heardAtMillis, long lagBytes, long lostBytes, long gaps) {
+    this(host, up, heardAtMillis, lagBytes, lostBytes, gaps, List.of());
+  }
+}

@@ -1,5 +1,7 @@
 package tokentail.exporter.metrics;
 
+import tokentail.events.PathStatus;
+
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +30,9 @@ final class Host {
   private long lagBytes;
   private long lostBytes;
   private long gaps;
+
+  /** The last that a heartbeat carried. */
+  private @Nullable List<PathStatus> paths;
 
   /** By name. Sources of one name are different servers if their labels differ. */
   private final Map<String, List<Server>> servers = new LinkedHashMap<>();
@@ -82,6 +87,7 @@ final class Host {
     lagBytes = beat.lagBytes();
     lostBytes = beat.lostBytes();
     gaps = beat.gaps();
+    paths = beat.paths().isEmpty() ? paths : beat.paths();
   }
 
   /**
@@ -114,6 +120,6 @@ final class Host {
         || ownMillis - heardAtMillis > SILENCE_MILLIS + forgetAfterMillis) {
       return null;
     }
-    return new AgentView(name, isWatched(ownMillis), heardAtMillis, lagBytes, lostBytes, gaps);
+    return new AgentView(name, isWatched(ownMillis), heardAtMillis, lagBytes, lostBytes, gaps, paths == null ? List.of() : paths);
   }
 }

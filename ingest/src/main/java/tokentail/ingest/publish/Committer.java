@@ -1,5 +1,7 @@
 package tokentail.ingest.publish;
 
+import tokentail.events.PathStatus;
+
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -47,6 +49,8 @@ public final class Committer implements AutoCloseable {
   private final Session session;
   private final BlockedLogs blocked;
   private final EventWriter writer = new EventWriter();
+  private final PathNews pathNews;
+  private List<PathStatus> pathsToSend = List.of();
   private Progress earlierRuns = Progress.NONE;
   private long readThroughMillis;
   private long refusedAtNanos;
@@ -72,6 +76,7 @@ public final class Committer implements AutoCloseable {
     this.host = host;
     this.time = time;
     session = new Session(clients, topics, host, role, meters, time);
+    pathNews = new PathNews(time);
     blocked = new BlockedLogs(topics, meters);
     readThroughMillis = time.clock().wallTime();
   }
@@ -96,6 +101,7 @@ public final class Committer implements AutoCloseable {
 
   /** Afterwards everything in it is committed, or belongs to a blocked log. */
   public void commit(Commit commit) throws InterruptedException {
+    pathsToSend = commit.heartbeat() ? pathNews.take(commit.status().paths()) : List.of();
     if (!blocked.isEmpty()
         || !offerWithEnding(commit.batch().events(), commit.advance().changes(), commit)) {
       commitAroundBlockedLogs(commit);
@@ -121,6 +127,8 @@ public final class Committer implements AutoCloseable {
       for (Share share : shares) {
         offerAlone(share, commit);
       }
+      // The paths may be what a topic with a small limit on records refused.
+      pathsToSend = List.of();
       // If even this is refused, the fault is the topic's and no log's, and everything waits.
       Session.Transaction ending = withEnding(List.of(), List.of(), commit);
       session.commit(ending);
@@ -188,7 +196,7 @@ public final class Committer implements AutoCloseable {
           (unread.equals(Behind.NONE) ? new Behind(reached, Map.of()) : unread)
               .holding(held, readThrough);
       writer.writeTo(
-          new Heartbeat(host, now, readThrough, lagBytes, lostBytes, gaps, commit.last(), behind),
+          new Heartbeat(host, now, readThrough, lagBytes, lostBytes, gaps, commit.last(), behind, pathsToSend),
           (json, length) -> heartbeat.add(Arrays.copyOf(json, length)));
     }
     return new Session.Transaction(

@@ -1,5 +1,8 @@
 package tokentail.ingest.source;
 
+import java.util.List;
+import tokentail.events.PathStatus;
+
 import java.util.function.BooleanSupplier;
 import tokentail.events.Behind;
 
@@ -18,8 +21,14 @@ public interface SourceReader extends AutoCloseable {
    * @param behind the servers that hold {@code readThroughMillis} back, and how far the others are.
    *     All times, like the events' {@code observedAtMillis}, should come from one {@link
    *     SteadyClock}.
+   * @param paths what has come of the paths that the user gave, {@linkplain PathStatus#bounded bounded}
    */
-  record Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps, Behind behind) {
+  record Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps, Behind behind, List<PathStatus> paths) {
+    /** For a source that says nothing of its paths. */
+    public Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps, Behind behind) {
+      this(readThroughMillis, lagBytes, lostBytes, gaps, behind, List.of());
+    }
+
     /** For a source that knows only one time for all its servers. */
     public Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps) {
       this(readThroughMillis, lagBytes, lostBytes, gaps, Behind.NONE);

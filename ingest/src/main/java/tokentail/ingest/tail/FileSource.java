@@ -87,7 +87,7 @@ public final class FileSource implements LogSource {
           tailer.lagBytes(),
           report.lostBytes(),
           report.gaps(),
-          tailer.behind());
+          tailer.behind(), tailer.pathStatuses());
     }
 
     @Override

@@ -1,0 +1,40 @@
+package tokentail.exporter.http;
+
+import java.util.List;
+import tokentail.exporter.pages.PageJson;
+import java.util.Comparator;
+import java.util.ArrayList;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.util.stream.Stream;
+import tokentail.exporter.metrics.AgentView;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import tokentail.events.PathStatus;
+
+/** The paths that the fleet's agents follow, problems first. */
+final class PathTable {
+  private static final int MOST_ROWS = 200;
+
+  private record Row(String host, PathStatus status) {}
+
+  private PathTable() {}
+
+  static void write(ObjectNode json, List<AgentView> agents) {
+    List<AgentView> byHost = agents.stream().sorted(Comparator.comparing(AgentView::host)).toList();
+    List<Row> troubled = new ArrayList<>();
+    List<Row> fine = new ArrayList<>();
+    long total = 0;
+    for (AgentView agent : byHost) {
+      total += agent.paths().size();
+      for (PathStatus status : agent.paths()) {
+        List<Row> kind = status.problem() == null ? fine : troubled;
+        if (kind.size() < MOST_ROWS) {
+          kind.add(new Row(agent.host(), status));
+        }
+      }
+    }
+    ArrayNode rows = json.put("total", total).putArray("rows");
+    Stream.concat(troubled.stream(), fine.stream())
+        .limit(MOST_ROWS)
+        .forEach(row -> PageJson.path(rows.addObject().put("host", row.host()), row.status()));
+  }
+}

@@ -1,0 +1,36 @@
+package tokentail.ingest.publish;
+
+import java.util.List;
+import java.time.Duration;
+import tokentail.events.PathStatus;
+
+/** Decides which heartbeats carry the paths' statuses, which are far larger than all the rest. */
+final class PathNews {
+  private static final Duration FOR_COUNTS = Duration.ofSeconds(30);
+
+  /** An exporter that starts with no state learns of a quiet host's paths within this time. */
+  private static final Duration REPEAT = Duration.ofMinutes(2);
+
+  private final Time time;
+  private List<PathStatus> sent = List.of();
+  private long sentAtNanos;
+
+  PathNews(Time time) {
+    this.time = time;
+  }
+
+  /** The statuses if the next heartbeat is to carry them, or else none. */
+  List<PathStatus> take(List<PathStatus> now) {
+    if (problems(now).equals(problems(sent))
+        && !time.hasPassed(now.equals(sent) ? REPEAT : FOR_COUNTS, sentAtNanos)) {
+      return List.of();
+    }
+    sent = now;
+    sentAtNanos = time.nanos();
+    return now;
+  }
+
+  private static List<String> problems(List<PathStatus> paths) {
+    return paths.stream().map(status -> status.problem() + " " + status.path()).toList();
+  }
+}
