@@ -10,5 +10,4 @@ final class FleetOptions extends JudgingOptions {
       paramLabel = "HOST:PORT",
       description = "Where metrics and the status page are served. Default: 127.0.0.1:9477.")
   InetSocketAddress listen = Values.address("127.0.0.1:9477");
-
 }

@@ -1,10 +1,6 @@
 package tokentail.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.Locale;
-
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -22,7 +18,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
+import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
 
@@ -47,7 +46,8 @@ final class Output {
 
   /** The format that a file's extension names, such as HTML for {@code night.html}. */
   static <F extends Enum<F>> F formatOf(@Nullable Path path, F otherwise) {
-    String extension = path == null ? "" : path.toString().replaceFirst("^.*\\.|.*", "").toUpperCase(Locale.ROOT);
+    String extension =
+        path == null ? "" : path.toString().replaceFirst("^.*\\.|.*", "").toUpperCase(Locale.ROOT);
     String name = Map.of("HTM", "HTML", "MD", "MARKDOWN").getOrDefault(extension, extension);
     return Stream.of(otherwise.getDeclaringClass().getEnumConstants())
         .filter(format -> format.name().equals(name))

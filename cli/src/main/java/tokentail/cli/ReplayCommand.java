@@ -1,7 +1,5 @@
 package tokentail.cli;
 
-import java.time.ZoneId;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -10,6 +8,7 @@ import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,7 +16,6 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,8 +25,6 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import tokentail.events.Failure;
-import tokentail.events.kafka.KafkaErrors;
 import tokentail.exporter.http.WebServer;
 import tokentail.exporter.metrics.LabelText;
 import tokentail.exporter.replay.Playback;

@@ -1,33 +1,31 @@
 package tokentail.cli;
 
-import tokentail.exporter.report.ReportFormat;
+import static java.util.Objects.requireNonNull;
 
-import org.jspecify.annotations.Nullable;
-import tokentail.exporter.pages.FrontEnd;
-import tokentail.exporter.report.Terminal;
-import tokentail.ingest.once.Reading;
-import tokentail.exporter.report.Report;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.incidents.IncidentKind;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.ParameterException;
-import tokentail.exporter.replay.Selection;
-import java.util.List;
-import java.time.Instant;
-import picocli.CommandLine.Option;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.stream.Stream;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import tokentail.exporter.report.ReportText;
-import picocli.CommandLine.Mixin;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import static java.util.Objects.requireNonNull;
+import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.IncidentKind;
+import tokentail.exporter.replay.Selection;
+import tokentail.exporter.report.Report;
+import tokentail.exporter.report.ReportFormat;
+import tokentail.exporter.report.Terminal;
+import tokentail.ingest.once.Reading;
 
 @Command(
     name = "report",
@@ -46,7 +44,10 @@ final class ReportCommand implements Callable<Integer> {
       description = "text, json or html. Default: by the extension of --output, else text.")
   @Nullable ReportFormat format;
 
-  @Option(names = "--output", paramLabel = "FILE", description = "Where to write. Default: standard output.")
+  @Option(
+      names = "--output",
+      paramLabel = "FILE",
+      description = "Where to write. Default: standard output.")
   @Nullable Path output;
 
   @Option(
@@ -70,7 +71,8 @@ final class ReportCommand implements Callable<Integer> {
       fatalKinds = fatalKinds();
       selection = selectionOptions.selection(Instant.now(), source.zone);
     } catch (IllegalArgumentException e) {
-      throw new ParameterException(requireNonNull(command).commandLine(), String.valueOf(e.getMessage()));
+      throw new ParameterException(
+          requireNonNull(command).commandLine(), String.valueOf(e.getMessage()));
     }
     ReportFormat chosen = format != null ? format : Output.formatOf(output, ReportFormat.TEXT);
     ExportSettings settings = judging.settings();
@@ -79,14 +81,19 @@ final class ReportCommand implements Callable<Integer> {
     try (ProgressLine progress = new ProgressLine(false);
         Report report = new Report(selection, settings, chosen, progress)) {
       if (source.paths.isEmpty()) {
-        Replays.run(kafkaOptions, selection, Map.of(), settings, progress,
+        Replays.run(
+            kafkaOptions,
+            selection,
+            Map.of(),
+            settings,
+            progress,
             replay -> {
               replay.readWithWarmUp(report::add);
               return replay;
             });
         json = report.finish(List.of(), (file, offset) -> null);
       } else {
-        try (Reading reading = source.reading()) {
+        try (Reading reading = source.readingOfPaths()) {
           reading.quiet();
           reading.numberLines();
           reading.read(report::add, () -> {}, share -> progress.report("reading", share));
@@ -97,7 +104,8 @@ final class ReportCommand implements Callable<Integer> {
     }
     Output.writeText(output, chosen.write(json));
     if (!Output.isStdout(output)) {
-      Output.writeText(null, Terminal.text(json.path("verdict")) + "\nThe report is in " + output + "\n");
+      Output.writeText(
+          null, Terminal.text(json.path("verdict")) + "\nThe report is in " + output + "\n");
     }
     if (incomplete || Report.isEmpty(json)) {
       return Main.FAILED;
@@ -110,7 +118,8 @@ final class ReportCommand implements Callable<Integer> {
     for (String kind : failOn) {
       if (!kind.equals(ANY) && !kinds.contains(kind)) {
         throw new IllegalArgumentException(
-            "--fail-on '%s' is not a kind of incident: choose among %s, or any".formatted(kind, String.join(", ", kinds)));
+            "--fail-on '%s' is not a kind of incident: choose among %s, or any"
+                .formatted(kind, String.join(", ", kinds)));
       }
     }
     return Set.copyOf(failOn.contains(ANY) ? kinds : failOn);

@@ -57,7 +57,9 @@ final class SelectionOptions {
       description = "Only these events: ${COMPLETION-CANDIDATES}. Default: all but heartbeat.")
   List<EventType> types = new ArrayList<>();
 
-  /** The zone is for times that name none. Throws {@link IllegalArgumentException} for wrong usage. */
+  /**
+   * The zone is for times that name none. Throws {@link IllegalArgumentException} for wrong usage.
+   */
   Selection selection(Instant now, ZoneId zone) {
     Instant start = instant("--from", from, now, zone);
     Instant end = instant("--to", to, now, zone);
@@ -72,7 +74,8 @@ final class SelectionOptions {
         Set.copyOf(types));
   }
 
-  private static @Nullable Instant instant(String flag, @Nullable String text, Instant now, ZoneId zone) {
+  private static @Nullable Instant instant(
+      String flag, @Nullable String text, Instant now, ZoneId zone) {
     if (text == null) {
       return null;
     }

@@ -1,9 +1,5 @@
 package tokentail.cli;
 
-import tokentail.ingest.tail.TailSettings;
-
-import tokentail.ingest.once.Reading;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -21,8 +17,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import tokentail.events.Failure;
+import tokentail.ingest.once.Reading;
 import tokentail.ingest.tail.PathPattern;
 import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.tail.TailSettings;
 
 /** Which files to read, and how to understand them. */
 final class SourceOptions {
@@ -81,11 +79,33 @@ final class SourceOptions {
     return sources;
   }
 
-  /** A reading of all the paths, once and to their ends. */
+  /** A reading of the paths and of the config file's sources, once and to their ends. */
   Reading reading() {
-    List<String> files = paths.stream().filter(path -> !Reading.isPipe(path)).toList();
+    return reading(sources(files(), List.of()), List.of());
+  }
+
+  /** A reading of the paths alone. The config file's sources only say what their files are. */
+  Reading readingOfPaths() {
+    List<SourceSpec> all = sources(files(), List.of());
+    return reading(all.subList(all.size() - 1, all.size()), all.subList(0, all.size() - 1));
+  }
+
+  private List<String> files() {
+    return paths.stream().filter(path -> !Reading.isPipe(path)).toList();
+  }
+
+  private Reading reading(List<SourceSpec> searched, List<SourceSpec> descriptions) {
     TailSettings settings =
-        new TailSettings(host(), sources(files, List.of()), TailSettings.Mode.PARSE, ignoreOlder, null, maxFiles, 0, Duration.ZERO);
+        new TailSettings(
+            host(),
+            searched,
+            TailSettings.Mode.PARSE,
+            ignoreOlder,
+            null,
+            maxFiles,
+            0,
+            Duration.ZERO,
+            descriptions);
     return new Reading(settings, paths.stream().filter(Reading::isPipe).toList(), zone);
   }
 

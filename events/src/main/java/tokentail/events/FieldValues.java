@@ -6,8 +6,10 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +49,9 @@ final class FieldValues {
           parser.skipChildren();
         } else {
           slots[field.ordinal()] =
-              token == JsonToken.START_OBJECT ? object(parser) : scalar(parser);
+              token == JsonToken.START_OBJECT
+                  ? object(parser)
+                  : token == JsonToken.START_ARRAY ? objects(parser) : scalar(parser);
         }
       }
       if (parser.nextToken() != null) {
@@ -83,6 +87,19 @@ final class FieldValues {
         yield INVALID;
       }
     };
+  }
+
+  /** The objects in an array. */
+  private static List<Object> objects(JsonParser parser) throws IOException {
+    List<Object> objects = new ArrayList<>();
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      if (parser.isExpectedStartObjectToken() && objects.size() < PathStatus.MOST_ROWS) {
+        objects.add(object(parser));
+      } else {
+        parser.skipChildren();
+      }
+    }
+    return objects;
   }
 
   private static Map<String, Object> object(JsonParser parser) throws IOException {

@@ -1,29 +1,29 @@
 package tokentail.cli.deploy;
 
-import java.util.stream.Stream;
-import tokentail.cli.TestBroker;
-import tokentail.cli.Await;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Files;
-import org.junit.jupiter.api.Tag;
-import java.time.ZonedDateTime;
-import java.util.stream.Collectors;
-import tokentail.cli.demo.DemoFleet;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import java.time.ZoneOffset;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeAll;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tokentail.cli.Await;
+import tokentail.cli.TestBroker;
 import tokentail.cli.Tokentail;
+import tokentail.cli.demo.DemoFleet;
 
 /** Reports on 20 minutes of the demo's fleet, after 10 healthy ones. */
 @Tag("slow")
@@ -47,12 +47,18 @@ class ReportCommandTest {
   }
 
   private static Tokentail.Result report(Object... args) {
-    return Tokentail.run(Stream.of(new Object[] {"report"}, SAME, args).flatMap(Stream::of).toArray());
+    return Tokentail.run(
+        Stream.of(new Object[] {"report"}, SAME, args).flatMap(Stream::of).toArray());
   }
 
   private static List<String> incidents(JsonNode json, String... keys) {
-    return json.path("incidents").valueStream()
-        .map(incident -> Stream.of(keys).map(key -> incident.path(key).asText()).collect(Collectors.joining(" ")))
+    return json.path("incidents")
+        .valueStream()
+        .map(
+            incident ->
+                Stream.of(keys)
+                    .map(key -> incident.path(key).asText())
+                    .collect(Collectors.joining(" ")))
         .sorted()
         .toList();
   }
@@ -60,10 +66,18 @@ class ReportCommandTest {
   @Test
   void findsTheIncidentsAndPointsAtTheirLines() throws Exception {
     assertEquals(
-        List.of("agent-1 overloaded", "chat-2 slow", "chat-3 slower_than_peers", "code-2 stalled", "search-1 cache_full", "search-2 crashed"),
+        List.of(
+            "agent-1 overloaded",
+            "chat-2 slow",
+            "chat-3 slower_than_peers",
+            "code-2 stalled",
+            "search-1 cache_full",
+            "search-2 crashed"),
         incidents(report, "server", "kind"));
     for (JsonNode incident : report.path("incidents")) {
-      String before = Files.readString(Path.of(incident.path("file").asText())).substring(0, incident.path("offset").asInt());
+      String before =
+          Files.readString(Path.of(incident.path("file").asText()))
+              .substring(0, incident.path("offset").asInt());
       assertEquals(before.lines().count() + 1, incident.path("line").asLong());
     }
   }
@@ -71,7 +85,8 @@ class ReportCommandTest {
   @Test
   void anArchiveAndKafkaGiveTheSameIncidents() throws Exception {
     Path archive = folder.resolve("night.zip");
-    try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(archive)); Stream<Path> files = Files.list(logs)) {
+    try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(archive));
+        Stream<Path> files = Files.list(logs)) {
       for (Path file : files.toList()) {
         zip.putNextEntry(new ZipEntry("night/" + file.getFileName()));
         Files.copy(file, zip);
@@ -82,15 +97,22 @@ class ReportCommandTest {
     Tokentail.run("ingest", "--once", logs, kafka, topic, SAME[0], SAME[1]).succeeded();
 
     String[] keys = {"server", "kind", "start", "end", "summary", "offset", "lost_tokens"};
-    assertEquals(incidents(report, keys), incidents(JSON.readTree(report(archive, "--format=json").succeeded().out()), keys));
-    assertEquals(incidents(report, keys), incidents(JSON.readTree(report(kafka, topic, "--format=json").succeeded().out()), keys));
+    assertEquals(
+        incidents(report, keys),
+        incidents(JSON.readTree(report(archive, "--format=json").succeeded().out()), keys));
+    assertEquals(
+        incidents(report, keys),
+        incidents(JSON.readTree(report(kafka, topic, "--format=json").succeeded().out()), keys));
   }
 
   @Test
   void failsOnTheKindsItIsToldToUnderTheObjectivesItIsGiven() throws Exception {
     Path log = logs.resolve("chat-2.log");
-    Path config = Files.writeString(folder.resolve("lenient.yml"),
-        "sources: [{paths: ['%s'], labels: {team: batch}}]\nobjectives: [{match: {team: batch}, ignore: [slow]}]".formatted(logs));
+    Path config =
+        Files.writeString(
+            folder.resolve("lenient.yml"),
+            "sources: [{paths: ['%s'], labels: {team: batch}}]\nobjectives: [{match: {team: batch}, ignore: [slow]}]"
+                .formatted(logs));
     Tokentail.Result slow = report(log, "--fail-on=crashed,slow");
 
     assertEquals(3, slow.status(), slow.err());
@@ -106,7 +128,11 @@ class ReportCommandTest {
     Tokentail.Result result = report(empty, folder.resolve("typo"), logs.resolve("notes.txt"));
 
     assertEquals(1, result.status());
-    for (String reason : List.of("empty: no file is there", "typo: there is no such path", "notes.txt: it is not in a known format")) {
+    for (String reason :
+        List.of(
+            "empty: no file is there",
+            "typo: there is no such path",
+            "notes.txt: it is not in a known format")) {
       assertTrue(result.out().contains(reason), result.out());
     }
   }
@@ -119,7 +145,8 @@ class ReportCommandTest {
 
     try (Browser browser = new Browser(folder)) {
       browser.open(page.toUri().toString());
-      browser.awaitTexts("#timeline a[title]", names -> names.size() == 11 && names.contains(HOSTILE));
+      browser.awaitTexts(
+          "#timeline a[title]", names -> names.size() == 11 && names.contains(HOSTILE));
       assertEquals(6, browser.texts("#incidents tbody tr").size());
       assertEquals(List.of(), browser.texts("main img"));
       assertEquals(0, browser.evaluate("performance.getEntriesByType('resource').length").asInt());
@@ -133,7 +160,10 @@ class ReportCommandTest {
       Await.until("a zoom", () -> browser.evaluate(range), zoomed -> !zoomed.equals(whole));
 
       browser.resize(390, 800);
-      Await.until("a narrow page", () -> browser.evaluate("document.documentElement.scrollWidth").asInt(), width -> width <= 390);
+      Await.until(
+          "a narrow page",
+          () -> browser.evaluate("document.documentElement.scrollWidth").asInt(),
+          width -> width <= 390);
     }
   }
 }

@@ -1,26 +1,25 @@
 package tokentail.cli.deploy;
 
-import tokentail.cli.demo.DemoFleet;
-import java.time.Duration;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.time.ZonedDateTime;
-import java.time.Instant;
-import java.time.ZoneId;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tokentail.cli.deploy.LogFiles.decodeLine;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.TestBroker;
 import tokentail.cli.Tokentail;
+import tokentail.cli.demo.DemoFleet;
 
 /** One visit to the page in Chromium, while a fleet of real log files grows behind it. */
 @Tag("slow")
@@ -54,10 +53,16 @@ class StatusPageTest {
       showsFiguresOnAPhone(browser);
 
       run.kill();
-      browser.awaitTexts("#notice", notice -> notice.toString().matches(".*does not answer.* from ..:..:.. UTC.*"));
+      browser.awaitTexts(
+          "#notice",
+          notice -> notice.toString().matches(".*does not answer.* from ..:..:.. UTC.*"));
       assertFalse(browser.texts(ROWS).isEmpty());
       browser.evaluate("scrollTo(0, 5000)");
-      assertEquals(0, browser.evaluate("document.querySelector('#notice').getBoundingClientRect().top").asInt());
+      assertEquals(
+          0,
+          browser
+              .evaluate("document.querySelector('#notice').getBoundingClientRect().top")
+              .asInt());
     }
   }
 
@@ -66,13 +71,20 @@ class StatusPageTest {
     Path logs = Files.createDirectory(folder.resolve("logs"));
     ZonedDateTime start = ZonedDateTime.now(ZoneId.systemDefault()).minusMinutes(20);
     new DemoFleet(logs, start, Duration.ofMinutes(10)).advanceTo(Instant.now());
-    Object[] command = {"run", logs.resolve("chat-2.log"), "--data-dir", folder.resolve("data"), "--listen=127.0.0.1:0"};
+    Object[] command = {
+      "run",
+      logs.resolve("chat-2.log"),
+      "--data-dir",
+      folder.resolve("data"),
+      "--listen=127.0.0.1:0"
+    };
     try (Browser browser = new Browser(folder)) {
       String address;
       String from;
       try (Tokentail first = Tokentail.start(command)) {
         browser.open(first.url());
-        browser.awaitTexts("#incidents tbody tr", rows -> rows.toString().matches(".slow chat-2 .* \\d+ min."));
+        browser.awaitTexts(
+            "#incidents tbody tr", rows -> rows.toString().matches(".slow chat-2 .* \\d+ min."));
         browser.click("#servers tbody a");
         browser.awaitTexts("#plots .u-title", titles -> titles.size() == 4);
         address = browser.evaluate("location.hash").asText();
@@ -88,7 +100,8 @@ class StatusPageTest {
   }
 
   private static void explainsWhyItIsEmpty(Browser browser, Path logs) throws Exception {
-    browser.awaitTexts("#empty", text -> text.toString().contains("logs gives nothing: no file is there"));
+    browser.awaitTexts(
+        "#empty", text -> text.toString().contains("logs gives nothing: no file is there"));
     assertEquals(List.of("up gpu-1 0 B 0 B"), browser.texts("#agents tbody tr"));
     LogFiles.write(logs.resolve("notes.txt"), "nothing that a server would say\n");
     browser.awaitTexts("#empty", text -> text.toString().contains("not in a known format"));
@@ -122,21 +135,22 @@ class StatusPageTest {
     List<String> rows = browser.texts(ROWS);
     assertEquals(100, rows.size());
     assertTrue(
-        rows.get(0).matches("crashed Crashed at ..:.. UTC: out of memory node950 .*"),
-        rows.get(0));
+        rows.get(0).matches("crashed Crashed at ..:.. UTC: out of memory node950 .*"), rows.get(0));
 
     browser.click("#servers .more button");
     browser.awaitTexts("#servers .more span", List.of("Showing 200 of 1,000.")::equals);
   }
 
-  private static void keepsSelectionAndFocusWhileItChanges(Browser browser, Path logs) throws Exception {
+  private static void keepsSelectionAndFocusWhileItChanges(Browser browser, Path logs)
+      throws Exception {
     browser.evaluate(
         """
         document.querySelector('[data-condition=serving]').focus();
         getSelection().selectAllChildren(document.querySelector('#servers a[href$=node005]'))""");
     Files.writeString(logs.resolve("node950.log"), LogFiles.decodeLine(3), APPEND);
     browser.awaitTexts("#counts button", List.of("1,000 serving")::equals);
-    Files.writeString(logs.resolve("node950.log"), "Fatal Python error: Segmentation fault\n", APPEND);
+    Files.writeString(
+        logs.resolve("node950.log"), "Fatal Python error: Segmentation fault\n", APPEND);
 
     browser.awaitTexts(ROWS, rows -> rows.get(0).contains("a segmentation fault"));
     assertEquals("node005", browser.evaluate("getSelection().toString()").asText());
@@ -147,7 +161,9 @@ class StatusPageTest {
     browser.type("#filter", "node");
     browser.awaitTexts(ROWS, rows -> rows.size() > 10);
     browser.resize(390, 800);
-    JsonNode box = browser.evaluate("document.querySelector(`#servers td[data-title='Tokens/s']`).getBoundingClientRect().toJSON()");
+    JsonNode box =
+        browser.evaluate(
+            "document.querySelector(`#servers td[data-title='Tokens/s']`).getBoundingClientRect().toJSON()");
     assertTrue(box.path("width").asInt() > 0 && box.path("right").asInt() <= 390, box.toString());
   }
 

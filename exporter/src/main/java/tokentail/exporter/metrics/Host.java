@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Heartbeat;
+import tokentail.events.PathStatus;
 import tokentail.exporter.incidents.Learnt;
 
 /** One machine: what its agent last reported, and its servers. */
@@ -28,6 +29,9 @@ final class Host {
   private long lagBytes;
   private long lostBytes;
   private long gaps;
+
+  /** The last that a heartbeat carried. */
+  private @Nullable List<PathStatus> paths;
 
   /** By name. Sources of one name are different servers if their labels differ. */
   private final Map<String, List<Server>> servers = new LinkedHashMap<>();
@@ -82,6 +86,7 @@ final class Host {
     lagBytes = beat.lagBytes();
     lostBytes = beat.lostBytes();
     gaps = beat.gaps();
+    paths = beat.paths().isEmpty() ? paths : beat.paths();
   }
 
   /**
@@ -114,6 +119,13 @@ final class Host {
         || ownMillis - heardAtMillis > SILENCE_MILLIS + forgetAfterMillis) {
       return null;
     }
-    return new AgentView(name, isWatched(ownMillis), heardAtMillis, lagBytes, lostBytes, gaps);
+    return new AgentView(
+        name,
+        isWatched(ownMillis),
+        heardAtMillis,
+        lagBytes,
+        lostBytes,
+        gaps,
+        paths == null ? List.of() : paths);
   }
 }

@@ -7,7 +7,8 @@ import tokentail.exporter.incidents.IncidentKind;
 import tokentail.exporter.story.Column;
 import tokentail.exporter.story.Points;
 
-/** An estimate of what an incident cost, from the server's points before it and during it.
+/**
+ * An estimate of what an incident cost, from the server's points before it and during it.
  *
  * @param troubledWorkers how many of the workers had such an incident at the time
  */

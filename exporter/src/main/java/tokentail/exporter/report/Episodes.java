@@ -108,7 +108,10 @@ final class Episodes {
             .anyMatch(key -> key.kind() == IncidentKind.SLOW || key.kind() == IncidentKind.DECAY);
   }
 
-  /** Call once, at the end of the history. Each list holds the incidents that several workers had at once, or else one. */
+  /**
+   * Call once, at the end of the history. Each list holds the incidents that several workers had at
+   * once, or else one.
+   */
   List<List<Episode>> finish() {
     open.values().forEach(this::keep);
     open.clear();

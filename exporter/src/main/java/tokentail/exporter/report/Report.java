@@ -50,7 +50,8 @@ public final class Report implements AutoCloseable {
   private @Nullable Source lastSource;
   private long nowMillis;
 
-  public Report(Selection selection, ExportSettings settings, ReportFormat format, Progress progress) {
+  public Report(
+      Selection selection, ExportSettings settings, ReportFormat format, Progress progress) {
     this.format = format;
     this.tally = new Episodes.Tally(format.joinsWorkers());
     this.selection = selection;
@@ -98,7 +99,11 @@ public final class Report implements AutoCloseable {
             .toList();
     List<ObjectNode> incidents =
         inRange.stream()
-            .flatMap(record -> record.incidents(format.joinsWorkers(), settings.idleAfter().toMillis()).stream())
+            .flatMap(
+                record ->
+                    record
+                        .incidents(format.joinsWorkers(), settings.idleAfter().toMillis())
+                        .stream())
             .sorted(comparing(incident -> Instant.parse(incident.path("start").asText())))
             .toList();
     locate(incidents, lineAt);

@@ -1,7 +1,7 @@
 package tokentail.exporter.report;
 
-import tokentail.exporter.pages.FrontEnd;
 import com.fasterxml.jackson.databind.JsonNode;
+import tokentail.exporter.pages.FrontEnd;
 
 /** The forms of a report. Each is written from the report's JSON. */
 public enum ReportFormat {

@@ -1,13 +1,12 @@
 package tokentail.exporter.report;
 
-import java.util.Comparator;
-import java.util.Collections;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -142,7 +141,8 @@ final class ServerRecord implements Follower {
   List<ObjectNode> incidents(boolean joinWorkers, long idleAfterMillis) {
     List<ObjectNode> rows = new ArrayList<>();
     for (List<Episodes.Episode> group : episodes.finish()) {
-      for (List<Episodes.Episode> shown : joinWorkers ? List.of(group) : group.stream().map(List::of).toList()) {
+      for (List<Episodes.Episode> shown :
+          joinWorkers ? List.of(group) : group.stream().map(List::of).toList()) {
         rows.add(incident(shown, workersOf(group), idleAfterMillis));
       }
     }
@@ -154,13 +154,19 @@ final class ServerRecord implements Follower {
   }
 
   /** The earliest of the group speaks for it, and the costs are added up. */
-  private ObjectNode incident(List<Episodes.Episode> group, long troubledWorkers, long idleAfterMillis) {
-    Episodes.Episode first = Collections.min(group, Comparator.comparingLong(Episodes.Episode::startMillis));
+  private ObjectNode incident(
+      List<Episodes.Episode> group, long troubledWorkers, long idleAfterMillis) {
+    Episodes.Episode first =
+        Collections.min(group, Comparator.comparingLong(Episodes.Episode::startMillis));
     Incident last = group.get(group.size() - 1).incident();
-    ObjectNode json = PageJson.incident(PageJson.name(PageJson.object(), source), first.incident()).put("model", first.model());
+    ObjectNode json =
+        PageJson.incident(PageJson.name(PageJson.object(), source), first.incident())
+            .put("model", first.model());
     long joined = workersOf(group);
     if (joined > 1) {
-      json.put("worker", first.incident().worker() + " and " + Words.count((double) joined - 1, "other worker"));
+      json.put(
+          "worker",
+          first.incident().worker() + " and " + Words.count((double) joined - 1, "other worker"));
     }
     json.put("end", last.endMillis() == null ? null : PageJson.time(last.endMillis()));
     long openUntil = Math.max(first.startMillis(), lastMillis);
@@ -171,8 +177,18 @@ final class ServerRecord implements Follower {
       json.put("summary", "Its log ends " + inFlight(lastReading) + ": " + CUT_SHORT);
     }
     Points points = story.view().points();
-    List<Cost> costs = group.stream().map(Episodes.Episode::incident)
-        .map(each -> new Cost(each, requireNonNullElse(each.endMillis(), openUntil), points, workers.size(), troubledWorkers)).toList();
+    List<Cost> costs =
+        group.stream()
+            .map(Episodes.Episode::incident)
+            .map(
+                each ->
+                    new Cost(
+                        each,
+                        requireNonNullElse(each.endMillis(), openUntil),
+                        points,
+                        workers.size(),
+                        troubledWorkers))
+            .toList();
     putWhole(json, "requests_affected", costs.stream().mapToDouble(Cost::requests).sum());
     if (!unwitnessed) {
       json.put("seconds", lengthMillis / 1000);

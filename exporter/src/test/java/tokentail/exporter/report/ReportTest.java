@@ -1,23 +1,24 @@
 package tokentail.exporter.report;
 
-import tokentail.exporter.ExportSettings;
-import tokentail.events.Body;
-import java.time.Duration;
-import java.util.Set;
-import tokentail.events.Source;
-import tokentail.events.Request;
-import tokentail.events.Origin;
-import com.fasterxml.jackson.databind.JsonNode;
-import tokentail.exporter.replay.Selection;
-import java.util.Map;
-import tokentail.events.Lifecycle;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import tokentail.events.Observation;
-import org.junit.jupiter.api.Test;
-import tokentail.events.DecodeBatch;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import tokentail.events.Body;
+import tokentail.events.DecodeBatch;
+import tokentail.events.Lifecycle;
+import tokentail.events.Observation;
+import tokentail.events.Origin;
+import tokentail.events.Request;
+import tokentail.events.Source;
+import tokentail.exporter.ExportSettings;
+import tokentail.exporter.replay.Selection;
 
 class ReportTest {
   private static final long START = 1_772_409_600_000L;
@@ -39,11 +40,24 @@ class ReportTest {
   private void log(String server, long second, Body body) {
     long millis = START + 1000 * second;
     Source source = new Source("h", server, "/" + server + ".log", Map.of());
-    report.add(new Observation(source, second, Origin.LOG, false, millis, millis, false, "sglang", "m", worker, body));
+    report.add(
+        new Observation(
+            source, second, Origin.LOG, false, millis, millis, false, "sglang", "m", worker, body));
   }
 
   private static DecodeBatch decode(long running, long queued, double tps) {
-    return new DecodeBatch(running, queued, 700 * running, running / 1000.0, tps, null, null, null, null, null, Map.of());
+    return new DecodeBatch(
+        running,
+        queued,
+        700 * running,
+        running / 1000.0,
+        tps,
+        null,
+        null,
+        null,
+        null,
+        null,
+        Map.of());
   }
 
   private void work(String server, long from, long to, long queued, double tps) {
@@ -116,14 +130,19 @@ class ReportTest {
     assertEquals(
         "Its log ends with 25 requests running and 4 queued: hung, killed or copied early",
         json.at("/incidents/0/summary").asText());
-    assertFalse(json.at("/incidents/0").has("seconds") || json.at("/incidents/0").has("lost_tokens"));
+    assertFalse(
+        json.at("/incidents/0").has("seconds") || json.at("/incidents/0").has("lost_tokens"));
   }
 
   @Test
   void percentilesAreExact() {
     for (int n = 1; n <= 1000; n++) {
       double ttft = (n * 7 % 1000 + 1) / 1000.0;
-      log("a", n, new Request(null, 50L, 11L, null, ttft, 2.0, null, null, null, "stop", false, null, null, null));
+      log(
+          "a",
+          n,
+          new Request(
+              null, 50L, 11L, null, ttft, 2.0, null, null, null, "stop", false, null, null, null));
     }
     JsonNode ttft = finish().at("/servers/0/latency/ttft_seconds");
 
@@ -147,11 +166,21 @@ class ReportTest {
 
   @Test
   void aStartSaysWhatChanged() {
-    log("a", 0, new Lifecycle(Lifecycle.State.STARTING, null, null, "0.5.1", Map.of("tp_size", 8.0, "dp_size", 1.0)));
+    log(
+        "a",
+        0,
+        new Lifecycle(
+            Lifecycle.State.STARTING, null, null, "0.5.1", Map.of("tp_size", 8.0, "dp_size", 1.0)));
     log("a", 60, new Lifecycle(Lifecycle.State.STOPPED, null));
-    log("a", 90, new Lifecycle(Lifecycle.State.STARTING, null, null, "0.5.2", Map.of("tp_size", 4.0, "dp_size", 1.0)));
+    log(
+        "a",
+        90,
+        new Lifecycle(
+            Lifecycle.State.STARTING, null, null, "0.5.2", Map.of("tp_size", 4.0, "dp_size", 1.0)));
 
-    assertEquals(List.of("version", "tp_size"), finish().at("/servers/0/starts/1/changes").findValuesAsText("name"));
+    assertEquals(
+        List.of("version", "tp_size"),
+        finish().at("/servers/0/starts/1/changes").findValuesAsText("name"));
   }
 
   @Test

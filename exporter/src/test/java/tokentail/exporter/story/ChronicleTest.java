@@ -1,10 +1,11 @@
 package tokentail.exporter.story;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.util.Random;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
 
 class ChronicleTest {
   @Test
@@ -50,6 +51,7 @@ class ChronicleTest {
     chronicle.add(1_000_000, Column.RUNNING, 6);
     chronicle.add(1_010_000, Column.RUNNING, 7);
 
-    assertEquals(List.of(1000L, 1010L), List.of(chronicle.points().second(0), chronicle.points().second(1)));
+    assertEquals(
+        List.of(1000L, 1010L), List.of(chronicle.points().second(0), chronicle.points().second(1)));
   }
 }

@@ -1,16 +1,20 @@
 package tokentail.ingest.once;
 
-import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.ZipException;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The entries of a tar file. */
 final class TarEntries implements Entries {
@@ -19,8 +23,13 @@ final class TarEntries implements Entries {
   /** The library holds a long name or a sparse file's map in memory, whatever its size. */
   private static final int MOST_HEADER_BYTES = 1 << 20;
 
+  private static final int GNU_REAL_SIZE_OFFSET = 483;
+  private static final Pattern PAX_SPARSE_SIZE =
+      Pattern.compile("GNU\\.sparse\\.(?:real)?size=(\\d+)");
+
   private final InputStream counted;
   private final TarArchiveInputStream tar;
+  private @Nullable ByteArrayOutputStream headers;
   private long position;
   private long headerLimit = Long.MAX_VALUE;
 
@@ -33,6 +42,15 @@ final class TarEntries implements Entries {
             if (position > headerLimit) {
               throw new ZipException("a header is too long");
             }
+          }
+
+          @Override
+          public int read(byte[] into, int from, int length) throws IOException {
+            int count = super.read(into, from, length);
+            if (headers != null && count > 0) {
+              headers.write(into, from, count);
+            }
+            return count;
           }
 
           @Override
@@ -50,7 +68,7 @@ final class TarEntries implements Entries {
     }
     long header = (position + RECORD_BYTES - 1) / RECORD_BYTES * RECORD_BYTES;
     headerLimit = header + MOST_HEADER_BYTES;
-    TarArchiveEntry entry = Entries.orDamaged(tar::getNextEntry);
+    TarArchiveEntry entry = Entries.orDamaged(this::readHeader);
     if (entry == null) {
       checkEnd(header);
       return null;
@@ -68,6 +86,32 @@ final class TarEntries implements Entries {
                 || kind == TarConstants.LF_GNUTYPE_SPARSE);
     long size = Math.max(entry.getSize(), entry.getRealSize());
     return new Entry(entry.getName(), size, entry.getLastModifiedTime().toMillis(), regular, null);
+  }
+
+  /** The library takes the size of a huge sparse file for damage, so its headers are looked at. */
+  private @Nullable TarArchiveEntry readHeader() throws IOException {
+    ByteArrayOutputStream read = new ByteArrayOutputStream();
+    headers = read;
+    try {
+      return tar.getNextEntry();
+    } catch (IOException | IllegalArgumentException e) {
+      throw isHugeAndSparse(read.toString(ISO_8859_1))
+          ? new Allowance.Exceeded()
+          : new IOException(e);
+    } finally {
+      headers = null;
+    }
+  }
+
+  /** GNU tar's own header has a size of 8 GiB or more in binary, marked by the top bit. */
+  private static boolean isHugeAndSparse(String headers) {
+    Matcher pax = PAX_SPARSE_SIZE.matcher(headers);
+    int last = headers.length() - RECORD_BYTES;
+    return pax.find()
+        ? Double.parseDouble(pax.group(1)) > Allowance.MOST_BYTES
+        : last >= 0
+            && headers.charAt(last + TarConstants.LF_OFFSET) == TarConstants.LF_GNUTYPE_SPARSE
+            && headers.charAt(last + GNU_REAL_SIZE_OFFSET) == 0x80;
   }
 
   /**

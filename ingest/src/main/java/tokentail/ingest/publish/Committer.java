@@ -13,6 +13,7 @@ import java.util.Set;
 import tokentail.events.Behind;
 import tokentail.events.EventWriter;
 import tokentail.events.Heartbeat;
+import tokentail.events.PathStatus;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 import tokentail.ingest.source.Advance;
@@ -47,6 +48,8 @@ public final class Committer implements AutoCloseable {
   private final Session session;
   private final BlockedLogs blocked;
   private final EventWriter writer = new EventWriter();
+  private final PathNews pathNews;
+  private List<PathStatus> pathsToSend = List.of();
   private Progress earlierRuns = Progress.NONE;
   private long readThroughMillis;
   private long refusedAtNanos;
@@ -75,6 +78,7 @@ public final class Committer implements AutoCloseable {
     this.host = host;
     this.time = time;
     session = new Session(clients, topics, host, role, meters, time);
+    pathNews = new PathNews(time);
     blocked = new BlockedLogs(topics, meters);
     readThroughMillis = time.clock().wallTime();
   }
@@ -99,6 +103,7 @@ public final class Committer implements AutoCloseable {
 
   /** Afterwards everything in it is committed, or belongs to a blocked log. */
   public void commit(Commit commit) throws InterruptedException {
+    pathsToSend = commit.heartbeat() ? pathNews.take(commit.status().paths()) : List.of();
     if (!blocked.isEmpty()
         || !offerWithEnding(commit.batch().events(), commit.advance().changes(), commit)) {
       commitAroundBlockedLogs(commit);
@@ -200,7 +205,16 @@ public final class Committer implements AutoCloseable {
               : (unread.equals(Behind.NONE) ? new Behind(reached, Map.of()) : unread)
                   .holding(held, readThrough);
       writer.writeTo(
-          new Heartbeat(host, now, readThrough, lagBytes, lostBytes, gaps, commit.last(), behind),
+          new Heartbeat(
+              host,
+              now,
+              readThrough,
+              lagBytes,
+              lostBytes,
+              gaps,
+              commit.last(),
+              behind,
+              bareHeartbeats ? List.of() : pathsToSend),
           (json, length) -> heartbeat.add(Arrays.copyOf(json, length)));
     }
     return new Session.Transaction(

@@ -44,6 +44,7 @@ final class LogSet {
     discovery =
         new Discovery(
             context.settings().sources().stream().map(SourceSpec::search).toList(),
+            context.settings().descriptions().stream().map(SourceSpec::search).toList(),
             context.settings().mode() != TailSettings.Mode.PARSE,
             context.settings().ageLimit(),
             context.folders(),

@@ -11,6 +11,8 @@ import tokentail.ingest.tail.read.Backfill;
  *
  * @param maxHeldBytes how much of deleted files is kept on disk, by holding them open, until read
  * @param keepPositions how long the position of a file that is gone is remembered
+ * @param descriptions sources that are not searched, but have the first say on the files that they
+ *     match
  */
 public record TailSettings(
     String host,
@@ -20,7 +22,30 @@ public record TailSettings(
     @Nullable Duration backfillOlder,
     int maxFiles,
     long maxHeldBytes,
-    Duration keepPositions) {
+    Duration keepPositions,
+    List<SourceSpec> descriptions) {
+
+  /** Settings in which every source is searched. */
+  public TailSettings(
+      String host,
+      List<SourceSpec> sources,
+      Mode mode,
+      @Nullable Duration ignoreOlder,
+      @Nullable Duration backfillOlder,
+      int maxFiles,
+      long maxHeldBytes,
+      Duration keepPositions) {
+    this(
+        host,
+        sources,
+        mode,
+        ignoreOlder,
+        backfillOlder,
+        maxFiles,
+        maxHeldBytes,
+        keepPositions,
+        List.of());
+  }
 
   /** Which command is reading. */
   public enum Mode {

@@ -24,6 +24,7 @@ public final class Discovery {
   private record Visit(PathGlob pattern, Path folder) {}
 
   private final List<Search> searches;
+  private final List<Search> descriptions;
   private final boolean withRotations;
   private final AgeLimit ageLimit;
   private final Folders folders;
@@ -38,12 +39,14 @@ public final class Discovery {
   /**
    * Prepares to search.
    *
+   * @param descriptions searches that are not walked, but take over the logs that they match
    * @param withRotations whether a pattern that matches {@code app.log} also asks for {@code
    *     app.log.1}
    * @param known tells by its live path a log that was read before, to which no age limit applies
    */
   public Discovery(
       List<Search> searches,
+      List<Search> descriptions,
       boolean withRotations,
       AgeLimit ageLimit,
       Folders folders,
@@ -51,6 +54,7 @@ public final class Discovery {
       Predicate<Path> known,
       BiConsumer<Path, IOException> unreadable) {
     this.searches = searches;
+    this.descriptions = descriptions;
     this.withRotations = withRotations;
     this.ageLimit = ageLimit;
     this.folders = folders;
@@ -108,6 +112,17 @@ public final class Discovery {
       }
     }
     return Optional.empty();
+  }
+
+  private Found described(Found log) {
+    for (Search description : descriptions) {
+      for (PathGlob pattern : description.paths()) {
+        if (pattern.matches(log.via()) && !description.excludes(log.via())) {
+          return new Found(log.live(), log.via(), description, pattern, log.only());
+        }
+      }
+    }
+    return log;
   }
 
   private final class Walk {
@@ -213,7 +228,7 @@ public final class Discovery {
                           name -> Files.exists(file.resolveSibling(name)))
                       : live.getFileName().toString());
           if (known.test(real) || !ageLimit.ignores(entry.stat(), clock.wallTime())) {
-            found.add(new Found(real, via, search, pattern, whole ? null : file));
+            found.add(described(new Found(real, via, search, pattern, whole ? null : file)));
           }
         } catch (NoSuchFileException e) {
           visited.remove(new Visit(pattern, requireNonNull(live.getParent())));
