@@ -147,7 +147,7 @@ class StatusPageTest {
         """
         document.querySelector('[data-condition=serving]').focus();
         getSelection().selectAllChildren(document.querySelector('#servers a[href$=node005]'))""");
-    Files.writeString(logs.resolve("node950.log"), LogFiles.decodeLine(3), APPEND);
+    Files.writeString(logs.resolve("node950.log"), "The server is fired up and ready to roll!\n" + decodeLine(3), APPEND);
     browser.awaitTexts("#counts button", List.of("1,000 serving")::equals);
     Files.writeString(
         logs.resolve("node950.log"), "Fatal Python error: Segmentation fault\n", APPEND);

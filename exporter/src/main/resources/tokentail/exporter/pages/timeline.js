@@ -69,6 +69,6 @@ export function timeline(servers, incidents) {
     "Timeline",
     `${apart ? "from each log's first line" : "UTC"}; incidents are under the states`,
     element("div", { class: "bands" }, element("span", {}), element("div", { class: "ticks" }, ...ticks), ...rows),
-    element("p", {}, ...key),
+    element("p", {}, ...key, element("span", { class: "key warn" }, "another incident")),
   );
 }
