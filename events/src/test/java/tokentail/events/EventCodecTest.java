@@ -1,5 +1,6 @@
 package tokentail.events;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -84,6 +85,28 @@ class EventCodecTest {
     for (Event event : events) {
       assertEquals(event, reader.read(writer.toBytes(event)));
     }
+  }
+
+  @Test
+  void readsBackAStartAndWritesWholeSettingsAsIntegers() throws IOException {
+    Map<String, Double> settings = Map.of("tp_size", 2.0, "fraction", 0.85, "chunk", -1.0);
+    Event start = observed(1, new Lifecycle(Lifecycle.State.STARTING, null, null, "0.11.0", settings));
+    byte[] json = writer.toBytes(start);
+
+    assertEquals(start, reader.read(json));
+    assertTrue(new String(json, UTF_8).endsWith("{\"chunk\":-1,\"fraction\":0.85,\"tp_size\":2}}"));
+  }
+
+  @Test
+  void readsBackPathsEvenWithAProblemOfALaterRelease() throws IOException {
+    List<PathStatus> paths =
+        List.of(new PathStatus("/é", 1, 0, 0, PathStatus.Problem.EMPTY), new PathStatus("/b", 2, 9, 8, null));
+    Heartbeat beat = new Heartbeat("gpu-7", 2000, 1001, 3, 4, 5, false, Behind.NONE, paths);
+    assertEquals(beat, reader.read(writer.toBytes(beat)));
+
+    String later = new String(writer.toBytes(beat), UTF_8).replace("empty", "haunted");
+    Heartbeat read = (Heartbeat) reader.read(later.getBytes(UTF_8));
+    assertEquals(PathStatus.Problem.OTHER, read.paths().get(0).problem());
   }
 
   @Test

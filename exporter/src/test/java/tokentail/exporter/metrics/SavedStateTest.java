@@ -1,5 +1,9 @@
 package tokentail.exporter.metrics;
 
+import tokentail.events.Behind;
+import tokentail.events.Heartbeat;
+import tokentail.events.PathStatus;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static tokentail.events.Lifecycle.State.CRASHED;
 import static tokentail.events.Lifecycle.State.READY;
@@ -41,6 +45,18 @@ class SavedStateTest {
         assertEquals(unbroken.samples(), restarted.samples(), "seed " + seed + ", step " + step);
       }
     }
+  }
+
+  @Test
+  void keepsTheLastPathsThroughLaterHeartbeatsAndARestart() throws IOException {
+    List<PathStatus> paths = List.of(new PathStatus("/logs", 1, 2, 0, PathStatus.Problem.UNKNOWN_FORMAT));
+    Script before = new Script(true);
+    before.fleet.apply(new Heartbeat("h", 1, 1, 0, 0, 0, false, Behind.NONE, paths));
+    before.fleet.apply(new Heartbeat("h", 2, 2, 0, 0, 0, false));
+    Script after = new Script(true);
+    after.fleet.restore(before.fleet.save());
+
+    assertEquals(paths, after.fleet.view().agents().get(0).paths());
   }
 
   @Test

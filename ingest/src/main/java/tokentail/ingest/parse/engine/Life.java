@@ -49,6 +49,7 @@ final class Life {
   private final Output out;
   private final BiConsumer<Place, Lifecycle> changes;
   private final CrashSigns signs = new CrashSigns();
+  private final StartFacts facts = new StartFacts();
   private @Nullable State state;
   private long stateMillis;
   private @Nullable String model;
@@ -82,6 +83,17 @@ final class Life {
 
   boolean isStarting() {
     return launch != null || state == State.STARTING;
+  }
+
+  /** For a line that comes before {@code starting}. An open crash is the last process's. */
+  StartFacts factsOfLaunch() {
+    settleCrash();
+    return facts;
+  }
+
+  /** For a line that comes before {@code ready}. What is said at another time is dropped. */
+  StartFacts factsOfLoading() {
+    return isStarting() || state == null ? facts : new StartFacts();
   }
 
   /** Whether it starts, or became ready a moment ago. */
@@ -155,6 +167,7 @@ final class Life {
     if (state != State.READY) {
       change(State.READY, null, out.here());
     }
+    facts.clear();
   }
 
   void unhealthy() {
@@ -261,6 +274,7 @@ final class Life {
       saved.put("failed_start", true).put("port_taken", portTaken);
     }
     signs.save(saved);
+    facts.save(saved);
   }
 
   void restore(JsonNode saved) {
@@ -273,6 +287,7 @@ final class Life {
     failedStart = saved.path("failed_start").asBoolean();
     portTaken = saved.path("port_taken").asBoolean();
     signs.restore(saved);
+    facts.restore(saved);
   }
 
   private void start(@Nullable String named, Place place) {
@@ -312,10 +327,15 @@ final class Life {
     stateMillis = place.timeMillis();
     failedStart = false;
     portTaken = false;
-    changes.accept(
-        place,
-        cause == null
-            ? new Lifecycle(next, null)
-            : new Lifecycle(next, cause.reason(), cause.detail()));
+    Lifecycle event =
+        next == State.STARTING || next == State.READY
+            ? facts.event(next)
+            : cause == null
+                ? new Lifecycle(next, null)
+                : new Lifecycle(next, cause.reason(), cause.detail());
+    if (next != State.UNHEALTHY) {
+      facts.clear();
+    }
+    changes.accept(place, event);
   }
 }

@@ -162,6 +162,12 @@ final class LlamaCpp implements Engine {
 
   private Verdict slot(Line line, long id, boolean hasUptime) {
     server.suspect(this);
+    if (line.skip("-1 | ")) {
+      if (port == OWN_PORT && server.runs(this)) {
+        LlamaStart.readSlot(line, server.life());
+      }
+      return Verdict.NOISE;
+    }
     long task = line.integer();
     if (!line.skip(" |")) {
       return Verdict.NOISE;
@@ -222,6 +228,9 @@ final class LlamaCpp implements Engine {
     }
     if (server.engine() instanceof Ollama ollama && line.skip("loading model '")) {
       ollama.loads(line);
+    }
+    if (port == OWN_PORT && LlamaStart.read(line, server, this)) {
+      return Verdict.PART;
     }
     if (!marked || port != OWN_PORT || insideOllama()) {
       return Verdict.FOREIGN;

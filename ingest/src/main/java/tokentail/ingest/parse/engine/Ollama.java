@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.engine;
 
+import java.util.Map;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
@@ -23,6 +25,11 @@ final class Ollama implements Engine {
   private static final List<String> GO_DEATHS =
       List.of(
           "SIGSEGV: ", "SIGABRT: ", "SIGILL: ", "SIGBUS: ", "SIGFPE: ", "panic: ", "fatal error: ");
+
+  private static final Map<String, String> SETTINGS =
+      StartFacts.names(
+          "OLLAMA_NUM_PARALLEL>num_parallel OLLAMA_CONTEXT_LENGTH>context_length"
+              + " OLLAMA_MAX_LOADED_MODELS>max_loaded_models OLLAMA_MAX_QUEUE>max_queue");
 
   private final Server server;
 
@@ -61,9 +68,15 @@ final class Ollama implements Engine {
     if (!line.skip(" msg=\"")) {
       return Verdict.NOISE;
     }
-    return line.startsWith("Listening on ") && line.contains(" (version ")
-        ? server.ready(this)
-        : runner(line);
+    if (line.skip("server config\" env=\"map[")) {
+      server.life().factsOfLaunch().pairs(line.excerpt(), SETTINGS);
+      return Verdict.PART;
+    }
+    if (line.startsWith("Listening on ") && line.skipPast(" (version ")) {
+      server.life().factsOfLaunch().version(line);
+      return server.ready(this);
+    }
+    return runner(line);
   }
 
   private Verdict unlogged(Line line) {

@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.engine;
 
+import java.util.Map;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
@@ -34,10 +36,15 @@ final class Sglang implements Engine {
 
   /** The first two letters of each rank and of each head in {@link #message}. */
   private static final WordStarts HEADS =
-      new WordStarts("AT DP PP TP De de ER Ex Fi He hi IN In KV Pr Ra Re SI Su se Th Wa wa {\"");
+      new WordStarts("AT DP PP TP De de ER Ex Fi He hi IN In KV ma Pr Ra Re SI Su se Th Wa wa {\"");
 
   private static final Pattern SERVED_NAME = argument("served_model_name");
   private static final Pattern MODEL_PATH = argument("model_path");
+  private static final Map<String, String> SETTINGS =
+      StartFacts.names(
+          "tp_size dp_size pp_size ep_size mem_fraction_static max_running_requests"
+              + " max_total_num_tokens chunked_prefill_size max_prefill_tokens context_len"
+              + " context_length>context_len speculative_num_steps speculative_num_draft_tokens");
   private static final JsonPath MESSAGE = JsonPath.of("message", JsonPath.Keep.MESSAGE);
   private static final JsonPath LEVEL = JsonPath.of("levelname|level|severity");
   private static final JsonPath STAMP = JsonPath.of("timestamp|asctime");
@@ -241,6 +248,7 @@ final class Sglang implements Engine {
           line.skip("server_args=ServerArgs(") || line.skip("server_args={")
               ? starting(line)
               : Verdict.FOREIGN;
+      case 'm' -> line.startsWith("max_total_num_tokens=") && server.runs(this) ? capacity(line) : Verdict.FOREIGN;
       case 'T' -> line.skip(READY) ? server.ready(this) : Verdict.FOREIGN;
       case 'H' ->
           line.skip("Health check failed. Server couldn")
@@ -250,6 +258,11 @@ final class Sglang implements Engine {
       case 'E', 'I', 'R', 'W', 'h', 'w' -> crash(line);
       default -> Verdict.FOREIGN;
     };
+  }
+
+  private Verdict capacity(Line line) {
+    server.life().factsOfLoading().pairs(line.excerpt(), SETTINGS);
+    return Verdict.PART;
   }
 
   private Verdict starting(Line line) {
@@ -262,6 +275,7 @@ final class Sglang implements Engine {
     ranks.forget();
     pages.start(arguments);
     requests.ids.clear();
+    server.life().factsOfLaunch().pairs(arguments, SETTINGS);
     return server.starting(
         this, Copied.text(name.find() ? name.group(1) : path.find() ? path.group(1) : null));
   }

@@ -1,5 +1,6 @@
 package tokentail.ingest.parse.engine;
 
+
 import static tokentail.ingest.parse.text.Copied.amount;
 import static tokentail.ingest.parse.text.Copied.count;
 
@@ -21,6 +22,8 @@ import tokentail.ingest.parse.text.LineTime.Trust;
  */
 final class TensorRtLlm implements Engine {
   private static final int LONGEST_TAG = 40;
+  private static final Map<String, String> SETTINGS =
+      StartFacts.names("max_seq_len max_num_requests max_num_tokens max_batch_size");
 
   private final Server server;
 
@@ -58,6 +61,10 @@ final class TensorRtLlm implements Engine {
     if (error) {
       return error(line);
     }
+    if (line.startsWith("max_seq_len=")) {
+      server.life().factsOfLaunch().pairs(line.excerpt(), SETTINGS);
+      return Verdict.PART;
+    }
     return line.startsWith("iter = ") || line.startsWith("iter: ") ? step(line) : Verdict.NOISE;
   }
 
@@ -83,7 +90,8 @@ final class TensorRtLlm implements Engine {
     if (!server.runs(this)) {
       return Verdict.FOREIGN;
     }
-    if (line.startsWith("[TensorRT-LLM] TensorRT") && line.contains(" version: ")) {
+    if (line.startsWith("[TensorRT-LLM] TensorRT") && line.skipPast(" version: ")) {
+      server.life().factsOfLaunch().version(line);
       server.life().forgetStop();
       return Verdict.PART;
     }

@@ -1,5 +1,8 @@
 package tokentail.ingest.parse.engine;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
 import static tokentail.ingest.parse.text.Copied.amount;
 import static tokentail.ingest.parse.text.Copied.count;
 
@@ -64,9 +67,21 @@ final class Tgi implements Engine {
   }
 
   private final Server server;
+  private final TgiStart startUp;
 
   Tgi(Server server) {
     this.server = server;
+    this.startUp = new TgiStart(server);
+  }
+
+  @Override
+  public void save(ObjectNode state) {
+    startUp.save(state);
+  }
+
+  @Override
+  public void restore(JsonNode state) {
+    startUp.restore(state);
   }
 
   @Override
@@ -79,6 +94,7 @@ final class Tgi implements Engine {
     line.skipSpaces();
     boolean error = line.skip("ERROR ");
     if (!error && !line.skip("INFO ") && !line.skip("WARN ") && !line.skip("DEBUG ")) {
+      startUp.readBare(line);
       return Verdict.FOREIGN;
     }
     int start = line.at();
@@ -153,6 +169,9 @@ final class Tgi implements Engine {
     }
     if (line.skip("Success")) {
       return line.isEmpty() ? request(false, seconds) : Verdict.NOISE;
+    }
+    if (startUp.read(line)) {
+      return Verdict.PART;
     }
     if (line.skip("Starting check and download process for ")) {
       return server.starting(this, line.text(line.at(), line.end()));

@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.engine;
 
+import java.util.Map;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
@@ -50,6 +52,12 @@ final class VllmLife {
   private static final List<Pattern> MODEL_ARGUMENTS =
       List.of(argument("served_model_name"), argument("model_tag"), argument("model"));
 
+  private static final Map<String, String> SETTINGS =
+      StartFacts.names(
+          "max_model_len max_seq_len>max_model_len max_num_seqs max_num_batched_tokens"
+              + " tensor_parallel_size pipeline_parallel_size data_parallel_size"
+              + " gpu_memory_utilization num_spec_tokens");
+
   /** The wait for the workers is logged each minute, by several processes at once. */
   private static final long SOONEST_REPEAT_MILLIS = 30_000;
 
@@ -72,6 +80,9 @@ final class VllmLife {
     }
     if (startsWithAny(line, BANNERS) || line.startsWith("non-default args: ")) {
       return launch(line);
+    }
+    if (server.runs(engine) && readCapacity(line)) {
+      return Verdict.PART;
     }
     if (startsWithAny(line, STOPS)) {
       return server.stopping(engine);
@@ -133,7 +144,26 @@ final class VllmLife {
       server.advise("vLLM's statistics are switched off: start it without --disable-log-stats");
     }
     server.life().launches(namedModel(line.excerpt()));
+    StartFacts facts = server.life().factsOfLaunch();
+    if (line.startsWith("vLLM ") && line.skipPast(" version ")) {
+      facts.version(line);
+    } else {
+      facts.pairs(line.excerpt(), SETTINGS);
+    }
     return Verdict.PART;
+  }
+
+  private boolean readCapacity(Line line) {
+    String name =
+        line.skip("GPU KV cache size: ")
+            ? "kv_cache_tokens"
+            : line.skip("Chunked prefill is enabled with max_num_batched_tokens=")
+                ? "max_num_batched_tokens"
+                : line.skip("# GPU blocks: ") || line.skip("# cuda blocks: ") ? "kv_cache_blocks" : null;
+    if (name != null) {
+      server.life().factsOfLoading().count(name, line);
+    }
+    return name != null;
   }
 
   private static @Nullable String namedModel(String arguments) {
@@ -155,6 +185,11 @@ final class VllmLife {
     boolean named = served.find() && !served.group(1).equals("None");
     if (line.mayBeCut() && (!named || served.end() == config.length())) {
       return Verdict.MALFORMED;
+    }
+    StartFacts facts = server.life().factsOfLaunch();
+    facts.pairs(config, SETTINGS);
+    if (line.skipPast("LLM engine ") && line.skip("(v")) {
+      facts.version(line);
     }
     Matcher model = MODEL.matcher(config);
     return server.starting(
