@@ -1,12 +1,11 @@
 package tokentail.events;
 
-import java.util.List;
-
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -167,7 +166,9 @@ public final class EventReader {
           new Lifecycle(
               required(Field.STATE, name(Field.STATE, STATES)),
               name(Field.REASON, REASONS),
-              name(Field.DETAIL, DETAILS), version(), settings());
+              name(Field.DETAIL, DETAILS),
+              version(),
+              settings());
       case BENCHMARK ->
           new Benchmark(
               required(Field.TOOL, text(Field.TOOL)),

@@ -1,7 +1,5 @@
 package tokentail.events;
 
-import java.util.TreeMap;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
@@ -10,6 +8,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes events as JSON. Absent and non-finite values are left out. Not thread-safe. */

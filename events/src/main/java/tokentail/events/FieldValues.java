@@ -1,16 +1,15 @@
 package tokentail.events;
 
-import java.util.List;
-import java.util.ArrayList;
-
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +49,9 @@ final class FieldValues {
           parser.skipChildren();
         } else {
           slots[field.ordinal()] =
-              token == JsonToken.START_OBJECT ? object(parser) : token == JsonToken.START_ARRAY ? objects(parser) : scalar(parser);
+              token == JsonToken.START_OBJECT
+                  ? object(parser)
+                  : token == JsonToken.START_ARRAY ? objects(parser) : scalar(parser);
         }
       }
       if (parser.nextToken() != null) {

@@ -26,8 +26,24 @@ public record Heartbeat(
     implements Event {
   /** A heartbeat with no news of paths. */
   public Heartbeat(
-      String host, long timeMillis, long readThroughMillis, long lagBytes, long lostBytes, long gaps, boolean stopping, Behind behind) {
-    this(host, timeMillis, readThroughMillis, lagBytes, lostBytes, gaps, stopping, behind, List.of());
+      String host,
+      long timeMillis,
+      long readThroughMillis,
+      long lagBytes,
+      long lostBytes,
+      long gaps,
+      boolean stopping,
+      Behind behind) {
+    this(
+        host,
+        timeMillis,
+        readThroughMillis,
+        lagBytes,
+        lostBytes,
+        gaps,
+        stopping,
+        behind,
+        List.of());
   }
 
   /** A heartbeat that names no server as behind. */

@@ -1,11 +1,11 @@
 package tokentail.events;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link PathStatus} as the members of an object in a heartbeat's {@code paths}. */
 final class PathMembers {

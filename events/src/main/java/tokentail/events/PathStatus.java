@@ -1,9 +1,8 @@
 package tokentail.events;
 
-import java.util.Comparator;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,9 @@ public record PathStatus(
             .toList()) {
       int excess = row.path.codePointCount(0, row.path.length()) - LONGEST_PATH;
       String path =
-          excess <= 0 ? row.path : "…" + row.path.substring(row.path.offsetByCodePoints(0, excess + 1));
+          excess <= 0
+              ? row.path
+              : "…" + row.path.substring(row.path.offsetByCodePoints(0, excess + 1));
       chars += path.length();
       if (chars > MOST_PATH_CHARS) {
         break;

@@ -1,6 +1,5 @@
 package tokentail.events;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -90,7 +89,8 @@ class EventCodecTest {
   @Test
   void readsBackAStartAndWritesWholeSettingsAsIntegers() throws IOException {
     Map<String, Double> settings = Map.of("tp_size", 2.0, "fraction", 0.85, "chunk", -1.0);
-    Event start = observed(1, new Lifecycle(Lifecycle.State.STARTING, null, null, "0.11.0", settings));
+    Event start =
+        observed(1, new Lifecycle(Lifecycle.State.STARTING, null, null, "0.11.0", settings));
     byte[] json = writer.toBytes(start);
 
     assertEquals(start, reader.read(json));
@@ -100,7 +100,9 @@ class EventCodecTest {
   @Test
   void readsBackPathsEvenWithAProblemOfALaterRelease() throws IOException {
     List<PathStatus> paths =
-        List.of(new PathStatus("/é", 1, 0, 0, PathStatus.Problem.EMPTY), new PathStatus("/b", 2, 9, 8, null));
+        List.of(
+            new PathStatus("/é", 1, 0, 0, PathStatus.Problem.EMPTY),
+            new PathStatus("/b", 2, 9, 8, null));
     Heartbeat beat = new Heartbeat("gpu-7", 2000, 1001, 3, 4, 5, false, Behind.NONE, paths);
     assertEquals(beat, reader.read(writer.toBytes(beat)));
 

@@ -1,14 +1,14 @@
 package tokentail.exporter.http;
 
-import java.util.List;
-import tokentail.exporter.pages.PageJson;
-import java.util.Comparator;
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.stream.Stream;
-import tokentail.exporter.metrics.AgentView;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 import tokentail.events.PathStatus;
+import tokentail.exporter.metrics.AgentView;
+import tokentail.exporter.pages.PageJson;
 
 /** The paths that the fleet's agents follow, problems first. */
 final class PathTable {

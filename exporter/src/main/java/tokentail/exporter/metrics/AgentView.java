@@ -9,9 +9,16 @@ import tokentail.events.PathStatus;
  * @param heardAtMillis when it was last heard, on the exporter's clock
  */
 public record AgentView(
-    String host, boolean up, long heardAtMillis, long lagBytes, long lostBytes, long gaps, List<PathStatus> paths) {
+    String host,
+    boolean up,
+    long heardAtMillis,
+    long lagBytes,
+    long lostBytes,
+    long gaps,
+    List<PathStatus> paths) {
   /** An agent that has said nothing of its paths. */
-  public AgentView(String host, boolean up, long heardAtMillis, long lagBytes, long lostBytes, long gaps) {
+  public AgentView(
+      String host, boolean up, long heardAtMillis, long lagBytes, long lostBytes, long gaps) {
     this(host, up, heardAtMillis, lagBytes, lostBytes, gaps, List.of());
   }
 }

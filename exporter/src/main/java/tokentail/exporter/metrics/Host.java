@@ -1,13 +1,12 @@
 package tokentail.exporter.metrics;
 
-import tokentail.events.PathStatus;
-
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Heartbeat;
+import tokentail.events.PathStatus;
 import tokentail.exporter.incidents.Learnt;
 
 /** One machine: what its agent last reported, and its servers. */
@@ -120,6 +119,13 @@ final class Host {
         || ownMillis - heardAtMillis > SILENCE_MILLIS + forgetAfterMillis) {
       return null;
     }
-    return new AgentView(name, isWatched(ownMillis), heardAtMillis, lagBytes, lostBytes, gaps, paths == null ? List.of() : paths);
+    return new AgentView(
+        name,
+        isWatched(ownMillis),
+        heardAtMillis,
+        lagBytes,
+        lostBytes,
+        gaps,
+        paths == null ? List.of() : paths);
   }
 }

@@ -1,9 +1,5 @@
 package tokentail.exporter.metrics;
 
-import tokentail.events.Behind;
-import tokentail.events.Heartbeat;
-import tokentail.events.PathStatus;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static tokentail.events.Lifecycle.State.CRASHED;
 import static tokentail.events.Lifecycle.State.READY;
@@ -22,9 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import tokentail.events.Behind;
 import tokentail.events.Body;
+import tokentail.events.Heartbeat;
 import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle;
+import tokentail.events.PathStatus;
 import tokentail.events.Preemption;
 import tokentail.events.Source;
 
@@ -49,7 +48,8 @@ class SavedStateTest {
 
   @Test
   void keepsTheLastPathsThroughLaterHeartbeatsAndARestart() throws IOException {
-    List<PathStatus> paths = List.of(new PathStatus("/logs", 1, 2, 0, PathStatus.Problem.UNKNOWN_FORMAT));
+    List<PathStatus> paths =
+        List.of(new PathStatus("/logs", 1, 2, 0, PathStatus.Problem.UNKNOWN_FORMAT));
     Script before = new Script(true);
     before.fleet.apply(new Heartbeat("h", 1, 1, 0, 0, 0, false, Behind.NONE, paths));
     before.fleet.apply(new Heartbeat("h", 2, 2, 0, 0, 0, false));

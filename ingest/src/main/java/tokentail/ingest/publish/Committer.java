@@ -1,7 +1,5 @@
 package tokentail.ingest.publish;
 
-import tokentail.events.PathStatus;
-
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -15,6 +13,7 @@ import java.util.Set;
 import tokentail.events.Behind;
 import tokentail.events.EventWriter;
 import tokentail.events.Heartbeat;
+import tokentail.events.PathStatus;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 import tokentail.ingest.source.Advance;
@@ -196,7 +195,16 @@ public final class Committer implements AutoCloseable {
           (unread.equals(Behind.NONE) ? new Behind(reached, Map.of()) : unread)
               .holding(held, readThrough);
       writer.writeTo(
-          new Heartbeat(host, now, readThrough, lagBytes, lostBytes, gaps, commit.last(), behind, pathsToSend),
+          new Heartbeat(
+              host,
+              now,
+              readThrough,
+              lagBytes,
+              lostBytes,
+              gaps,
+              commit.last(),
+              behind,
+              pathsToSend),
           (json, length) -> heartbeat.add(Arrays.copyOf(json, length)));
     }
     return new Session.Transaction(

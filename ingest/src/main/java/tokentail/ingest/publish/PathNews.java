@@ -1,7 +1,7 @@
 package tokentail.ingest.publish;
 
-import java.util.List;
 import java.time.Duration;
+import java.util.List;
 import tokentail.events.PathStatus;
 
 /** Decides which heartbeats carry the paths' statuses, which are far larger than all the rest. */

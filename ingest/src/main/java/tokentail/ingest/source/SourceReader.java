@@ -1,10 +1,9 @@
 package tokentail.ingest.source;
 
 import java.util.List;
-import tokentail.events.PathStatus;
-
 import java.util.function.BooleanSupplier;
 import tokentail.events.Behind;
+import tokentail.events.PathStatus;
 
 /**
  * An open source. It has no thread: one owner calls it, and no call waits for new lines. It never
@@ -21,9 +20,16 @@ public interface SourceReader extends AutoCloseable {
    * @param behind the servers that hold {@code readThroughMillis} back, and how far the others are.
    *     All times, like the events' {@code observedAtMillis}, should come from one {@link
    *     SteadyClock}.
-   * @param paths what has come of the paths that the user gave, {@linkplain PathStatus#bounded bounded}
+   * @param paths what has come of the paths that the user gave, {@linkplain PathStatus#bounded
+   *     bounded}
    */
-  record Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps, Behind behind, List<PathStatus> paths) {
+  record Status(
+      long readThroughMillis,
+      long lagBytes,
+      long lostBytes,
+      long gaps,
+      Behind behind,
+      List<PathStatus> paths) {
     /** For a source that says nothing of its paths. */
     public Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps, Behind behind) {
       this(readThroughMillis, lagBytes, lostBytes, gaps, behind, List.of());

@@ -87,7 +87,8 @@ public final class FileSource implements LogSource {
           tailer.lagBytes(),
           report.lostBytes(),
           report.gaps(),
-          tailer.behind(), tailer.pathStatuses());
+          tailer.behind(),
+          tailer.pathStatuses());
     }
 
     @Override

@@ -1,22 +1,19 @@
 package tokentail.ingest.tail;
 
-import java.util.Set;
-import tokentail.events.PathStatus;
-import tokentail.ingest.tail.find.PathGlob;
-import java.util.HashSet;
-
-import tokentail.events.PathStatus.Problem;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Behind;
 import tokentail.events.Observation;
+import tokentail.events.PathStatus;
+import tokentail.events.PathStatus.Problem;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.probe.ProbeUrl;
 import tokentail.ingest.probe.ProbedLog;
@@ -24,6 +21,7 @@ import tokentail.ingest.tail.LogState.Announced;
 import tokentail.ingest.tail.LogState.Phase;
 import tokentail.ingest.tail.find.FileStat;
 import tokentail.ingest.tail.find.Found;
+import tokentail.ingest.tail.find.PathGlob;
 import tokentail.ingest.tail.identify.DisplacedException;
 import tokentail.ingest.tail.identify.Generations;
 import tokentail.ingest.tail.identify.Plan;
@@ -308,7 +306,8 @@ final class FollowedLog implements ProbedLog {
 
   /** What has come of the log in this run. */
   PathStatus status() {
-    PathStatus read = sink.summary().status((found.only() == null ? found.live() : found.only()).toString());
+    PathStatus read =
+        sink.summary().status((found.only() == null ? found.live() : found.only()).toString());
     return new PathStatus(
         read.path(), 1, read.linesRead(), read.linesRecognised(), problem(read.problem()));
   }

@@ -1,24 +1,23 @@
 package tokentail.ingest.tail;
 
-import java.util.Set;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.Collection;
-import tokentail.events.PathStatus;
-import java.util.stream.Stream;
-import tokentail.ingest.tail.find.PathGlob;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.nio.file.Files;
-import tokentail.ingest.tail.find.Discovery;
-
+import java.util.Set;
+import java.util.stream.Stream;
+import tokentail.events.PathStatus;
 import tokentail.events.PathStatus.Problem;
+import tokentail.ingest.tail.find.Discovery;
+import tokentail.ingest.tail.find.PathGlob;
 
 /** Says what has come of each log, and of each path that the user gave. */
 final class PathStatuses {
@@ -107,7 +106,9 @@ final class PathStatuses {
       }
     }
     Problem problem =
-        anyFine ? null : Collections.max(problems.entrySet(), Map.Entry.comparingByValue()).getKey();
+        anyFine
+            ? null
+            : Collections.max(problems.entrySet(), Map.Entry.comparingByValue()).getKey();
     return new PathStatus(pattern.toString(), files.size(), read, recognised, problem);
   }
 

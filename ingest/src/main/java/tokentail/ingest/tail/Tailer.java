@@ -1,7 +1,5 @@
 package tokentail.ingest.tail;
 
-import tokentail.events.PathStatus;
-
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Clock;
@@ -24,6 +22,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tokentail.events.Behind;
 import tokentail.events.Observation;
+import tokentail.events.PathStatus;
 import tokentail.ingest.probe.Prober;
 import tokentail.ingest.source.SteadyClock;
 import tokentail.ingest.tail.find.AgeLimit;

@@ -1,10 +1,11 @@
 package tokentail.ingest.publish;
 
-import tokentail.events.PathStatus;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import io.micrometer.core.instrument.MockClock;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.micrometer.core.instrument.MockClock;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import tokentail.events.PathStatus;
 
 class PathNewsTest {
   private static List<PathStatus> paths(long lines, PathStatus.Problem problem) {

@@ -1,14 +1,15 @@
 package tokentail.ingest.tail;
 
-import tokentail.events.PathStatus;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.List;
-import java.io.IOException;
-import org.junit.jupiter.api.io.TempDir;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tokentail.events.PathStatus;
 
 class PathStatusesTest {
   @TempDir Path folder;
@@ -19,14 +20,20 @@ class PathStatusesTest {
         .map(
             row ->
                 "%s %d %d %d %s"
-                    .formatted(rig.folder.relativize(Path.of(row.path())), row.files(), row.linesRead(), row.linesRecognised(), row.problem()))
+                    .formatted(
+                        rig.folder.relativize(Path.of(row.path())),
+                        row.files(),
+                        row.linesRead(),
+                        row.linesRecognised(),
+                        row.problem()))
         .sorted()
         .toList();
   }
 
   @Test
   void saysWhyEachPathGaveNothing() throws IOException {
-    try (Rig rig = new Rig(folder, 0, "typo.log", "none", "none/*.log", "gone/*.log", "logs", "notes.txt")) {
+    try (Rig rig =
+        new Rig(folder, 0, "typo.log", "none", "none/*.log", "gone/*.log", "logs", "notes.txt")) {
       Files.createDirectory(rig.path("none"));
       rig.append("notes.txt", "milk\neggs\n");
       rig.append("logs/a.log", 3);
@@ -35,9 +42,15 @@ class PathStatusesTest {
       rig.settle();
 
       assertEquals(
-          List.of("gone/*.log 0 0 0 no_such_path", "logs 3 3 3 null", "logs/b.log 1 0 0 empty",
-              "logs/disk.img 1 0 0 not_a_log", "none 0 0 0 no_files", "none/*.log 0 0 0 no_files",
-              "notes.txt 1 2 0 unknown_format", "typo.log 0 0 0 no_such_path"),
+          List.of(
+              "gone/*.log 0 0 0 no_such_path",
+              "logs 3 3 3 null",
+              "logs/b.log 1 0 0 empty",
+              "logs/disk.img 1 0 0 not_a_log",
+              "none 0 0 0 no_files",
+              "none/*.log 0 0 0 no_files",
+              "notes.txt 1 2 0 unknown_format",
+              "typo.log 0 0 0 no_such_path"),
           rows(rig, rig.tailer.pathStatuses()));
       assertTrue(rows(rig, rig.tailer.fileStatuses()).contains("logs/a.log 1 3 3 null"));
 

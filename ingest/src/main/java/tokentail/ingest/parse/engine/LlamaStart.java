@@ -1,8 +1,8 @@
 package tokentail.ingest.parse.engine;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import tokentail.ingest.parse.text.Line;
 
 /**

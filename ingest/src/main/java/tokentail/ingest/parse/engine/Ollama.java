@@ -1,10 +1,9 @@
 package tokentail.ingest.parse.engine;
 
-import java.util.Map;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;

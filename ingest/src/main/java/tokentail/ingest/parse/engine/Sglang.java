@@ -1,10 +1,9 @@
 package tokentail.ingest.parse.engine;
 
-import java.util.Map;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -248,7 +247,10 @@ final class Sglang implements Engine {
           line.skip("server_args=ServerArgs(") || line.skip("server_args={")
               ? starting(line)
               : Verdict.FOREIGN;
-      case 'm' -> line.startsWith("max_total_num_tokens=") && server.runs(this) ? capacity(line) : Verdict.FOREIGN;
+      case 'm' ->
+          line.startsWith("max_total_num_tokens=") && server.runs(this)
+              ? capacity(line)
+              : Verdict.FOREIGN;
       case 'T' -> line.skip(READY) ? server.ready(this) : Verdict.FOREIGN;
       case 'H' ->
           line.skip("Health check failed. Server couldn")

@@ -1,16 +1,16 @@
 package tokentail.ingest.parse.engine;
 
-import java.util.regex.Pattern;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Matcher;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.Arrays;
 import com.fasterxml.jackson.databind.JsonNode;
-import tokentail.ingest.parse.text.Line;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
+import tokentail.ingest.parse.text.Line;
 
 /**
  * The version and capacity settings that a server has printed and no event has carried yet. Their

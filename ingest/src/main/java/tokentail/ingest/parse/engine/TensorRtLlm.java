@@ -1,6 +1,5 @@
 package tokentail.ingest.parse.engine;
 
-
 import static tokentail.ingest.parse.text.Copied.amount;
 import static tokentail.ingest.parse.text.Copied.count;
 

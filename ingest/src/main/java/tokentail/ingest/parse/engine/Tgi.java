@@ -1,11 +1,10 @@
 package tokentail.ingest.parse.engine;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-
 import static tokentail.ingest.parse.text.Copied.amount;
 import static tokentail.ingest.parse.text.Copied.count;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;

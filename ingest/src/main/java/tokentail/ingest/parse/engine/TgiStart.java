@@ -1,12 +1,14 @@
 package tokentail.ingest.parse.engine;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.text.Line;
 
-/** What TGI says of its capacity as it starts. Its plain log spreads {@code Args} over many lines. */
+/**
+ * What TGI says of its capacity as it starts. Its plain log spreads {@code Args} over many lines.
+ */
 final class TgiStart {
   private static final Map<String, String> SETTINGS =
       StartFacts.names(

@@ -1,10 +1,9 @@
 package tokentail.ingest.parse.engine;
 
-import java.util.Map;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -159,7 +158,9 @@ final class VllmLife {
             ? "kv_cache_tokens"
             : line.skip("Chunked prefill is enabled with max_num_batched_tokens=")
                 ? "max_num_batched_tokens"
-                : line.skip("# GPU blocks: ") || line.skip("# cuda blocks: ") ? "kv_cache_blocks" : null;
+                : line.skip("# GPU blocks: ") || line.skip("# cuda blocks: ")
+                    ? "kv_cache_blocks"
+                    : null;
     if (name != null) {
       server.life().factsOfLoading().count(name, line);
     }

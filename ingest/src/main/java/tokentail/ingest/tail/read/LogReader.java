@@ -1,7 +1,5 @@
 package tokentail.ingest.tail.read;
 
-import tokentail.events.PathStatus.Problem;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.PathStatus.Problem;
 import tokentail.ingest.parse.Checkpoint;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ParserSettings;

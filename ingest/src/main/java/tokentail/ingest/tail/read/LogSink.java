@@ -1,7 +1,5 @@
 package tokentail.ingest.tail.read;
 
-import tokentail.events.PathStatus.Problem;
-
 import io.micrometer.core.instrument.Clock;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -9,6 +7,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
+import tokentail.events.PathStatus.Problem;
 import tokentail.ingest.parse.ParserSink;
 import tokentail.ingest.parse.Skip;
 import tokentail.ingest.tail.identify.TrackedGeneration;

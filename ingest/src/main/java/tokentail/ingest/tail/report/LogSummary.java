@@ -1,9 +1,5 @@
 package tokentail.ingest.tail.report;
 
-import tokentail.events.PathStatus;
-
-import tokentail.events.PathStatus.Problem;
-
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Locale;
@@ -15,6 +11,8 @@ import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EventType;
 import tokentail.events.Observation;
+import tokentail.events.PathStatus;
+import tokentail.events.PathStatus.Problem;
 import tokentail.events.Request;
 
 /** What one log gave in this run, for the line that tells the user so. */
