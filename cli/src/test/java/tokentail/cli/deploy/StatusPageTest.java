@@ -145,16 +145,19 @@ class StatusPageTest {
       throws Exception {
     browser.evaluate(
         """
-        document.querySelector('[data-condition=serving]').focus();
-        getSelection().selectAllChildren(document.querySelector('#servers a[href$=node005]'))""");
-    Files.writeString(logs.resolve("node950.log"), "The server is fired up and ready to roll!\n" + decodeLine(3), APPEND);
+        getSelection().selectAllChildren(document.querySelector('#servers a[href$=node005]'));
+        document.querySelector('[data-condition=serving]').focus()""");
+    Files.writeString(
+        logs.resolve("node950.log"),
+        "The server is fired up and ready to roll!\n" + decodeLine(3),
+        APPEND);
     browser.awaitTexts("#counts button", List.of("1,000 serving")::equals);
     Files.writeString(
         logs.resolve("node950.log"), "Fatal Python error: Segmentation fault\n", APPEND);
 
     browser.awaitTexts(ROWS, rows -> rows.get(0).contains("a segmentation fault"));
     assertEquals("node005", browser.evaluate("getSelection().toString()").asText());
-    assertEquals(List.of("999 serving"), browser.texts(":focus"));
+    assertEquals("999 serving", browser.evaluate("document.activeElement.innerText").asText());
   }
 
   private static void showsFiguresOnAPhone(Browser browser) throws Exception {

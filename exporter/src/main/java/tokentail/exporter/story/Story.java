@@ -15,6 +15,7 @@ public final class Story {
   private Chronicle chronicle = Chronicle.of(96, 128);
   private int startsKept = 4;
   private List<Start> starts = List.of();
+  private boolean loading;
   private @Nullable Reading lastBusy;
 
   private Story() {}
@@ -52,11 +53,16 @@ public final class Story {
     }
   }
 
-  /** A server learns some settings only as it loads, so its {@code ready} adds to its start. */
+  /**
+   * A server learns some settings only as it loads, so its {@code ready} adds to its start. If no
+   * start was logged, the {@code ready} stands for one.
+   */
   public void change(
       long timeMillis, @Nullable String model, @Nullable String version, Lifecycle change) {
-    boolean begins = change.state() == Lifecycle.State.STARTING;
-    if (!begins && (change.state() != Lifecycle.State.READY || starts.isEmpty())) {
+    boolean completes = loading && change.state() == Lifecycle.State.READY && !starts.isEmpty();
+    loading = change.state() == Lifecycle.State.STARTING;
+    boolean begins = !completes && (loading || version != null || !change.settings().isEmpty());
+    if (!begins && !completes) {
       return;
     }
     List<Start> all = new ArrayList<>(starts);

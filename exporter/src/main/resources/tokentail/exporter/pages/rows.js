@@ -1,7 +1,7 @@
 // The columns of the live page's tables.
 
 import { drawing, element, small } from "./dom.js";
-import { ago, amount, badge, bytes, figure, percent, seconds, serverLink, toneOf } from "./format.js";
+import { ago, amount, badge, bytes, duration, figure, percent, seconds, serverLink, toneOf } from "./format.js";
 import { sentence } from "./incidents.js";
 
 /**
@@ -33,8 +33,7 @@ function sparkline(samples, capacity, tone) {
 
 /** @param {LiveServer} server */
 export function condition({ state, note, stale, incidents = [] }) {
-  if (stale)
-    return [badge("old log"), small(`Not written to lately, so it raises no alert. It leaves the server ${state}`)];
+  if (stale) return [badge("old log"), small(`Not written to lately, so it raises no alert. Its last state: ${state}`)];
   // One sentence for each kind of incident, since the workers of a server often share theirs.
   const kinds = incidents.filter((incident, index) => incident.kind !== incidents[index - 1]?.kind);
   return [badge(state), badge(note), ...kinds.map((incident) => small(sentence(incident)))];
@@ -85,7 +84,7 @@ export const serverColumns = (capacity, stepSeconds) => [
         : [all ? "0" : "–"],
   },
   {
-    title: `Last ${amount((capacity * stepSeconds) / 60)} min`,
+    title: `Last ${duration(capacity * stepSeconds)}`,
     narrow: "hide",
     cell: ({ history, stale, note, state }) => [
       sparkline(history, capacity, toneOf(stale ? "old log" : (note ?? state))),

@@ -18,9 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import tokentail.events.Behind;
 import tokentail.events.Body;
+import tokentail.events.Heartbeat;
 import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle;
+import tokentail.events.PathStatus;
 import tokentail.events.Preemption;
 import tokentail.events.Source;
 
@@ -41,6 +44,19 @@ class SavedStateTest {
         assertEquals(unbroken.samples(), restarted.samples(), "seed " + seed + ", step " + step);
       }
     }
+  }
+
+  @Test
+  void keepsTheLastPathsThroughLaterHeartbeatsAndARestart() throws IOException {
+    List<PathStatus> paths =
+        List.of(new PathStatus("/logs", 1, 2, 0, PathStatus.Problem.UNKNOWN_FORMAT));
+    Script before = new Script(true);
+    before.fleet.apply(new Heartbeat("h", 1, 1, 0, 0, 0, false, Behind.NONE, paths));
+    before.fleet.apply(new Heartbeat("h", 2, 2, 0, 0, 0, false));
+    Script after = new Script(true);
+    after.fleet.restore(before.fleet.save());
+
+    assertEquals(paths, after.fleet.view().agents().get(0).paths());
   }
 
   @Test

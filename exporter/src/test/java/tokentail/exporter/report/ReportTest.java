@@ -184,6 +184,15 @@ class ReportTest {
   }
 
   @Test
+  void anEngineThatLogsOnlyThatItIsReadyHasStartsToo() {
+    log("a", 0, new Lifecycle(Lifecycle.State.READY, null, null, "0.23.0", Map.of()));
+    log("a", 90, new Lifecycle(Lifecycle.State.READY, null, null, "0.24.0", Map.of()));
+
+    assertEquals(
+        List.of("0.23.0", "0.24.0"), finish().at("/servers/0/starts").findValuesAsText("version"));
+  }
+
+  @Test
   void aNameCannotDriveTheTerminal() {
     work("a\033[2J\u202eb", 0, 5, 0, 1000);
 

@@ -1,6 +1,7 @@
 package tokentail.ingest.publish;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import tokentail.events.PathStatus;
 
@@ -15,6 +16,9 @@ final class PathNews {
   private List<PathStatus> sent = List.of();
   private long sentAtNanos;
 
+  /** It starts short, since the first counts are taken before the files have been read. */
+  private Duration forCounts = Duration.ofSeconds(1);
+
   PathNews(Time time) {
     this.time = time;
   }
@@ -22,9 +26,10 @@ final class PathNews {
   /** The statuses if the next heartbeat is to carry them, or else none. */
   List<PathStatus> take(List<PathStatus> now) {
     if (problems(now).equals(problems(sent))
-        && !time.hasPassed(now.equals(sent) ? REPEAT : FOR_COUNTS, sentAtNanos)) {
+        && !time.hasPassed(now.equals(sent) ? REPEAT : forCounts, sentAtNanos)) {
       return List.of();
     }
+    forCounts = Collections.min(List.of(forCounts.multipliedBy(2), FOR_COUNTS));
     sent = now;
     sentAtNanos = time.nanos();
     return now;

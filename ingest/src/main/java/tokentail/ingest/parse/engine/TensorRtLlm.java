@@ -21,6 +21,8 @@ import tokentail.ingest.parse.text.LineTime.Trust;
  */
 final class TensorRtLlm implements Engine {
   private static final int LONGEST_TAG = 40;
+  private static final Map<String, String> SETTINGS =
+      StartFacts.names("max_seq_len max_num_requests max_num_tokens max_batch_size");
 
   private final Server server;
 
@@ -58,6 +60,10 @@ final class TensorRtLlm implements Engine {
     if (error) {
       return error(line);
     }
+    if (line.startsWith("max_seq_len=")) {
+      server.life().factsOfLaunch().pairs(line.excerpt(), SETTINGS);
+      return Verdict.PART;
+    }
     return line.startsWith("iter = ") || line.startsWith("iter: ") ? step(line) : Verdict.NOISE;
   }
 
@@ -83,7 +89,8 @@ final class TensorRtLlm implements Engine {
     if (!server.runs(this)) {
       return Verdict.FOREIGN;
     }
-    if (line.startsWith("[TensorRT-LLM] TensorRT") && line.contains(" version: ")) {
+    if (line.startsWith("[TensorRT-LLM] TensorRT") && line.skipPast(" version: ")) {
+      server.life().factsOfLaunch().version(line);
       server.life().forgetStop();
       return Verdict.PART;
     }
