@@ -1,12 +1,24 @@
 """`report` on one long log, and on a fleet's day."""
 
 import json
+import math
 import random
 import shutil
 from pathlib import Path
 
 from harness import TOKENTAIL, Bench, Cost, Process, check_count, heading, row
-from loads import SGLANG, vllm
+from loads import SGLANG, stamp
+
+
+def statistics_line(second: int, rng: random.Random) -> str:
+    """A healthy vLLM server, whose load rises and falls over the day."""
+    running = round(40 + 30 * math.sin(second / 13_750) + rng.uniform(-5, 5))
+    return (
+        f"INFO {stamp(20 * second, '%m-%d %H:%M:%S')} [loggers.py:310] Engine 000: "
+        f"Avg prompt throughput: {running * rng.uniform(90, 110):.1f} tokens/s, "
+        f"Avg generation throughput: {running * rng.uniform(57, 63) / (1 + running / 100):.1f} tokens/s, "
+        f"Running: {running} reqs, Waiting: 0 reqs, GPU KV cache usage: {running * rng.uniform(0.9, 1.1):.1f}%\n"
+    )
 
 
 def measure(bench: Bench, name: str, logs: Path, servers: int, lines: int) -> None:
@@ -27,5 +39,5 @@ def report(bench: Bench) -> None:
         measure(bench, f"one SGLang log of {lines:,} lines", logs, 1, lines)
     logs, rng = bench.new_folder(), random.Random(1)
     for server in range(200):
-        (logs / f"server{server}.log").write_text("".join(vllm(200 * n, rng) + "\n" for n in range(8640)))
+        (logs / f"server{server}.log").write_text("".join(statistics_line(10 * n, rng) for n in range(8640)))
     measure(bench, "200 vLLM servers for a day", logs, 200, 200 * 8640)

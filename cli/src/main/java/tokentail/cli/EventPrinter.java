@@ -1,56 +1,34 @@
 package tokentail.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import tokentail.events.Event;
 import tokentail.events.EventWriter;
+import tokentail.exporter.replay.Relay;
 
 /**
  * Writes events as JSON Lines, encoding batches on a second thread while the next are parsed. A
  * failed write comes back as an {@link UncheckedIOException} from a later call.
  */
 final class EventPrinter implements AutoCloseable {
-  private static final int BATCH = 1000;
-
-  /** Slack for the moments in which the compiler has one of the cores. */
-  private static final int MAX_WAITING = 6;
-
-  private final ExecutorService thread =
-      Executors.newSingleThreadExecutor(task -> new Thread(task, "printer"));
+  private final Relay<Event> relay = new Relay<>("printer", this::write);
   private final EventWriter writer = new EventWriter();
   private final OutputStream out;
-  private List<Event> batch = new ArrayList<>(BATCH);
-  private final Deque<CompletableFuture<Void>> writing = new ArrayDeque<>();
 
   EventPrinter(OutputStream out) {
     this.out = new BufferedOutputStream(out, 256 << 10);
   }
 
   void print(Event event) {
-    batch.add(event);
-    if (batch.size() == BATCH) {
-      send();
-    }
+    relay.add(event);
   }
 
   /** Starts to write what has been printed. */
   void send() {
-    awaitWritten(MAX_WAITING);
-    List<Event> full = batch;
-    batch = new ArrayList<>(BATCH);
-    writing.add(CompletableFuture.runAsync(() -> write(full), thread));
+    relay.send();
   }
 
   private void write(List<Event> events) {
@@ -64,25 +42,8 @@ final class EventPrinter implements AutoCloseable {
     }
   }
 
-  private void awaitWritten(int allBut) {
-    try {
-      while (writing.size() > allBut || (!writing.isEmpty() && writing.element().isDone())) {
-        writing.remove().join();
-      }
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof UncheckedIOException failure
-          ? new UncheckedIOException(requireNonNull(failure.getCause()))
-          : e;
-    }
-  }
-
   @Override
   public void close() {
-    try {
-      send();
-      awaitWritten(0);
-    } finally {
-      thread.shutdown();
-    }
+    relay.close();
   }
 }

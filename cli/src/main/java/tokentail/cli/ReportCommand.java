@@ -19,8 +19,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
+import tokentail.events.Observation;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.IncidentKind;
+import tokentail.exporter.replay.Relay;
 import tokentail.exporter.replay.Selection;
 import tokentail.exporter.report.Report;
 import tokentail.exporter.report.ReportFormat;
@@ -96,7 +98,10 @@ final class ReportCommand implements Callable<Integer> {
         try (Reading reading = source.readingOfPaths()) {
           reading.quiet();
           reading.numberLines();
-          reading.read(report::add, () -> {}, share -> progress.report("reading", share));
+          try (Relay<Observation> relay =
+              new Relay<>("sorter", events -> events.forEach(report::add))) {
+            reading.read(relay::add, () -> {}, share -> progress.report("reading", share));
+          }
           json = report.finish(reading.files(), reading::lineAt);
           incomplete = reading.isIncomplete();
         }

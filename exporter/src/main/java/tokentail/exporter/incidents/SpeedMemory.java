@@ -2,7 +2,6 @@ package tokentail.exporter.incidents;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,10 +53,29 @@ final class SpeedMemory {
     known.removeIf(earlier -> work.endMillis() - earlier.endMillis() > OLDEST_MILLIS);
     known.add(work);
     if (known.size() > MOST) {
-      known.remove(
-          Collections.max(known, Comparator.comparingInt(earlier -> alike(earlier).size())));
+      known.remove(mostCommon());
     }
     return true;
+  }
+
+  /** The index of the oldest work among those with the most others like them. */
+  private int mostCommon() {
+    int[] alike = new int[known.size()];
+    int most = 0;
+    for (int i = 0; i < alike.length; i++) {
+      for (int j = i + 1; j < alike.length; j++) {
+        if (areAlike(known.get(i), known.get(j))) {
+          alike[i]++;
+          alike[j]++;
+        }
+      }
+      most = alike[i] > alike[most] ? i : most;
+    }
+    return most;
+  }
+
+  private static boolean areAlike(Work earlier, Work work) {
+    return earlier.measure() == work.measure() && earlier.distanceTo(work) < ALIKE;
   }
 
   /** Puts work at a well-known load in the place of the oldest like it, if that is due. */
@@ -71,9 +89,7 @@ final class SpeedMemory {
   }
 
   private List<Work> alike(Work work) {
-    return known.stream()
-        .filter(earlier -> earlier.measure() == work.measure() && earlier.distanceTo(work) < ALIKE)
-        .toList();
+    return known.stream().filter(earlier -> areAlike(earlier, work)).toList();
   }
 
   boolean isEmpty() {

@@ -66,9 +66,12 @@ record Work(
 
   /** 0 for the same load, and 0.7 for twice the requests. */
   double distanceTo(Work other) {
-    return Math.abs(Math.log(other.running / running))
-        + Math.abs(Math.log(contextRatio(other))) / 2
-        + Math.abs(Math.log((other.prefill + 1) / (prefill + 1))) / 2;
+    double work = atLeastOne(contextRatio(other)) * atLeastOne((other.prefill + 1) / (prefill + 1));
+    return Math.log(atLeastOne(other.running / running) * Math.sqrt(work));
+  }
+
+  private static double atLeastOne(double ratio) {
+    return ratio < 1 ? 1 / ratio : ratio;
   }
 
   private double contextRatio(Work other) {

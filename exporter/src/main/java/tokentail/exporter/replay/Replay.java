@@ -6,7 +6,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import tokentail.events.Event;
 import tokentail.events.EventWriter;
 import tokentail.events.Observation;
@@ -122,9 +122,9 @@ public final class Replay {
     return buffer.samples();
   }
 
-  /** Passes on the events of the range and those that lead up to it, each with its record. */
-  public void readWithWarmUp(BiConsumer<Event, byte[]> action) {
-    history.read(settings.forgetAfter().toMillis(), action);
+  /** Passes on the events of the range and those that lead up to it. */
+  public void readWithWarmUp(Consumer<Event> action) {
+    history.read(settings.forgetAfter().toMillis(), (event, json) -> action.accept(event));
   }
 
   /** Reads the range, and returns it ready to play. */

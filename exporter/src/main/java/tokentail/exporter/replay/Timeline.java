@@ -1,15 +1,9 @@
 package tokentail.exporter.replay;
 
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
-import tokentail.events.EventReader;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.metrics.Fleet;
 import tokentail.exporter.metrics.FleetClock;
@@ -26,9 +20,7 @@ public final class Timeline implements AutoCloseable {
   private final Selection selection;
   private final UnaryOperator<Event> relabel;
   private final Fleet fleet;
-  private final DiskSorter events = new DiskSorter(Replay.BUFFER_BYTES);
-  private final EventReader reader = new EventReader();
-  private Iterator<DiskSorter.Entry> upcoming = Collections.emptyIterator();
+  private final SortedEvents events = new SortedEvents();
   private @Nullable Event next;
   private long lastEventMillis = -1;
   private long nowMillis;
@@ -40,16 +32,15 @@ public final class Timeline implements AutoCloseable {
     this.fleet = new Fleet(settings, FleetClock.eventTime(() -> nowMillis), new Limits(settings));
   }
 
-  public void add(Event event, byte[] json) {
+  public void add(Event event) {
     lastEventMillis = Math.max(lastEventMillis, event.timeMillis());
-    events.add(ByteBuffer.allocate(Long.BYTES).putLong(event.timeMillis()).array(), json);
+    events.add(event);
   }
 
   /**
    * Call after the last {@link #add}: plays what came before the range, and zeroes the counters.
    */
   public void warmUp() {
-    upcoming = events.sorted();
     next = take();
     advanceTo(selection.fromMillis() - 1);
     fleet.resetCounters();
@@ -97,13 +88,8 @@ public final class Timeline implements AutoCloseable {
   }
 
   private @Nullable Event take() {
-    try {
-      return upcoming.hasNext()
-          ? relabel.apply(Objects.requireNonNull(reader.read(upcoming.next().value())))
-          : null;
-    } catch (IOException e) {
-      throw new IllegalStateException("an event that was read once cannot be read again", e);
-    }
+    Event event = events.take();
+    return event == null ? null : relabel.apply(event);
   }
 
   @Override

@@ -17,7 +17,6 @@ import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
-import tokentail.events.EventWriter;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.PathStatus;
@@ -42,7 +41,6 @@ public final class Report implements AutoCloseable {
   private final Progress progress;
   private final Timeline timeline;
   private final Measurements measurements = new Measurements();
-  private final EventWriter writer = new EventWriter();
   private final Set<Source> sources = new HashSet<>();
   private final Map<Labels, ServerRecord> records = new HashMap<>();
   private final Episodes.Tally tally;
@@ -60,21 +58,17 @@ public final class Report implements AutoCloseable {
     this.timeline = new Timeline(selection, settings, UnaryOperator.identity());
   }
 
-  /** Takes an event from a file. Those that the selection does not want are dropped. */
-  public void add(Observation event) {
-    if (selection.matches(event) && event.timeMillis() < selection.toMillis()) {
-      add(event, writer.toBytes(event));
-    }
-  }
-
-  /** Takes a selected event with its JSON. */
-  public void add(Event event, byte[] json) {
-    if (event instanceof Observation seen && seen.origin() == Origin.LOG) {
+  /** Takes an event. Those that the selection does not want are dropped. */
+  public void add(Event event) {
+    if (event instanceof Observation seen
+        && seen.origin() == Origin.LOG
+        && selection.matches(event)
+        && event.timeMillis() < selection.toMillis()) {
       if (!seen.source().equals(lastSource) && sources.size() < 5 * settings.maxServers()) {
         sources.add(seen.source());
         lastSource = seen.source();
       }
-      timeline.add(event, json);
+      timeline.add(event);
     }
   }
 
