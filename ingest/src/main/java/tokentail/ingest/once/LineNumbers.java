@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.compress.Compression;
+import tokentail.ingest.parse.text.Bytes;
 
 /**
  * Turns offsets into line numbers. Lines end at a line feed, as for {@code grep -n}. Their lengths
@@ -85,10 +86,8 @@ final class LineNumbers implements AutoCloseable {
     private long size;
 
     void add(byte[] bytes, int length) {
-      for (int i = 0; i < length; i++) {
-        if (bytes[i] == '\n') {
-          endLine(size + i + 1);
-        }
+      for (int at = 0; (at = Bytes.indexOf(bytes, at, length, '\n')) < length; ) {
+        endLine(size + ++at);
       }
       size += length;
     }
