@@ -3,7 +3,11 @@ package tokentail.events;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The summary of one benchmark run. */
+/**
+ * The summary of one benchmark run.
+ *
+ * @param workload the data set and the lengths, such as {@code random in=1024 out=128}
+ */
 public record Benchmark(
     String tool,
     @Nullable String tag,
@@ -21,8 +25,31 @@ public record Benchmark(
     @Nullable Double requestRate,
     @Nullable Statistics ttftSeconds,
     @Nullable Statistics tpotSeconds,
-    Map<String, Double> extra)
+    Map<String, Double> extra,
+    @Nullable String workload)
     implements Body {
+  /** A run that does not say what its workload was. */
+  public Benchmark(
+    String tool,
+    @Nullable String tag,
+    @Nullable Long concurrency,
+    @Nullable Long requests,
+    @Nullable Long failedRequests,
+    @Nullable Double durationSeconds,
+    @Nullable Long promptTokens,
+    @Nullable Long completionTokens,
+    @Nullable Double prefillTps,
+    @Nullable Double decodeTps,
+    @Nullable Double outputTps,
+    @Nullable Double totalTps,
+    @Nullable Double requestsPerSecond,
+    @Nullable Double requestRate,
+    @Nullable Statistics ttftSeconds,
+    @Nullable Statistics tpotSeconds,
+    Map<String, Double> extra) {
+ this(tool, tag, concurrency, requests, failedRequests, durationSeconds, promptTokens, completionTokens, prefillTps, decodeTps, outputTps, totalTps, requestsPerSecond, requestRate, ttftSeconds, tpotSeconds, extra, null);
+}
+
   /** A latency distribution, as far as the tool reported it. */
   public record Statistics(
       @Nullable Double mean,

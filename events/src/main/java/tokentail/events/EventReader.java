@@ -1,5 +1,7 @@
 package tokentail.events;
 
+import java.util.Objects;
+
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.util.Arrays;
@@ -104,11 +106,13 @@ public final class EventReader {
     String server = required(Field.SERVER, text(Field.SERVER));
     String file = required(Field.FILE, text(Field.FILE));
     Map<String, String> labels = members(Field.LABELS, String.class);
+    String collection = text(Field.COLLECTION);
     if (!(host.equals(source.host())
         && server.equals(source.server())
         && file.equals(source.file())
-        && labels.equals(source.labels()))) {
-      source = new Source(host, server, file, labels);
+        && Objects.equals(collection, source.collection())
+&& labels.equals(source.labels()))) {
+      source = new Source(host, server, file, labels, collection);
     }
     return source;
   }
@@ -187,7 +191,7 @@ public final class EventReader {
               number(Field.REQUEST_RATE),
               statistics(Field.TTFT_SECONDS),
               statistics(Field.TPOT_SECONDS),
-              numbers(Field.EXTRA));
+              numbers(Field.EXTRA), text(Field.WORKLOAD));
       case UNRECOGNISED -> new Unrecognised(countOrZero(Field.LINES));
       case IN_FLIGHT ->
           new InFlight(

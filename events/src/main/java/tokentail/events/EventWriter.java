@@ -100,6 +100,9 @@ public final class EventWriter {
     write(event.source());
     count(Field.OFFSET, event.offset());
     name(Field.ORIGIN, event.origin());
+    if (event.origin() == Origin.RESULT) {
+ text(Field.COLLECTION, event.source().collection());
+}
     flagIfTrue(Field.BACKFILL, event.backfill());
     flagIfTrue(Field.STALE, event.stale());
     text(Field.ENGINE, event.engine());
@@ -213,6 +216,7 @@ public final class EventWriter {
   private void write(Benchmark run) {
     text(Field.TOOL, run.tool());
     text(Field.TAG, run.tag());
+    text(Field.WORKLOAD, run.workload());
     count(Field.CONCURRENCY, run.concurrency());
     count(Field.REQUESTS, run.requests());
     count(Field.FAILED_REQUESTS, run.failedRequests());

@@ -76,7 +76,8 @@ enum Field {
   REPORTS_PROGRESS,
   VERSION,
   SETTINGS,
-  PATHS;
+  PATHS,
+  COLLECTION;
 
   final String key = name().toLowerCase(Locale.ROOT);
 

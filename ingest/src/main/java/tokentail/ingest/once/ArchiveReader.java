@@ -156,7 +156,7 @@ final class ArchiveReader {
     StreamLog log =
         new StreamLog(
             context.settings(),
-            archive.found.parserSettings(context.settings().host(), server),
+            archive.found.memberSettings(context.settings().host(), server),
             context.events(),
             context.report(),
             context.buffer().array());

@@ -1,5 +1,7 @@
 package tokentail.ingest.parse;
 
+import java.util.Objects;
+
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.LongSupplier;
@@ -104,8 +106,9 @@ final class Emitter implements Output {
       @Nullable String worker,
       Body body) {
     String server = settings.serverName(prefix);
-    if (source == null || !source.server().equals(server) || !source.file().equals(place.file())) {
-      source = new Source(settings.host(), server, place.file(), settings.labels());
+    String collection = origin == Origin.RESULT ? settings.collection() : null;
+    if (source == null || !Objects.equals(source.collection(), collection) || !source.server().equals(server) || !source.file().equals(place.file())) {
+      source = new Source(settings.host(), server, place.file(), settings.labels(), collection);
     }
     sink.event(
         new Observation(

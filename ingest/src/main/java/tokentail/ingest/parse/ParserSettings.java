@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param model used where the input names none
  * @param zone the zone of stamps that name none
  * @param bareUnitSeconds the unit of a bare {@code ttft} or {@code latency}: 1 or 0.001
+ * @param collection what the log's results belong to, with those of other files
  */
 public record ParserSettings(
     String host,
@@ -20,7 +21,12 @@ public record ParserSettings(
     Map<String, String> labels,
     @Nullable String model,
     ZoneId zone,
-    double bareUnitSeconds) {
+    double bareUnitSeconds, @Nullable String collection) {
+
+  /** Settings for a log that belongs to no collection, such as standard input. */
+  public ParserSettings(String host, String server, boolean serverConfigured, Map<String, String> labels, @Nullable String model, ZoneId zone, double bareUnitSeconds) {
+    this(host, server, serverConfigured, labels, model, zone, bareUnitSeconds, null);
+  }
 
   /** The name of the server whose lines have this prefix, which may be empty. */
   public String serverName(String prefix) {

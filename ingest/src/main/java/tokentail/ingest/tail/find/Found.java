@@ -1,5 +1,7 @@
 package tokentail.ingest.tail.find;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,13 @@ public record Found(Path live, Path via, Search search, PathGlob pattern, @Nulla
   }
 
   public ParserSettings parserSettings(String host, String server) {
-    return search.template().parserSettings(host, server, captures());
+    Path base = pattern.base();
+    boolean folder = pattern.isGlob() || (via.startsWith(base) && !via.equals(base));
+    return search.template().parserSettings(host, server, captures(), folder ? base : requireNonNullElse(base.getParent(), base));
+  }
+
+  /** The settings of a log inside this file, which is an archive. */
+  public ParserSettings memberSettings(String host, String server) {
+    return search.template().parserSettings(host, server, captures(), via);
   }
 }

@@ -1,5 +1,7 @@
 package tokentail.ingest.tail.find;
 
+import java.nio.file.Path;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.ZoneId;
@@ -24,11 +26,13 @@ public record ServerTemplate(
     return expand(server, captures);
   }
 
-  ParserSettings parserSettings(String host, String serverName, Map<String, String> captures) {
+  /** The place is the folder or archive that names the collection, unless the server does. */
+  ParserSettings parserSettings(String host, String serverName, Map<String, String> captures, Path place) {
+ boolean oneName = server != null && server.equals(expand(server, captures));
     Map<String, String> all = new HashMap<>(captures);
     labels.forEach((name, value) -> all.put(name, requireNonNull(expand(value, captures))));
     return new ParserSettings(
-        host, serverName, server != null, all, expand(model, captures), zone, bareUnitSeconds);
+        host, serverName, server != null, all, expand(model, captures), zone, bareUnitSeconds, oneName ? server : place.toString());
   }
 
   private static @Nullable String expand(@Nullable String template, Map<String, String> captures) {
