@@ -21,6 +21,7 @@ import tokentail.exporter.metrics.Labels;
 import tokentail.exporter.metrics.ServerView;
 import tokentail.exporter.pages.NaturalOrder;
 import tokentail.exporter.pages.PageJson;
+import tokentail.exporter.results.ResultsJson;
 
 /**
  * The JSON behind the status page. Sorting, filtering and cutting happen here, so that a browser
@@ -117,6 +118,10 @@ final class StatusReport {
             .filter(agent -> query.matches(agent.host(), state(agent)))
             .sorted(WORST_AGENT_FIRST),
         StatusReport::agent);
+    table(
+        json.putObject("like_runs"),
+        ResultsJson.of(LiveResults.of(fleet, query)).stream(),
+        ObjectNode::setAll);
     PathTable.write(json.putObject("paths"), fleet.agents());
     return json;
   }

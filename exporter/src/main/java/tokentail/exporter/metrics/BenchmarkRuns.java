@@ -3,31 +3,64 @@ package tokentail.exporter.metrics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
+import tokentail.exporter.results.Run;
 
-/** The last runs of one benchmark under like settings. */
+/**
+ * One file's runs of one kind. The file with the latest like run also holds those of the other
+ * files of its source, so they are remembered for as long as it is.
+ */
 final class BenchmarkRuns {
-  record Run(
-      @Nullable Double prefillTps,
-      @Nullable Double decodeTps,
-      @Nullable Double outputTps,
-      @Nullable Double totalTps) {}
-
   private static final int RUNS_KEPT = 20;
 
-  private final List<Run> recent = new ArrayList<>();
+  private List<Run> recent = new ArrayList<>();
   private long runs;
   private Benchmark.@Nullable Statistics ttftSeconds;
 
-  void add(Benchmark run) {
-    if (recent.size() == RUNS_KEPT) {
+  /** Whether another file has a later like run. Then {@code recent} holds only this file's. */
+  private boolean superseded;
+
+  /**
+   * Takes a run of this file.
+   *
+   * @param latest of the file that had the latest like run so far, which may be this one
+   */
+  void add(Run run, BenchmarkRuns latest) {
+    runs++;
+    ttftSeconds = run.ttftSeconds();
+    if (latest == this) {
+      superseded = false;
+      keep(run);
+      return;
+    }
+    Run before = latest.last();
+    List<Run> own = new ArrayList<>(latest.recent);
+    latest.keep(run);
+    superseded = Objects.equals(latest.last().server(), before.server());
+    if (superseded) {
+      keep(run);
+    } else {
+      own.removeIf(other -> !Objects.equals(other.server(), before.server()));
+      recent = latest.recent;
+      latest.recent = own;
+      latest.superseded = true;
+    }
+  }
+
+  private void keep(Run run) {
+    run.addTo(recent);
+    if (recent.size() > RUNS_KEPT) {
       recent.remove(0);
     }
-    recent.add(new Run(run.prefillTps(), run.decodeTps(), run.outputTps(), run.totalTps()));
-    ttftSeconds = run.ttftSeconds();
-    runs++;
+  }
+
+  private Run last() {
+    return recent.get(recent.size() - 1);
+  }
+
+  boolean hasLatest() {
+    return !superseded && !recent.isEmpty();
   }
 
   void resetCount() {
@@ -38,21 +71,12 @@ final class BenchmarkRuns {
     return new BenchmarkView(
         labels,
         runs,
-        spread(Run::prefillTps),
-        spread(Run::decodeTps),
-        spread(Run::outputTps),
-        spread(Run::totalTps),
-        ttftSeconds);
-  }
-
-  private BenchmarkView.@Nullable Spread spread(Function<Run, @Nullable Double> rate) {
-    List<Double> sorted = recent.stream().map(rate).filter(Objects::nonNull).sorted().toList();
-    int size = sorted.size();
-    if (size == 0) {
-      return null;
-    }
-    double median = (sorted.get((size - 1) / 2) + sorted.get(size / 2)) / 2;
-    Double last = rate.apply(recent.get(recent.size() - 1));
-    return new BenchmarkView.Spread(last, sorted.get(0), median, sorted.get(size - 1));
+        BenchmarkView.spread(recent, Run::prefillTps, false),
+        BenchmarkView.spread(recent, Run::decodeTps, false),
+        BenchmarkView.spread(recent, Run::outputTps, false),
+        BenchmarkView.spread(recent, Run::totalTps, false),
+        ttftSeconds,
+        List.copyOf(recent),
+        superseded);
   }
 }

@@ -84,7 +84,7 @@ public final class LabelText {
   }
 
   /** A number as a person would write it: 4, not 4.0. */
-  static String number(double value) {
+  public static String number(double value) {
     return value(BigDecimal.valueOf(value).stripTrailingZeros().toPlainString());
   }
 }

@@ -82,7 +82,23 @@ public enum Metric {
   INCIDENTS("llm_incidents_total", "Incidents that have been opened, by kind."),
   RECENT_CRASH(
       "llm_recent_crash_info", "1 for ten minutes from a crash, once the server has come back."),
-  STALE("llm_server_stale", "1 while the log is an old one, which opens no incident; else absent.");
+  STALE("llm_server_stale", "1 while the log is an old one, which opens no incident; else absent."),
+  BENCHMARK_LATENCY(
+      "llm_benchmark_latency_seconds",
+      "A run's median TTFT or time per token, in the last 20 like runs."),
+  BENCHMARK_LIKE_RUNS(
+      "llm_benchmark_like_runs", "How many like runs the worst, median and best are taken from."),
+  BENCHMARK_SUPERSEDED(
+      "llm_benchmark_superseded", "1 if another file has a later like run, else 0."),
+  RESULT_TTFT(
+      "llm_result_ttft_seconds",
+      "Exact statistics of the time to the first token in a result file."),
+  RESULT_DURATION(
+      "llm_result_duration_seconds",
+      "Exact statistics of the requests' durations in a result file."),
+  RESULT_SPEED(
+      "llm_result_speed_tokens_per_second",
+      "Exact statistics of the requests' speeds in a result file.");
 
   /** A family's Prometheus type. */
   public enum Type {

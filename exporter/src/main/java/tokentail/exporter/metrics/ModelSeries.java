@@ -9,6 +9,7 @@ import tokentail.events.EngineKind;
 import tokentail.exporter.incidents.Detector;
 import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.incidents.Subject;
+import tokentail.exporter.results.Rows;
 import tokentail.exporter.story.StoryView;
 
 /** What a server or a result file holds for one engine and model. */
@@ -23,6 +24,10 @@ final class ModelSeries {
   private final Cadence finishing = new Cadence();
   private final LabelSets<Worker> workers = new LabelSets<>();
   private final LabelSets<BenchmarkRuns> benchmarks = new LabelSets<>();
+  private final LabelSets<Rows> rows = new LabelSets<>();
+
+  /** Names the result files among which like runs are sought. */
+  private @Nullable String collection;
 
   private final Detector detector = new Detector();
   private long lastBatchMillis;
@@ -186,6 +191,33 @@ final class ModelSeries {
     return benchmarks;
   }
 
+  LabelSets<Rows> rows() {
+    return rows;
+  }
+
+  void belongsTo(@Nullable String collection) {
+    this.collection = collection;
+  }
+
+  boolean isOfOneCollectionWith(ModelSeries other) {
+    return collection != null
+        && collection.equals(other.collection)
+        && is(other.engine, other.model);
+  }
+
+  private ResultsView resultsView() {
+    return collection == null && rows.size() == 0
+        ? ResultsView.NONE
+        : new ResultsView(
+            collection,
+            rows.entries().stream()
+                .map(
+                    set ->
+                        new ResultsView.RowsView(
+                            set.labels(), set.value().figures(), set.value().standAlone()))
+                .toList());
+  }
+
   /** Forgets the load of a process that is gone. Counters outlive it. */
   void restart() {
     workers.values().clear();
@@ -245,7 +277,8 @@ final class ModelSeries {
                 && gauges.stream().allMatch(gauge -> gauge.throughputTps() == null)
             ? requestSpeedTps
             : null,
-        story);
+        story,
+        resultsView());
   }
 
   private boolean isServing(@Nullable String name, long nowMillis, long idleAfterMillis) {

@@ -59,7 +59,18 @@ final class Models {
       usage.workers += Math.max(1, model.workers().size());
       usage.series +=
           model.counters().series() + (long) Usage.BENCHMARK * model.benchmarks().size();
+      usage.series +=
+          model.rows().values().stream()
+              .mapToLong(rows -> rows.room() / Usage.ROWS_PER_SERIES)
+              .sum();
     }
+  }
+
+  boolean holdOnlyResultsWithALatestRun() {
+    return lastLogged() == null
+        && series.stream()
+            .anyMatch(
+                model -> model.benchmarks().values().stream().anyMatch(BenchmarkRuns::hasLatest));
   }
 
   /** The engine that wrote the latest line, if that is known. */

@@ -2,7 +2,6 @@ package tokentail.exporter.metrics;
 
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.Benchmark;
 import tokentail.events.Lifecycle;
 
 /** The one mapping from a view of the fleet to series, for scrapes and replays alike. */
@@ -71,16 +70,19 @@ public final class Samples {
           counters
               .requestSets()
               .forEach((set, stats) -> stats.writeHistogram(metric, labels.with(set), sink));
-      case BENCHMARK_PREFILL -> spreads(server, BenchmarkView::prefillTps);
-      case BENCHMARK_DECODE -> spreads(server, BenchmarkView::decodeTps);
-      case BENCHMARK_OUTPUT -> spreads(server, BenchmarkView::outputTps);
-      case BENCHMARK_TOTAL -> spreads(server, BenchmarkView::totalTps);
-      case BENCHMARK_TTFT ->
-          server
-              .benchmarks()
-              .forEach(runs -> statistics(labels.with(runs.labels()), runs.ttftSeconds()));
-      case BENCHMARK_RUNS ->
-          server.benchmarks().forEach(runs -> put(labels.with(runs.labels()), runs.runs()));
+      case BENCHMARK_PREFILL,
+          BENCHMARK_DECODE,
+          BENCHMARK_OUTPUT,
+          BENCHMARK_TOTAL,
+          BENCHMARK_TTFT,
+          BENCHMARK_RUNS,
+          BENCHMARK_LIKE_RUNS,
+          BENCHMARK_SUPERSEDED,
+          BENCHMARK_LATENCY,
+          RESULT_TTFT,
+          RESULT_DURATION,
+          RESULT_SPEED ->
+          new ResultSamples(metric, server, sink).write();
       case EXPECTED_SPEED,
           SPEED_RATIO,
           INCIDENT_ACTIVE,
@@ -114,30 +116,6 @@ public final class Samples {
   private void workers(ServerView server, Function<WorkerView, @Nullable Double> gauge) {
     for (WorkerView worker : server.workers()) {
       put(server.labels().with(worker.labels()), gauge.apply(worker));
-    }
-  }
-
-  private void spreads(
-      ServerView server, Function<BenchmarkView, BenchmarkView.@Nullable Spread> rate) {
-    for (BenchmarkView runs : server.benchmarks()) {
-      BenchmarkView.Spread spread = rate.apply(runs);
-      if (spread != null) {
-        Labels labels = server.labels().with(runs.labels());
-        put(labels.with("run", "last"), spread.last());
-        put(labels.with("run", "worst"), spread.worst());
-        put(labels.with("run", "median"), spread.median());
-        put(labels.with("run", "best"), spread.best());
-      }
-    }
-  }
-
-  private void statistics(Labels labels, Benchmark.@Nullable Statistics statistics) {
-    if (statistics != null) {
-      put(labels.with("statistic", "mean"), statistics.mean());
-      put(labels.with("statistic", "p50"), statistics.p50());
-      put(labels.with("statistic", "p90"), statistics.p90());
-      put(labels.with("statistic", "p95"), statistics.p95());
-      put(labels.with("statistic", "p99"), statistics.p99());
     }
   }
 

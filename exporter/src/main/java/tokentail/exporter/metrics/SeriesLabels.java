@@ -74,6 +74,7 @@ record SeriesLabels(Observation event, ModelSeries series, Models models, Limits
     Labels set =
         Labels.of("tool", limits.text(run.tool(), event))
             .with("tag", limits.optionalText(run.tag(), event))
+            .with("workload", limits.optionalText(run.workload(), event))
             .with("concurrency", text(run.concurrency()))
             .with(
                 "request_rate",

@@ -1,5 +1,7 @@
 package tokentail.exporter.metrics;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.ArrayList;
@@ -39,6 +41,9 @@ final class Server {
   }
 
   private static final long STOPPED_KEPT_MILLIS = 10 * 60_000;
+
+  /** So that a nightly or weekly run still has the earlier ones to be held against. */
+  private static final int LATEST_RUN_KEPT_TIMES = 8;
 
   private Labels labels = Labels.NONE;
   private String file = "";
@@ -91,7 +96,16 @@ final class Server {
         body instanceof Probe && series.isLogged() ? series.lastEventMillis() : event.timeMillis(),
         event.origin() == Origin.LOG);
     if (event.origin() != Origin.LOG) {
-      count(body, place, target, judging);
+      series.belongsTo(limits.optionalText(event.source().collection(), event));
+      ResultIntake results =
+          new ResultIntake(host, this, requireNonNull(judging.name().get("server")), target);
+      if (body instanceof Benchmark run) {
+        results.run(run);
+      } else if (body instanceof Request request) {
+        results.row(request, request(request, place, target, judging));
+      } else {
+        count(body, place, target, judging);
+      }
       return;
     }
     reviseTokenBasis(event, engineBefore, series);
@@ -215,8 +229,6 @@ final class Server {
       http(http, place, target, judging);
     } else if (body instanceof Preemption preemption) {
       series.counters().addPreemptions(preemption.requests());
-    } else if (body instanceof Benchmark run) {
-      series.benchmarks().getOrAdd(target.of(run), BenchmarkRuns::new).add(run);
     }
   }
 
@@ -246,7 +258,8 @@ final class Server {
     }
   }
 
-  private void request(Request request, Place place, SeriesLabels target, Judging judging) {
+  /** Returns the labels under which it is counted. */
+  private Labels request(Request request, Place place, SeriesLabels target, Judging judging) {
     ModelSeries series = target.series();
     boolean logged = target.event().origin() == Origin.LOG;
     if (logged && !request.failed()) {
@@ -261,13 +274,15 @@ final class Server {
       story.count(place.timeMillis(), Column.REQUESTS, series.engine().printsBatches() ? 0 : 1);
       story.count(place.timeMillis(), Column.FAILED_REQUESTS, request.failed() ? 1 : 0);
     }
-    series.counters().requests(target.of(request)).add(request, target::admitsHistogram);
+    Labels set = target.of(request);
+    series.counters().requests(set).add(request, target::admitsHistogram);
     countTokens(
         logged ? TokenBasis.LOGGED_REQUESTS : TokenBasis.RESULTS,
         target,
         request.completionTokens(),
         request.promptTokens(),
         request.cachedTokens());
+    return set;
   }
 
   /** A 4xx answer is the client's mistake, and the model did no work for it. */
@@ -333,7 +348,9 @@ final class Server {
         life.state() == ServerState.STOPPED
             ? Math.min(STOPPED_KEPT_MILLIS, forgetAfterMillis)
             : forgetAfterMillis;
-    return Math.max(hostMillis - seenAtMillis, ownMillis - heardAtMillis) > kept;
+    long silence = Math.max(hostMillis - seenAtMillis, ownMillis - heardAtMillis);
+    return silence > kept
+        && (silence / LATEST_RUN_KEPT_TIMES > kept || !models.holdOnlyResultsWithALatestRun());
   }
 
   /** A stopped server is soon forgotten, but may be about to start again with the same model. */

@@ -28,7 +28,8 @@ public record ServerView(
     Verdicts verdicts,
     boolean stale,
     @Nullable Double requestSpeedTps,
-    StoryView story) {
+    StoryView story,
+    ResultsView results) {
   /** A view with no verdicts. */
   public ServerView(
       Labels labels,
@@ -51,7 +52,8 @@ public record ServerView(
         Verdicts.NONE,
         false,
         null,
-        StoryView.EMPTY);
+        StoryView.EMPTY,
+        ResultsView.NONE);
   }
 
   /** The labels that tell the server from others, whichever engine and model it runs. */

@@ -64,11 +64,17 @@ public final class PageJson {
   /** Adds {@code id}, {@code host}, {@code server} and the source's own {@code labels}. */
   public static ObjectNode name(ObjectNode json, Labels source) {
     json.put("id", id(source)).put("host", source.get("host")).put("server", source.get("server"));
-    ObjectNode labels = json.putObject("labels");
+    ownLabels(source).forEach(json.putObject("labels")::put);
+    return json;
+  }
+
+  /** The labels that the user gave to a source. */
+  public static Map<String, String> ownLabels(Labels source) {
+    Map<String, String> own = new LinkedHashMap<>();
     source.names().stream()
         .filter(name -> !NAMED.contains(name))
-        .forEach(name -> labels.put(name, source.get(name)));
-    return json;
+        .forEach(name -> own.put(name, requireNonNullElse(source.get(name), "")));
+    return own;
   }
 
   /** Keys with nothing to say are null. */

@@ -6,6 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Request;
 import tokentail.exporter.incidents.RequestSpeed;
+import tokentail.exporter.results.Distribution;
 
 /** The exact percentiles of a set of requests that succeeded. */
 final class Latencies {
@@ -39,12 +40,9 @@ final class Latencies {
     series.forEach((name, values) -> write(json.putObject(name), values.sorted()));
   }
 
-  /** By nearest rank, so each percentile is the value of a real request. */
   private static void write(ObjectNode json, float[] sorted) {
-    json.put("count", sorted.length).put("min", sorted[0]);
-    for (int percent : new int[] {50, 90, 95, 99}) {
-      json.put("p" + percent, sorted[(int) ((percent * (long) sorted.length + 99) / 100) - 1]);
-    }
-    json.put("max", sorted[sorted.length - 1]);
+    Map<String, Double> values = Distribution.of(sorted).values();
+    json.put("count", sorted.length);
+    Distribution.STATISTICS.forEach(name -> json.put(name, values.get(name)));
   }
 }

@@ -30,6 +30,8 @@ import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.replay.Progress;
 import tokentail.exporter.replay.Selection;
 import tokentail.exporter.replay.Timeline;
+import tokentail.exporter.results.ResultBook;
+import tokentail.exporter.results.ResultsJson;
 
 /** Gathers events in any order, and then says what happened. Use an instance once. */
 public final class Report implements AutoCloseable {
@@ -40,6 +42,7 @@ public final class Report implements AutoCloseable {
   private final ExportSettings settings;
   private final Progress progress;
   private final Timeline timeline;
+  private final ResultBook results = new ResultBook();
   private final Measurements measurements = new Measurements();
   private final Set<Source> sources = new HashSet<>();
   private final Map<Labels, ServerRecord> records = new HashMap<>();
@@ -60,10 +63,16 @@ public final class Report implements AutoCloseable {
 
   /** Takes an event. Those that the selection does not want are dropped. */
   public void add(Event event) {
-    if (event instanceof Observation seen
-        && seen.origin() == Origin.LOG
-        && selection.matches(event)
-        && event.timeMillis() < selection.toMillis()) {
+    if (!(event instanceof Observation seen)
+        || !selection.matches(event)
+        || event.timeMillis() >= selection.toMillis()) {
+      return;
+    }
+    if (seen.origin() != Origin.LOG) {
+      if (event.timeMillis() >= selection.fromMillis()) {
+        results.add(seen);
+      }
+    } else {
       if (!seen.source().equals(lastSource) && sources.size() < 5 * settings.maxServers()) {
         sources.add(seen.source());
         lastSource = seen.source();
@@ -118,6 +127,7 @@ public final class Report implements AutoCloseable {
     inRange.forEach(
         record -> rows.add(record.json(settings.objectives(), sampleMillis, format.hasPlots())));
     addShares(rows);
+    json.putArray("results").addAll(ResultsJson.of(results.finish()));
     ArrayNode paths = json.putArray("files");
     files.forEach(file -> PageJson.path(paths.addObject(), file));
     return json.put("verdict", Verdict.of(json));
@@ -125,7 +135,7 @@ public final class Report implements AutoCloseable {
 
   /** Whether a finished report found nothing to tell of. */
   public static boolean isEmpty(JsonNode report) {
-    return report.path("servers").isEmpty();
+    return report.path("servers").isEmpty() && report.path("results").isEmpty();
   }
 
   /**

@@ -65,6 +65,7 @@ final class ReportText {
                         text(server.path("engine")),
                         text(server.path("model")),
                         text(server.path("summary")))));
+    report.path("results").forEach(block -> out.append('\n').append(ResultsText.of(block)));
     section(
         "Files that gave nothing, or not all that they hold",
         report

@@ -14,10 +14,23 @@ final class Verdict {
   }
 
   static String of(JsonNode report) {
-    JsonNode servers = report.path("servers");
-    if (servers.isEmpty()) {
-      return "No server's log was found.";
+    JsonNode results = report.path("results");
+    if (report.path("servers").isEmpty()) {
+      return results.isEmpty() ? "No server's log and no result was found." : onResults(results);
     }
+    return onServers(report) + (results.isEmpty() ? "" : " " + onResults(results));
+  }
+
+  private static String onResults(JsonNode results) {
+    long findings = results.valueStream().mapToLong(block -> block.path("findings").size()).sum();
+    return "%s in the results of %s."
+        .formatted(
+            findings == 0 ? "Nothing stands out" : Words.count((double) findings, "finding"),
+            Words.count(results.size(), "benchmark"));
+  }
+
+  private static String onServers(JsonNode report) {
+    JsonNode servers = report.path("servers");
     long incidents = incidents(report);
     String all = Words.count(servers.size(), "server");
     if (incidents > 0) {

@@ -1,0 +1,178 @@
+package tokentail.exporter.results;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tokentail.exporter.incidents.Words;
+import tokentail.exporter.metrics.LabelText;
+
+/**
+ * Kinds of run that differ only in their load.
+ *
+ * @param family what they share
+ * @param trait {@code concurrency} or {@code request_rate}
+ * @param levels lightest first
+ */
+record Sweep(RunKind family, String trait, List<Level> levels) {
+  /** Home-made scripts often give the concurrency only in a tag, such as {@code c4-prose}. */
+  private static final Pattern IN_TAG =
+      Pattern.compile("(?i)(?<![a-z0-9])(?:c|conc|concurrency)[-_=]?(\\d{1,5})(?![a-z0-9.])");
+
+  /** Past the knee, twice the load gives less than a fifth more throughput. */
+  private static final double LEAST_GAIN = Math.log(1.2) / Math.log(2);
+
+  /** One load, with the medians of its runs. */
+  record Level(double load, LikeRuns runs) {
+    /** Output tokens a second, of all requests together. */
+    @Nullable Double throughputTps(boolean closedLoop) {
+      return runs.median(
+          run -> {
+            // Each of the clients sends its next request as soon as it has an answer.
+            Double ofRows =
+                closedLoop && run.rows() != null && run.rows().outputTps() != null
+                    ? load * run.rows().outputTps()
+                    : null;
+            return Stream.of(run.outputTps(), run.decodeTps(), run.meanOutputTps(), ofRows)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+          });
+    }
+
+    @Nullable Double figure(Quantity quantity, String statistic) {
+      return runs.median(run -> run.figures().get(new Measure(quantity, statistic)));
+    }
+
+    @Nullable Double typical(Quantity latency) {
+      return runs.median(run -> run.typical(latency));
+    }
+
+    @Nullable Double speedTps() {
+      Double speed = figure(Quantity.SPEED, "p50");
+      Double perToken = typical(Quantity.TPOT);
+      return speed != null || perToken == null || perToken == 0
+          ? speed
+          : Double.valueOf(1 / perToken);
+    }
+  }
+
+  static List<Sweep> among(List<LikeRuns> kinds) {
+    List<Sweep> sweeps = new ArrayList<>();
+    for (String trait : List.of("concurrency", "request_rate")) {
+      Map<RunKind, TreeMap<Double, Level>> families = new LinkedHashMap<>();
+      for (LikeRuns like : kinds) {
+        RunKind kind = withConcurrencyOfTag(like.kind());
+        String load = kind.get(trait);
+        if (load != null && load.matches("\\d+(\\.\\d+)?")) {
+          Level level = new Level(Double.parseDouble(load), like);
+          if (level.load() > 0
+              && requireNonNullElse(level.throughputTps(trait.equals("concurrency")), 0.0) > 0) {
+            families
+                .computeIfAbsent(kind.with(trait, null), unused -> new TreeMap<>())
+                .put(level.load(), level);
+          }
+        }
+      }
+      families.forEach(
+          (family, levels) -> sweeps.add(new Sweep(family, trait, List.copyOf(levels.values()))));
+    }
+    return sweeps.stream().filter(sweep -> sweep.levels.size() > 1).toList();
+  }
+
+  private static RunKind withConcurrencyOfTag(RunKind kind) {
+    Matcher inTag = IN_TAG.matcher(requireNonNullElse(kind.get("tag"), ""));
+    if (!inTag.find()) {
+      return kind;
+    }
+    String concurrency = requireNonNullElse(kind.get("concurrency"), inTag.group(1));
+    String rest = inTag.replaceFirst("").replaceAll("^[-_ ]+|[-_ ]+$", "");
+    return kind.with("concurrency", concurrency)
+        .with("tag", rest.equals(kind.get("workload")) ? null : rest);
+  }
+
+  double throughputTps(Level level) {
+    return requireNonNull(level.throughputTps(trait.equals("concurrency")));
+  }
+
+  /** The first latency that every level has, or null. */
+  @Nullable Quantity latency() {
+    return Stream.of(Quantity.DURATION, Quantity.TTFT, Quantity.TPOT)
+        .filter(latency -> levels.stream().allMatch(level -> level.typical(latency) != null))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /**
+   * The lightest load that no heavier one gains much on, or null if throughput rises to the end.
+   */
+  @Nullable Level knee() {
+    for (int i = 0; i < levels.size() - 1; i++) {
+      Level level = levels.get(i);
+      if (levels.subList(i + 1, levels.size()).stream()
+          .allMatch(
+              later ->
+                  throughputTps(later) / throughputTps(level)
+                      < Math.pow(later.load() / level.load(), LEAST_GAIN))) {
+        return level;
+      }
+    }
+    return null;
+  }
+
+  String sentence() {
+    Level first = levels.get(0);
+    Level last = levels.get(levels.size() - 1);
+    String range = "between %s and %s".formatted(load(first), LabelText.number(last.load()));
+    String name = family.without(List.of("model", "tool")).inWords();
+    if (servesOneAtATime()) {
+      Double worst = last.figure(Quantity.TTFT, "max");
+      worst = worst != null ? worst : last.typical(Quantity.TTFT);
+      return "%sThe server takes requests one at a time: throughput stays at about %s tokens/s %s%s."
+          .formatted(
+              name.isEmpty() ? "" : name + ": ",
+              Words.amount(LikeRuns.median(levels.stream().map(this::throughputTps).toList())),
+              range,
+              worst == null ? "" : ", while TTFT climbs to " + Quantity.inWords(worst, "s"));
+    }
+    Double from = first.speedTps();
+    Double to = last.speedTps();
+    String total = change(throughputTps(first), throughputTps(last));
+    Level knee = knee();
+    return (from == null || to == null
+            ? "%s %s tokens/s %s."
+                .formatted(name.isEmpty() ? "Throughput" : name + ": throughput", total, range)
+            : "%s %s tokens/s a request %s, and the total %s."
+                .formatted(name.isEmpty() ? "Speed" : name, change(from, to), range, total))
+        + (knee != null
+            ? " The knee is at " + load(knee) + ": more load adds little throughput."
+            : "");
+  }
+
+  /** The whole server makes no more tokens than one of its requests gets. */
+  private boolean servesOneAtATime() {
+    return trait.equals("concurrency")
+        && levels.stream()
+            .allMatch(
+                level -> throughputTps(level) < 1.25 * requireNonNullElse(level.speedTps(), 0.0));
+  }
+
+  private String load(Level level) {
+    return (trait.equals("concurrency") ? "concurrency " : "request rate ")
+        + LabelText.number(level.load());
+  }
+
+  private static String change(double from, double to) {
+    return "%s from %s to %s"
+        .formatted(to < from ? "falls" : "rises", Words.amount(from), Words.amount(to));
+  }
+}
