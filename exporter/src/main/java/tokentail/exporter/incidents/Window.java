@@ -72,23 +72,14 @@ final class Window {
     }
   }
 
-  /**
-   * Adds a request, which kept the server busy for so many seconds that no earlier request covers.
-   */
-  void add(
-      Place line,
-      double speedTps,
-      double tokens,
-      double prompt,
-      double ownSeconds,
-      double busySeconds) {
+  void add(Answer answer, Place line) {
     first = first == null ? line : first;
     endMillis = line.timeMillis();
-    seconds += busySeconds;
-    requestSeconds += ownSeconds;
-    generatedTokens += tokens;
-    promptTokens += prompt;
-    measure(speedTps, 1, prompt + tokens / 2, 0);
+    seconds += answer.busySeconds();
+    requestSeconds += answer.seconds();
+    generatedTokens += answer.tokens();
+    promptTokens += answer.promptTokens();
+    measure(answer.speedTps(), 1, answer.promptTokens() + answer.tokens() / 2, 0);
   }
 
   private void measure(double speed, double running, double context, double prefill) {
@@ -105,6 +96,10 @@ final class Window {
 
   boolean isFull() {
     return seconds >= SECONDS * (measured >= 4 ? 1 : measured >= 2 ? 1.5 : 2.5);
+  }
+
+  boolean isEmpty() {
+    return first == null;
   }
 
   Place first() {
@@ -164,6 +159,27 @@ final class Window {
         bounded(mean(best, Point::context)),
         bounded(prefill),
         1);
+  }
+
+  /**
+   * The work of all the batch lines and not only the best, so with the time that prefill took from
+   * decoding. Null if the worker may have been idle for a part of it.
+   */
+  @Nullable Work ofWholeTime() {
+    if (broken || measured < 2 || generatedTokens == 0 || requestSeconds < 2 * seconds) {
+      return null;
+    }
+    double acceptLength = acceptLengthSum / measured;
+    double steps = generatedTokens / acceptLength;
+    return new Work(
+        Work.Measure.STEPS,
+        endMillis,
+        bounded(steps / requestSeconds),
+        bounded(requestSeconds / seconds),
+        bounded(steps / seconds),
+        bounded(contextSeconds / requestSeconds),
+        bounded(promptTokens / generatedTokens),
+        bounded(acceptLength));
   }
 
   /** Slowest first. */

@@ -31,6 +31,9 @@ record Work(
     REQUESTS
   }
 
+  /** The ways in which work can be heavier: more requests, more prefill and longer contexts. */
+  static final int BURDENS = 3;
+
   /** Contexts and prefill vary by this much from window to window under the same traffic. */
   private static final double SAME_WORK = 1.3;
 
@@ -68,6 +71,28 @@ record Work(
   double distanceTo(Work other) {
     double work = atLeastOne(contextRatio(other)) * atLeastOne((other.prefill + 1) / (prefill + 1));
     return Math.log(atLeastOne(other.running / running) * Math.sqrt(work));
+  }
+
+  /**
+   * Whether the two speeds can be set side by side. Contexts may differ most, as they matter least.
+   */
+  boolean isLike(Work other) {
+    return measure == other.measure
+        && atLeastOne(other.running / running) <= SAME_WORK
+        && atLeastOne((other.prefill + 1) / (prefill + 1)) <= SAME_WORK
+        && atLeastOne(contextRatio(other)) <= SAME_WORK * SAME_WORK;
+  }
+
+  /**
+   * How much heavier other work is, in each way, as the logarithm of the most by which that can
+   * divide the speed. Lighter is negative.
+   */
+  double[] burdensOf(Work other) {
+    return new double[] {
+      Math.log(other.running / running),
+      Math.log((other.prefill + 1) / (prefill + 1)),
+      Math.log(contextRatio(other)) * SHARE_OF_A_STEP
+    };
   }
 
   private static double atLeastOne(double ratio) {

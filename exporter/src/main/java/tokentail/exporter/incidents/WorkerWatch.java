@@ -21,9 +21,6 @@ final class WorkerWatch {
   /** Longer, so that a slow server with bursts of traffic has one incident and not many. */
   private static final long SPEED_KEPT_MILLIS = Duration.ofMinutes(10).toMillis();
 
-  /** The speed of a shorter answer is mostly the overhead of the request. */
-  private static final int LEAST_TOKENS = 8;
-
   private final StampClock clock = new StampClock();
   private BatchIntervals batches = new BatchIntervals();
   private Window window = new Window();
@@ -102,27 +99,16 @@ final class WorkerWatch {
   }
 
   void request(Request request, Place place, Review review) {
-    Double speedTps = RequestSpeed.of(request);
-    double tokens = requireNonNullElse(request.completionTokens(), 0L);
-    if (speedTps == null || tokens < LEAST_TOKENS || request.mixedModels()) {
+    Answer answer = Answer.of(request, place, lastIntervalMillis);
+    if (answer == null) {
       return;
     }
-    double seconds = tokens / speedTps;
-    double sinceLast =
-        lastIntervalMillis == null ? seconds : (place.timeMillis() - lastIntervalMillis) / 1000.0;
-    double busySeconds = Math.max(0, Math.min(seconds, sinceLast));
     begin(place, null, review);
     lastProgressMillis = place.timeMillis();
     lastIntervalMillis = place.timeMillis();
     load.minute().line(place, null, null);
-    load.minute().served(tokens, seconds, busySeconds);
-    window.add(
-        place,
-        speedTps,
-        tokens,
-        requireNonNullElse(request.promptTokens(), 0L),
-        seconds,
-        busySeconds);
+    load.minute().served(answer.tokens(), answer.seconds(), answer.busySeconds());
+    window.add(answer, place);
     if (window.isFull()) {
       judge(window.ofRequests(), null, review);
     }
