@@ -583,8 +583,8 @@ groups:
     labels:
       severity: warning
     annotations:
-      summary: "The last {{ $labels.measure }} rate in {{ $labels.server }}{{ with $labels.tag }} ({{ . }}){{ end }} is {{ $values.A.Value | humanizePercentage }} below the median of like runs"
-      description: "Like runs share a tool, model, tag, concurrency and request rate. Repeat the run, then compare builds."
+      summary: "The last {{ $labels.measure }} {{ if match \"ttft|tpot\" $labels.measure }}latency{{ else }}rate{{ end }} in {{ $labels.server }}{{ with $labels.tag }} ({{ . }}){{ end }} is {{ $values.A.Value | humanizePercentage }} {{ if match \"ttft|tpot\" $labels.measure }}above{{ else }}below{{ end }} the median of like runs"
+      description: "Like runs share a source, tool, model, tag, workload, concurrency and request rate. Repeat the run, then compare builds."
       runbook: docs/alerts.md#llmbenchmarkregression
       runbook_url: docs/alerts.md#llmbenchmarkregression
       dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-benchmarks?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}{{ with $labels.tag }}&var-tag={{ urlquery . }}{{ end }}"
@@ -599,18 +599,32 @@ groups:
         instant: true
         range: false
         expr: |
-          topk without (measure) (1,
-            1 - (
-              max without (job, instance, pod, run) (
-                label_replace({__name__=~"llm_benchmark_.+_tokens_per_second", run="last"}, "measure", "$1", "__name__", "llm_benchmark_(.+)_tokens_per_second")
+          (
+            topk without (measure) (1,
+              1 - (
+                max without (job, instance, pod, run) (
+                  label_replace({__name__=~"llm_benchmark_.+_tokens_per_second", run="last"}, "measure", "$1", "__name__", "llm_benchmark_(.+)_tokens_per_second")
+                )
+                /
+                max without (job, instance, pod, run) (
+                  label_replace({__name__=~"llm_benchmark_.+_tokens_per_second", run="median"}, "measure", "$1", "__name__", "llm_benchmark_(.+)_tokens_per_second")
+                )
+              ) > 0.15
+            )
+            or ignoring (measure)
+            topk without (measure) (1,
+              (
+                max without (job, instance, pod, run) (llm_benchmark_latency_seconds{run="last"})
+                / max without (job, instance, pod, run) (llm_benchmark_latency_seconds{run="median"} > 0)
+              ) - 1 > 0.5
+              and max without (job, instance, pod, run) (
+                llm_benchmark_latency_seconds{measure="ttft", run="last"} - ignoring (run) llm_benchmark_latency_seconds{run="median"} > 0.025
+                or llm_benchmark_latency_seconds{measure="tpot", run="last"} - ignoring (run) llm_benchmark_latency_seconds{run="median"} > 0.003
               )
-              /
-              max without (job, instance, pod, run) (
-                label_replace({__name__=~"llm_benchmark_.+_tokens_per_second", run="median"}, "measure", "$1", "__name__", "llm_benchmark_(.+)_tokens_per_second")
-              )
-            ) > 0.15
+            )
           )
-          and ignoring (measure) max without (job, instance, pod) (llm_benchmark_runs_total) >= 3
+          and ignoring (measure) max without (job, instance, pod) (llm_benchmark_like_runs or llm_benchmark_runs_total) >= 3
+          unless ignoring (measure) max without (job, instance, pod) (llm_benchmark_superseded) == 1
     - refId: B
       datasourceUid: __expr__
       model:

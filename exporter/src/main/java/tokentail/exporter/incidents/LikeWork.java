@@ -23,16 +23,16 @@ import static java.util.Objects.requireNonNullElse;
 final class LikeWork {
   private static final int NEAREST = 5;
 
-  /** With less of either side matched, what is alike may be only a ramp up or down. */
+  /** With less of both sides matched, what is alike may be only a ramp up or down. */
   private static final double LEAST_SHARE = 0.25;
 
   /** Windows close in time share their luck, above all those of data-parallel ranks. */
   private static final long STRETCH_MILLIS = 60_000;
 
-  private static final int LEAST_STRETCHES = 5;
+  private static final int LEAST_STRETCHES = 3;
 
-  /** Student's t at 95%, for the means of 5 to 10 stretches. */
-  private static final double[] T = {2.78, 2.57, 2.45, 2.36, 2.31, 2.26};
+  /** Student's t at 95%, for the means of 3 to 10 stretches. */
+  private static final double[] T = {4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26};
 
   /** A window and its partners on the other side, with every change going from base to next. */
   private record Match(Work work, double logBase, double change, double[] burdens) {}
@@ -92,8 +92,7 @@ final class LikeWork {
     return !ofBase.isEmpty()
         && !ofNext.isEmpty()
         && (noise() != null
-            || (ofBase.size() >= LEAST_SHARE * baseWindows
-                && ofNext.size() >= LEAST_SHARE * nextWindows));
+            || ofBase.size() >= LEAST_SHARE * baseWindows || ofNext.size() >= LEAST_SHARE * nextWindows);
   }
 
   double baseTps() {
@@ -144,7 +143,8 @@ final class LikeWork {
     if (minutes < LEAST_STRETCHES) {
       return null;
     }
-    int count = (int) Math.min(minutes, LEAST_STRETCHES + T.length - 1);
+    // Two minutes each if the log allows, since one minute's luck lasts into the next.
+    int count = (int) Math.max(LEAST_STRETCHES, Math.min(minutes / 2, LEAST_STRETCHES + T.length - 1));
     double mean = mean(side, Match::change);
     double squares = 0;
     for (int i = 0; i < count; i++) {

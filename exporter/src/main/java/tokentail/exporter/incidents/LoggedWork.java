@@ -57,6 +57,7 @@ public final class LoggedWork {
   private @Nullable Source source;
   private @Nullable String model;
   private EngineKind engine = EngineKind.UNKNOWN;
+  private boolean hasBatches;
   private boolean undated;
 
   /** Takes an event of a log. A file's events come in order, and files one after another. */
@@ -102,7 +103,9 @@ public final class LoggedWork {
     List<Difference> differences = new ArrayList<>();
     for (Speed speed : Speed.values()) {
       LikeWork like = new LikeWork(pooled(base, speed), pooled(next, speed));
-      if (like.isEnough()) {
+      // Pauses and prompts come in lumps, so a minute or two of batch lines says little of them.
+      boolean lumpy = speed != Speed.DECODE && all.stream().anyMatch(log -> log.hasBatches);
+      if (like.isEnough() && (!lumpy || like.noise() != null || differences.isEmpty())) {
         differences.add(
             new Difference(
                 speed.text, like.baseTps(), like.nextTps(), like.noise(), like.extent() + caveat));
@@ -120,6 +123,7 @@ public final class LoggedWork {
   }
 
   private @Nullable Worker worker(Observation event) {
+    hasBatches = true;
     engine = EngineKind.of(event.engine());
     model = event.model();
     return workers.computeIfAbsent(
