@@ -1,8 +1,9 @@
 package tokentail.exporter.incidents;
 
-import tokentail.events.Request;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Request;
 
 /**
  * A request that tells its server's speed.

@@ -1,20 +1,20 @@
 package tokentail.exporter.incidents;
 
-import java.util.DoubleSummaryStatistics;
-
-import java.util.stream.Collectors;
-import java.util.Objects;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.function.ToDoubleFunction;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Collections;
-import java.util.Arrays;
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sets each window of two sides against the most similar windows of the other side. Both sides are
@@ -35,6 +35,7 @@ final class LikeWork {
   private static final double[] T = {4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26};
 
   /** A window and its partners on the other side, with every change going from base to next. */
+  @SuppressWarnings("ArrayRecordComponent") // Matches are never compared.
   private record Match(Work work, double logBase, double change, double[] burdens) {}
 
   private final int baseWindows;
@@ -52,7 +53,9 @@ final class LikeWork {
   }
 
   private static Set<String> models(List<WorkSample.Entry> side) {
-    return side.stream().map(entry -> requireNonNullElse(entry.model(), "")).collect(Collectors.toSet());
+    return side.stream()
+        .map(entry -> requireNonNullElse(entry.model(), ""))
+        .collect(Collectors.toSet());
   }
 
   private static List<Match> match(
@@ -82,7 +85,10 @@ final class LikeWork {
       }
       matches.add(
           new Match(
-              own.work(), isBase ? own.logSpeed() : theirs, sign * (theirs - own.logSpeed()), burdens));
+              own.work(),
+              isBase ? own.logSpeed() : theirs,
+              sign * (theirs - own.logSpeed()),
+              burdens));
     }
     matches.sort(Comparator.comparingLong(match -> match.work().endMillis()));
     return matches;
@@ -92,7 +98,8 @@ final class LikeWork {
     return !ofBase.isEmpty()
         && !ofNext.isEmpty()
         && (noise() != null
-            || ofBase.size() >= LEAST_SHARE * baseWindows || ofNext.size() >= LEAST_SHARE * nextWindows);
+            || ofBase.size() >= LEAST_SHARE * baseWindows
+            || ofNext.size() >= LEAST_SHARE * nextWindows);
   }
 
   double baseTps() {
@@ -116,13 +123,18 @@ final class LikeWork {
     return base == null || next == null ? null : Math.expm1(Math.hypot(base, next));
   }
 
-  /** Such as "Compared 40 of 52 base windows with 38 of 41 new ones, at 8 to 16 running requests". */
+  /**
+   * Such as "Compared 40 of 52 base windows with 38 of 41 new ones, at 8 to 16 running requests".
+   */
   String extent() {
     String counts =
         String.format(
             Locale.ROOT,
             "Compared %,d of %,d base windows with %,d of %,d new ones",
-            ofBase.size(), baseWindows, ofNext.size(), nextWindows);
+            ofBase.size(),
+            baseWindows,
+            ofNext.size(),
+            nextWindows);
     if (ofBase.get(0).work().measure() == Work.Measure.PROMPTS) {
       return counts + ", in which the server mostly read prompts";
     }
@@ -139,12 +151,14 @@ final class LikeWork {
 
   /** How far one side's mean change may be off, by how much its stretches of time disagree. */
   private static @Nullable Double margin(List<Match> side) {
-    long minutes = side.stream().map(match -> match.work().endMillis() / STRETCH_MILLIS).distinct().count();
+    long minutes =
+        side.stream().map(match -> match.work().endMillis() / STRETCH_MILLIS).distinct().count();
     if (minutes < LEAST_STRETCHES) {
       return null;
     }
     // Two minutes each if the log allows, since one minute's luck lasts into the next.
-    int count = (int) Math.max(LEAST_STRETCHES, Math.min(minutes / 2, LEAST_STRETCHES + T.length - 1));
+    int count =
+        (int) Math.max(LEAST_STRETCHES, Math.min(minutes / 2, LEAST_STRETCHES + T.length - 1));
     double mean = mean(side, Match::change);
     double squares = 0;
     for (int i = 0; i < count; i++) {

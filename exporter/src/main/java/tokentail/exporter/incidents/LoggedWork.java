@@ -1,21 +1,22 @@
 package tokentail.exporter.incidents;
 
-import tokentail.events.DecodeBatch;
-import java.util.stream.Stream;
-import tokentail.events.EngineKind;
-import java.util.EnumMap;
-import java.util.List;
-import tokentail.events.PrefillBatch;
-import org.jspecify.annotations.Nullable;
-import tokentail.events.Lifecycle;
-import tokentail.events.Body;
-import java.util.ArrayList;
-import tokentail.events.Observation;
-import tokentail.events.Request;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import tokentail.events.Source;
 import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Body;
+import tokentail.events.DecodeBatch;
+import tokentail.events.EngineKind;
+import tokentail.events.Lifecycle;
+import tokentail.events.Observation;
+import tokentail.events.PrefillBatch;
+import tokentail.events.Request;
+import tokentail.events.Source;
 
 /** What the logs of one server, or of its replicas, show of its speed under each load. */
 public final class LoggedWork {
@@ -146,7 +147,9 @@ public final class LoggedWork {
   }
 
   private void keep(Speed speed, @Nullable Work work) {
-    if (work != null && work.speed() > 0 && Float.isFinite(work.speed() + work.running() + work.context())) {
+    if (work != null
+        && work.speed() > 0
+        && Float.isFinite(work.speed() + work.running() + work.context())) {
       samples
           .computeIfAbsent(speed, unused -> new WorkSample())
           .add(new WorkSample.Entry(work, model));
@@ -210,7 +213,8 @@ public final class LoggedWork {
       Work work = window.ofRequests();
       keep(Speed.DECODE, work);
       if (prompts > 0) {
-        // Short prompts are read more slowly than long ones, so their length stands for the prefill.
+        // Short prompts are read more slowly than long ones, so their length stands for the
+        // prefill.
         keep(
             Speed.PREFILL,
             new Work(

@@ -1,9 +1,8 @@
 package tokentail.exporter.incidents;
 
-import java.util.SplittableRandom;
-
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** The windows of one measure: all of them, or a fair sample once there are too many. */

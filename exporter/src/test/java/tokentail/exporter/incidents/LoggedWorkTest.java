@@ -1,23 +1,24 @@
 package tokentail.exporter.incidents;
 
-import tokentail.events.Request;
-import tokentail.events.Observation;
-import tokentail.events.Source;
-import tokentail.events.Origin;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import tokentail.events.Body;
-import java.util.List;
-import tokentail.events.PrefillBatch;
-import tokentail.events.DecodeBatch;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertFalse;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tokentail.events.Body;
+import tokentail.events.DecodeBatch;
+import tokentail.events.Observation;
+import tokentail.events.Origin;
+import tokentail.events.PrefillBatch;
+import tokentail.events.Request;
+import tokentail.events.Source;
 
 class LoggedWorkTest {
   /** A server whose steps take longer with more requests and longer prompts. */
@@ -40,7 +41,10 @@ class LoggedWorkTest {
       Random random = new Random(seed);
       for (int line = 0; now < seconds; line++) {
         double step =
-            slowdown * 0.02 * (1 + running / 20.0 + running * prompt / 200_000) * (1 + 0.05 * random.nextDouble());
+            slowdown
+                * 0.02
+                * (1 + running / 20.0 + running * prompt / 200_000)
+                * (1 + 0.05 * random.nextDouble());
         double prefillTps = 8000 / (slowdown * prefillSlowdown);
         if (engine.equals("sglang")) {
           steps(step, line % 2 == 0 ? prompt : 0, prefillTps);
@@ -51,7 +55,23 @@ class LoggedWorkTest {
         } else {
           double ttft = prompt / prefillTps;
           now += (ttft + 200 * step) / running;
-          add(null, new Request(null, (long) prompt, 200L, null, ttft, ttft + 200 * step, null, prefillTps, 1 / step, null, false, null, null, null));
+          add(
+              null,
+              new Request(
+                  null,
+                  (long) prompt,
+                  200L,
+                  null,
+                  ttft,
+                  ttft + 200 * step,
+                  null,
+                  prefillTps,
+                  1 / step,
+                  null,
+                  false,
+                  null,
+                  null,
+                  null));
         }
       }
       return work;
@@ -61,7 +81,10 @@ class LoggedWorkTest {
       double took = 40 * step + 8 * prompts / prefillTps;
       now += took;
       if (prompts > 0) {
-        add("dp0", new PrefillBatch(8L, (long) (8 * prompts), 0L, 0.3, (long) running, 0L, null, Map.of()));
+        add(
+            "dp0",
+            new PrefillBatch(
+                8L, (long) (8 * prompts), 0L, 0.3, (long) running, 0L, null, Map.of()));
       }
       for (int rank = 0; rank < ranks; rank++) {
         add("dp" + rank, decode(40 * running * acceptLength / took, null));
@@ -69,12 +92,35 @@ class LoggedWorkTest {
     }
 
     private DecodeBatch decode(double tps, Double promptTps) {
-      return new DecodeBatch((long) running, 0L, (long) (running * prompt), 0.3, tps, promptTps, acceptLength > 1 ? acceptLength : null, null, null, null, Map.of());
+      return new DecodeBatch(
+          (long) running,
+          0L,
+          (long) (running * prompt),
+          0.3,
+          tps,
+          promptTps,
+          acceptLength > 1 ? acceptLength : null,
+          null,
+          null,
+          null,
+          Map.of());
     }
 
     private void add(String worker, Body body) {
       long millis = dated ? (long) (now * 1000) : 0;
-      work.add(new Observation(new Source("h", "s", "/s.log", Map.of()), 0, Origin.LOG, false, 0, millis, !dated, engine, model, worker, body));
+      work.add(
+          new Observation(
+              new Source("h", "s", "/s.log", Map.of()),
+              0,
+              Origin.LOG,
+              false,
+              0,
+              millis,
+              !dated,
+              engine,
+              model,
+              worker,
+              body));
     }
   }
 
@@ -138,7 +184,8 @@ class LoggedWorkTest {
 
   @Test
   void lostSpeculationCounts() {
-    assertEquals(0.5, ratio(compare(s -> s.acceptLength = 2, s -> s.acceptLength = 1).get(0)), 0.02);
+    assertEquals(
+        0.5, ratio(compare(s -> s.acceptLength = 2, s -> s.acceptLength = 1).get(0)), 0.02);
   }
 
   @ParameterizedTest
@@ -154,7 +201,9 @@ class LoggedWorkTest {
     var difference = compare(brief, s -> s.slowdown = 1.25).get(0);
     assertEquals(0.8, ratio(difference), 0.05);
     assertNull(difference.noise());
-    assertEquals("Compared 1 of 1 base windows with 1 of 1 new ones, at 1 running request.", difference.note());
+    assertEquals(
+        "Compared 1 of 1 base windows with 1 of 1 new ones, at 1 running request.",
+        difference.note());
   }
 
   @Test
@@ -176,7 +225,8 @@ class LoggedWorkTest {
     large.model = "large";
     large.slowdown = 4;
     var differences =
-        LoggedWork.compare(List.of(new Server().log(1)), List.of(new Server().log(2), large.log(3)));
+        LoggedWork.compare(
+            List.of(new Server().log(1)), List.of(new Server().log(2), large.log(3)));
     assertEquals(1, ratio(differences.get(0)), 0.02);
   }
 
