@@ -33,6 +33,7 @@ import tokentail.events.Failure;
     },
     subcommands = {
       ReportCommand.class,
+      CompareCommand.class,
       RunCommand.class,
       IngestCommand.class,
       ExportCommand.class,

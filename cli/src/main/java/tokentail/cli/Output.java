@@ -3,6 +3,7 @@ package tokentail.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
@@ -55,8 +56,12 @@ final class Output {
         .orElse(otherwise);
   }
 
-  static void writeText(@Nullable Path path, String text) {
+  /** If the text goes to a file, its verdict is printed too. */
+  static void writeWithVerdict(@Nullable Path path, String text, String verdict) {
     write(path, out -> out.write(text.getBytes(UTF_8)));
+    if (!isStdout(path) && Files.isRegularFile(requireNonNull(path)) && !path.startsWith("/dev")) {
+      write(null, out -> out.write((verdict + "\nThe rest is in " + path + "\n").getBytes(UTF_8)));
+    }
   }
 
   /** A reader that leaves early, such as {@code head}, is no failure. */

@@ -95,7 +95,7 @@ final class ReportCommand implements Callable<Integer> {
             });
         json = report.finish(List.of(), (file, offset) -> null);
       } else {
-        try (Reading reading = source.readingOfPaths()) {
+        try (Reading reading = source.readingOf(source.paths)) {
           reading.quiet();
           reading.numberLines();
           try (Relay<Observation> relay =
@@ -107,11 +107,7 @@ final class ReportCommand implements Callable<Integer> {
         }
       }
     }
-    Output.writeText(output, chosen.write(json));
-    if (!Output.isStdout(output)) {
-      Output.writeText(
-          null, Terminal.text(json.path("verdict")) + "\nThe report is in " + output + "\n");
-    }
+    Output.writeWithVerdict(output, chosen.write(json), Terminal.text(json.path("verdict")));
     if (incomplete || Report.isEmpty(json)) {
       return Main.FAILED;
     }

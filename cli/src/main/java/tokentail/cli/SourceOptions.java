@@ -81,20 +81,21 @@ final class SourceOptions {
 
   /** A reading of the paths and of the config file's sources, once and to their ends. */
   Reading reading() {
-    return reading(sources(files(), List.of()), List.of());
+    return reading(paths, sources(files(paths), List.of()), List.of());
   }
 
-  /** A reading of the paths alone. The config file's sources only say what their files are. */
-  Reading readingOfPaths() {
-    List<SourceSpec> all = sources(files(), List.of());
-    return reading(all.subList(all.size() - 1, all.size()), all.subList(0, all.size() - 1));
+  /** A reading of some paths alone. The config file's sources only say what their files are. */
+  Reading readingOf(List<String> given) {
+    List<SourceSpec> all = sources(files(given), List.of());
+    return reading(given, all.subList(all.size() - 1, all.size()), all.subList(0, all.size() - 1));
   }
 
-  private List<String> files() {
-    return paths.stream().filter(path -> !Reading.isPipe(path)).toList();
+  private static List<String> files(List<String> given) {
+    return given.stream().filter(path -> !Reading.isPipe(path)).toList();
   }
 
-  private Reading reading(List<SourceSpec> searched, List<SourceSpec> descriptions) {
+  private Reading reading(
+      List<String> given, List<SourceSpec> searched, List<SourceSpec> descriptions) {
     TailSettings settings =
         new TailSettings(
             host(),
@@ -106,7 +107,7 @@ final class SourceOptions {
             0,
             Duration.ZERO,
             descriptions);
-    return new Reading(settings, paths.stream().filter(Reading::isPipe).toList(), zone);
+    return new Reading(settings, given.stream().filter(Reading::isPipe).toList(), zone);
   }
 
   String host() {

@@ -115,4 +115,15 @@ final class Values {
     }
     return text;
   }
+
+  /** Such as {@code 10%}, as a share. A bare 0.1 could mean either, and is refused. */
+  static final class Percent implements ITypeConverter<Double> {
+    @Override
+    public Double convert(String text) {
+      if (!text.matches("\\d{1,4}(\\.\\d+)? ?%|0|[1-9]\\d{0,3}(\\.\\d+)?")) {
+        throw new TypeConversionException("'" + text + "' is not a percentage such as 10%");
+      }
+      return Double.parseDouble(text.replace("%", "")) / 100;
+    }
+  }
 }

@@ -116,8 +116,8 @@ class StatusPageTest {
     String server = browser.awaitTexts(ROWS, rows -> rows.size() == 1).get(0);
     assertTrue(server.startsWith("serving " + HOSTILE + " gpu-1 – sglang 12 0 25% – 640"), server);
     assertEquals(
-        List.of("<script>alert(1)</script> pp_tg speed gpu-1 – – 900 75.5 – – – 1"),
-        browser.awaitTexts("#benchmarks tbody tr", rows -> !rows.isEmpty()));
+        List.of("<script>alert(1)</script> 1 900 75.5"),
+        browser.awaitTexts("#results tbody tr", rows -> !rows.isEmpty()));
     assertEquals(List.of(), browser.texts("main img"));
     browser.awaitTexts("#servers path.line[d^=M]", plots -> plots.size() == 1);
   }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The runs of one kind in one source, oldest first. */
 public record LikeRuns(ResultSource source, RunKind kind, List<Run> runs) {
   /** Each measure that any run has, with the values of those that have it. */
-  public Map<Measure, List<Double>> values() {
+  public static Map<Measure, List<Double>> values(List<Run> runs) {
     Map<Measure, List<Double>> values = new LinkedHashMap<>();
     for (Run run : runs) {
       run.figures()

@@ -91,7 +91,7 @@ public final class ResultsJson {
       ObjectNode point = levels.addObject().put("load", level.load());
       PageJson.put(point, "throughput", sweep.throughputTps(level));
       if (latency != null) {
-        PageJson.put(point, "seconds", requireNonNull(level.typical(latency)));
+        PageJson.put(point, "seconds", requireNonNull(level.plotted(latency)));
       }
     }
   }
@@ -111,7 +111,7 @@ public final class ResultsJson {
         .forEach(rows -> json.put("percentiles_of_latest", rows.measured()));
     ObjectNode medians = json.putObject("figures");
     ObjectNode each = json.putObject("each_run");
-    like.values()
+    LikeRuns.values(like.runs())
         .forEach(
             (measure, values) -> {
               PageJson.put(medians, measure.key(), LikeRuns.median(values));

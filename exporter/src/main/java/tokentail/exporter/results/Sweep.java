@@ -57,6 +57,12 @@ record Sweep(RunKind family, String trait, List<Level> levels) {
       return runs.median(run -> run.typical(latency));
     }
 
+    /** The mean if it is known, since the median of a level's few requests jumps about. */
+    @Nullable Double plotted(Quantity latency) {
+      Double mean = figure(latency, "mean");
+      return mean != null ? mean : typical(latency);
+    }
+
     @Nullable Double speedTps() {
       Double speed = figure(Quantity.SPEED, "p50");
       Double perToken = typical(Quantity.TPOT);

@@ -4,7 +4,8 @@ import { element, find, patch, section } from "./dom.js";
 import { amount, counted, toneOf } from "./format.js";
 import { incidentList } from "./incidents.js";
 import { PATH_COLUMNS } from "./paths.js";
-import { AGENT_COLUMNS, BENCHMARK_COLUMNS, REQUEST_FILE_COLUMNS, serverColumns } from "./rows.js";
+import { drawSweeps, resultsSection } from "./results.js";
+import { AGENT_COLUMNS, serverColumns } from "./rows.js";
 import { table } from "./table.js";
 
 /** @typedef {{ filter: string, condition: string, order: Order, limit: number }} Choice */
@@ -12,8 +13,8 @@ import { table } from "./table.js";
 const FILTER_HINT = "Filter by server, host, model or state";
 
 /** @type {(status: Status, choice: Choice) => string} */
-function whyEmpty({ servers, benchmarks, results, agents, paths, ready }, choice) {
-  if (servers.total + benchmarks.total + results.total > 0) return "";
+function whyEmpty({ servers, like_runs: results, agents, paths, ready }, choice) {
+  if (servers.total + results.total > 0) return "";
   if (choice.filter.trim() || choice.condition) return "No server or result matches the filter.";
   if (!ready) return "Nothing to show yet.";
   if (agents.total === 0) {
@@ -28,6 +29,17 @@ function whyEmpty({ servers, benchmarks, results, agents, paths, ready }, choice
     : "An agent is running, but has sent no record of a server or a benchmark. Idle servers log nothing, so send one a request.";
 }
 
+/** @param {Rows<unknown>} content */
+const moreButton = ({ rows, total }) =>
+  rows.length < total &&
+  element(
+    "p",
+    { class: "more" },
+    element("span", {}, `Showing ${amount(rows.length)} of ${amount(total)}.`),
+    " ",
+    element("button", { "data-more": "" }, "Show more"),
+  );
+
 /**
  * @template Row
  * @param {[id: string, title: string, note: string]} heading
@@ -36,14 +48,7 @@ function whyEmpty({ servers, benchmarks, results, agents, paths, ready }, choice
  * @param {{ order?: Order, key?: (row: Row) => string }} [options]
  */
 function listing([id, title, note], columns, { rows, total }, options) {
-  const more = element(
-    "p",
-    { class: "more" },
-    element("span", {}, `Showing ${amount(rows.length)} of ${amount(total)}.`),
-    " ",
-    element("button", { "data-more": "" }, "Show more"),
-  );
-  return total > 0 && section(id, title, note, table(columns, rows, options), rows.length < total && more);
+  return total > 0 && section(id, title, note, table(columns, rows, options), moreButton({ rows, total }));
 }
 
 /** @type {(status: Status, choice: Choice) => void} */
@@ -94,15 +99,11 @@ export function showFleet(status, choice) {
       key: ({ id, engine, model }) => [id, engine, model].join(" "),
     }),
     incidentList(status.incidents, { live: true }),
-    listing(
-      ["benchmarks", "Benchmarks", "the last run of each; rates in tokens/s"],
-      BENCHMARK_COLUMNS,
-      status.benchmarks,
-    ),
-    listing(["results", "Request records", "from result files"], REQUEST_FILE_COLUMNS, status.results),
+    resultsSection(status.like_runs.rows, moreButton(status.like_runs)),
     listing(["paths", "Paths", "what each agent follows"], PATH_COLUMNS, status.paths, {
       key: ({ host, path }) => `${host} ${path}`,
     }),
     listing(["agents", "Agents", ""], AGENT_COLUMNS, status.agents, { key: ({ host }) => host }),
   ]);
+  drawSweeps();
 }

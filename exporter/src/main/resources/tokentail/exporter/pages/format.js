@@ -69,7 +69,7 @@ export const badge = (word) => word && element("span", { class: `badge ${toneOf(
 /** @type {(value: Figure, format?: (n: number) => string) => string} */
 export const figure = (value, format = amount) => (value == null ? "–" : format(value));
 
-/** The host and the labels, which tell namesakes apart. @param {Named} server */
+/** The host and the labels, which tell namesakes apart. @param {Pick<Named, "host" | "labels">} server */
 export const whereabouts = ({ host, labels }) =>
   [host, ...Object.entries(labels).map(([name, value]) => `${name}=${value}`)].join(" · ");
 

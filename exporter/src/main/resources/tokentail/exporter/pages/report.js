@@ -6,6 +6,7 @@ import { amount, badge, dateAndTime, epoch, figure, percent, serverLink } from "
 import { incidentList } from "./incidents.js";
 import { latencyTable } from "./latency.js";
 import { PATH_COLUMNS } from "./paths.js";
+import { drawSweeps, resultsSection } from "./results.js";
 import { showServer } from "./server.js";
 import { nextOrder, sorted, table } from "./table.js";
 import { timeline } from "./timeline.js";
@@ -57,8 +58,9 @@ function fleetSections() {
     incidentList(findings.incidents.slice(0, rowLimit), { live: false }),
     servers.length > 0 &&
       section("servers", "Servers", "", table(SERVER_COLUMNS, servers, { order, key: ({ id }) => id })),
+    resultsSection(findings.results.slice(0, rowLimit)),
     files.length > 0 && section("paths", "Files", "", table(PATH_COLUMNS, files.slice(0, rowLimit))),
-    Math.max(findings.servers.length, findings.incidents.length, files.length) > rowLimit &&
+    Math.max(findings.servers.length, findings.incidents.length, findings.results.length, files.length) > rowLimit &&
       element(
         "p",
         { class: "more" },
@@ -85,11 +87,15 @@ function showReported(server) {
 
 function showReport() {
   const named = findings.servers.find(({ id }) => `#${id}` === location.hash);
-  const only = findings.servers.length === 1 && findings.files.length <= 1 ? findings.servers[0] : undefined;
+  const only =
+    findings.servers.length === 1 && findings.files.length <= 1 && !findings.results.length
+      ? findings.servers[0]
+      : undefined;
   const server = named ?? only;
   document.body.classList.toggle("only", !!only);
   if (server) showReported(server);
   else patch(find("main"), fleetSections());
+  drawSweeps();
 }
 
 document.title = `tokentail: ${findings.verdict}`;

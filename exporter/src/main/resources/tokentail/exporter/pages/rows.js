@@ -1,7 +1,7 @@
 // The columns of the live page's tables.
 
 import { drawing, element, small } from "./dom.js";
-import { ago, amount, badge, bytes, duration, figure, percent, seconds, serverLink, toneOf } from "./format.js";
+import { ago, amount, badge, bytes, duration, figure, percent, serverLink, toneOf } from "./format.js";
 import { sentence } from "./incidents.js";
 
 /**
@@ -96,34 +96,6 @@ export const serverColumns = (capacity, stepSeconds) => [
     number: true,
     cell: (server) => [ago(server.last_event_age_seconds)],
   },
-];
-
-/** @type {Column<LiveBenchmark>[]} */
-export const BENCHMARK_COLUMNS = [
-  { title: "Tag", cell: ({ tag, tool }) => [tag ?? "–", small(tool)] },
-  { title: "Source", cell: ({ server, host }) => [server, small(host)] },
-  { title: "Model", narrow: "wide", cell: ({ model }) => [model ?? "–"] },
-  {
-    title: "Concurrency",
-    number: true,
-    cell: (run) => [run.concurrency ?? "–", small(run.request_rate && `${run.request_rate} requests/s`)],
-  },
-  { title: "Prefill", number: true, cell: (run) => [figure(run.prefill_tps)] },
-  { title: "Decode", number: true, cell: (run) => [figure(run.decode_tps)] },
-  { title: "Output", number: true, cell: (run) => [figure(run.output_tps)] },
-  { title: "Total", number: true, cell: (run) => [figure(run.total_tps)] },
-  { title: "TTFT", number: true, cell: (run) => [figure(run.ttft_seconds, seconds), small(run.ttft_statistic)] },
-  { title: "Runs", number: true, cell: ({ runs }) => [amount(runs)] },
-];
-
-/** @type {Column<RequestFile>[]} */
-export const REQUEST_FILE_COLUMNS = [
-  { title: "Source", cell: ({ server, host }) => [server, small(host)] },
-  { title: "Model", cell: ({ model }) => [model ?? "–"] },
-  { title: "Requests", number: true, cell: ({ requests }) => [amount(requests)] },
-  { title: "Failed", number: true, cell: ({ failed }) => [amount(failed)] },
-  { title: "Prompt tokens", number: true, cell: (file) => [figure(file.prompt_tokens)] },
-  { title: "Generated tokens", number: true, cell: (file) => [figure(file.generated_tokens)] },
 ];
 
 /** @type {Column<Agent>[]} */

@@ -96,6 +96,7 @@ interface Findings {
   counts: Record<string, number>;
   incidents: Incident[];
   servers: ReportedServer[];
+  results: ResultBlock[];
   files: PathStatus[];
 }
 
@@ -120,31 +121,54 @@ interface Rows<Row> {
   rows: Row[];
 }
 
-interface LiveBenchmark {
-  server: string;
-  host: string;
-  model: string | null;
-  tool: string;
+interface Sweep {
+  name: string;
+  by: string;
+  latency?: string;
+  knee?: number;
+  levels: { load: number; throughput: number; seconds?: number }[];
+}
+
+interface RunKind {
   tag?: string;
+  workload?: string;
   concurrency?: string;
   request_rate?: string;
   runs: number;
-  prefill_tps: Figure;
-  decode_tps: Figure;
-  output_tps: Figure;
-  total_tps: Figure;
-  ttft_seconds?: number;
-  ttft_statistic?: string;
+  requests: number;
+  failed_requests: number;
+  percentiles_of_latest?: number;
+  figures: Record<string, number>;
+  each_run: Record<string, number[] | undefined>;
 }
 
-interface RequestFile {
-  server: string;
+interface ResultBlock {
+  name: string;
   host: string;
-  model: string | null;
-  requests: number;
-  failed: number;
-  prompt_tokens: Figure;
-  generated_tokens: Figure;
+  labels: Record<string, string>;
+  files: number;
+  engine?: string;
+  model?: string;
+  tool?: string;
+  findings: string[];
+  sweeps: Sweep[];
+  kinds: RunKind[];
+}
+
+interface ComparedMeasure {
+  cells: string[];
+  verdict: string;
+  regression: boolean;
+}
+
+interface Comparison {
+  verdict: string;
+  base: string;
+  new: string;
+  headings: string[];
+  pairs: { name: string; notes: string[]; measures: ComparedMeasure[] }[];
+  only_in_base: string[];
+  only_in_new: string[];
 }
 
 interface Agent {
@@ -161,8 +185,7 @@ interface Status {
   totals: { servers: number; running: number; queued: number; throughput: number };
   servers: Rows<LiveServer>;
   incidents: Incident[];
-  benchmarks: Rows<LiveBenchmark>;
-  results: Rows<RequestFile>;
+  like_runs: Rows<ResultBlock>;
   agents: Rows<Agent>;
   paths: Rows<PathStatus>;
 }

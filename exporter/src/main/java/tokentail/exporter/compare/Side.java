@@ -1,0 +1,80 @@
+package tokentail.exporter.compare;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Failure;
+import tokentail.events.Observation;
+import tokentail.events.Origin;
+import tokentail.exporter.incidents.LoggedWork;
+import tokentail.exporter.results.ResultBook;
+import tokentail.exporter.results.Run;
+import tokentail.exporter.results.RunKind;
+
+/** The results and logs of one side of a comparison. */
+public final class Side {
+  private static final int MOST_SERVERS = 1_000;
+
+  private static final class Server {
+    private final LoggedWork work = new LoggedWork();
+    private @Nullable String model;
+  }
+
+  private final String name;
+  private final ResultBook results = new ResultBook();
+  private final Map<String, Server> servers = new TreeMap<>();
+
+  /** The name is the path that the user gave. */
+  public Side(String name) {
+    this.name = name;
+  }
+
+  public void add(Observation event) {
+    if (event.origin() != Origin.LOG) {
+      results.add(event);
+      return;
+    }
+    Server server = servers.computeIfAbsent(event.source().server(), unused -> new Server());
+    if (servers.size() > MOST_SERVERS) {
+      throw new Failure(name + " holds the logs of more than 1,000 servers: give fewer");
+    }
+    server.model = event.model() == null ? server.model : event.model();
+    server.work.add(event);
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** Like runs are pooled over the whole side, whichever folders they are in. Call it once. */
+  Map<RunKind, List<Run>> runs() {
+    Map<RunKind, List<Run>> pooled = new LinkedHashMap<>();
+    results
+        .finish()
+        .forEach(
+            like ->
+                pooled
+                    .computeIfAbsent(like.kind(), unused -> new ArrayList<>())
+                    .addAll(like.runs()));
+    return pooled;
+  }
+
+  Set<String> serverNames() {
+    return servers.keySet();
+  }
+
+  /** The logs by server, or else by model, so that replicas with new names are still paired. */
+  Map<String, List<LoggedWork>> logs(boolean byServer) {
+    Map<String, List<LoggedWork>> logs = new TreeMap<>();
+    servers.forEach(
+        (server, log) ->
+            logs.computeIfAbsent(
+                    byServer || log.model == null ? server : log.model, unused -> new ArrayList<>())
+                .add(log.work));
+    return logs;
+  }
+}
