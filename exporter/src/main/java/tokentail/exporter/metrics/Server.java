@@ -95,7 +95,7 @@ final class Server {
     series.saw(
         body instanceof Probe && series.isLogged() ? series.lastEventMillis() : event.timeMillis(),
         event.origin() == Origin.LOG);
-    if (event.origin() != Origin.LOG) {
+    if (event.origin() != Origin.LOG || body instanceof Benchmark) {
       series.belongsTo(limits.optionalText(event.source().collection(), event));
       ResultIntake results =
           new ResultIntake(host, this, requireNonNull(judging.name().get("server")), target);

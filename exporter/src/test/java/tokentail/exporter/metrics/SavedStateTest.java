@@ -69,7 +69,9 @@ class SavedStateTest {
     }
 
     Map<String, Double> inVersionOne = expected.samples();
-    inVersionOne.keySet().removeIf(series -> series.matches("llm_(incident|recent_crash).*"));
+    inVersionOne
+        .keySet()
+        .removeIf(series -> series.matches("llm_(incident|recent_crash|benchmark_latency).*"));
     Map<String, Double> samples = restored.samples();
     samples.keySet().removeIf(series -> series.startsWith("llm_incidents_total"));
     assertEquals(inVersionOne, samples);
