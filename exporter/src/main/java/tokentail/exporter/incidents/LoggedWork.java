@@ -46,6 +46,9 @@ public final class LoggedWork {
 
   private static final int MOST_WORKERS = 1024;
 
+  /** So many times more or fewer running requests begin a new window. */
+  private static final double NEW_LOAD = 4;
+
   /** A shorter prompt's time is mostly the overhead of the request. */
   private static final int LEAST_PROMPT_TOKENS = 32;
 
@@ -161,12 +164,21 @@ public final class LoggedWork {
     private final BatchIntervals batches = new BatchIntervals();
     private Window window = new Window();
     private boolean filledOne;
+    private double firstRunning = 1;
     private @Nullable Long lastAnswerMillis;
     private int prompts;
     private double promptTokens;
     private double promptSeconds;
 
     void add(Interval interval) {
+      // A sweep's steps can be shorter than a window, and a mix of two is like no other work.
+      double growth = interval.running() / firstRunning;
+      if (!window.isEmpty()
+          && engine.printsOnlyWhenItSteps()
+          && Math.max(growth, 1 / growth) > NEW_LOAD) {
+        endBatches();
+      }
+      firstRunning = window.isEmpty() ? interval.running() : firstRunning;
       window.add(interval);
       if (window.isFull()) {
         filledOne = true;
