@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -104,11 +105,13 @@ public final class EventReader {
     String server = required(Field.SERVER, text(Field.SERVER));
     String file = required(Field.FILE, text(Field.FILE));
     Map<String, String> labels = members(Field.LABELS, String.class);
+    String collection = text(Field.COLLECTION);
     if (!(host.equals(source.host())
         && server.equals(source.server())
         && file.equals(source.file())
+        && Objects.equals(collection, source.collection())
         && labels.equals(source.labels()))) {
-      source = new Source(host, server, file, labels);
+      source = new Source(host, server, file, labels, collection);
     }
     return source;
   }
@@ -187,7 +190,8 @@ public final class EventReader {
               number(Field.REQUEST_RATE),
               statistics(Field.TTFT_SECONDS),
               statistics(Field.TPOT_SECONDS),
-              numbers(Field.EXTRA));
+              numbers(Field.EXTRA),
+              text(Field.WORKLOAD));
       case UNRECOGNISED -> new Unrecognised(countOrZero(Field.LINES));
       case IN_FLIGHT ->
           new InFlight(
