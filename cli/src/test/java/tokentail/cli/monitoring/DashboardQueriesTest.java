@@ -69,6 +69,7 @@ class DashboardQueriesTest {
     Path logs = Files.createDirectory(folder.resolve("logs"));
     new DemoFleet(logs, start.atZone(ZoneOffset.UTC)).advanceTo(end.plusSeconds(30));
     writeAwkwardResults(logs);
+    writeNightlyResults(logs);
     String topic = "--topic=" + broker.newTopic();
     Path history = folder.resolve("history.om");
     Tokentail.run("ingest", "--once", logs, kafka, topic, "--timezone=UTC", HOST).succeeded();
@@ -117,6 +118,25 @@ class DashboardQueriesTest {
         "completion_tokens": 359, "ttft_s": 0.105, "total_s": 8.677, "error": null}
         """
             .formatted(at.toInstant()));
+  }
+
+  /** Five files with a run each, of which the last is halved, and a sixth with another workload. */
+  private static void writeNightlyResults(Path logs) throws Exception {
+    String run =
+        """
+        {"date": "%1$tY%1$tm%1$td-%1$tH%1$tM%1$tS", "backend": "openai", "model_id": "nightly", \
+        "num_prompts": 200, "request_rate": "inf", "duration": 58.4, "completed": 200, \
+        "request_throughput": 3.425, "output_throughput": %2$d, "total_input_tokens": %3$d, \
+        "total_output_tokens": 51200, "random_input_len": %4$d, "random_output_len": 256}
+        """;
+    int[] rates = {880, 870, 890, 880, 440, 200};
+    for (int i = 0; i < rates.length; i++) {
+      int prompt = i < 5 ? 1024 : 8192;
+      var at = start.plusSeconds(300L * (i + 1)).atZone(ZoneOffset.UTC);
+      Files.writeString(
+          logs.resolve("night-" + (i + 1) + ".json"),
+          run.formatted(at, rates[i], 200 * prompt, prompt));
+    }
   }
 
   @AfterAll
@@ -176,6 +196,22 @@ class DashboardQueriesTest {
   }
 
   @Test
+  void theRateOverTimeFollowsTheNewestLikeRunFromFileToFile() throws Exception {
+    View view = new View("benchmarks", end, end, 15);
+    view.variables.put("$model", "nightly");
+    JsonNode lines = view.result(view.panel("Generation rate over time").at("/targets/0"));
+    assertEquals(List.of("night-5", "night-6"), lines.findValuesAsText("server"));
+  }
+
+  @Test
+  void aPercentileOfOneRequestIsThatRequest() throws Exception {
+    View view = new View("benchmarks", start, end, 15);
+    view.variables.put("$server", "unlimited-requests");
+    JsonNode p95 = view.result(view.panel("Requests in result files").at("/targets/2"));
+    assertEquals(0.105, p95.at("/0/value/1").asDouble(), 1e-6);
+  }
+
+  @Test
   void theFleetTableSinglesOutTheSlowServerAndNotTheDrainingOne() throws Exception {
     View fleet = new View("fleet", start, end, 15);
     List<String> slow = new ArrayList<>();
@@ -227,6 +263,7 @@ class DashboardQueriesTest {
             "chat-2 LlmThroughputDrop",
             "chat-3 LlmServerSlowerThanPeers",
             "code-2 LlmServerStalled",
+            "night-5 LlmBenchmarkRegression",
             "search-1 LlmKvCacheSaturated",
             "search-2 LlmServerCrashed"),
         fired,
