@@ -1,5 +1,7 @@
 package tokentail.ingest.parse;
 
+import java.util.function.BooleanSupplier;
+
 import java.util.Objects;
 
 import java.util.HashSet;
@@ -46,6 +48,15 @@ final class Emitter implements Output {
   void begin(long recordOffset) {
     offset = recordOffset;
     time.clear();
+  }
+
+  /** Runs a step whose events belong to a record that began on an earlier line. */
+  boolean at(long recordOffset, BooleanSupplier step) {
+    long current = offset;
+    offset = recordOffset;
+    boolean outcome = step.getAsBoolean();
+    offset = current;
+    return outcome;
   }
 
   @Override

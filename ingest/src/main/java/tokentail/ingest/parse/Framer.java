@@ -88,6 +88,7 @@ final class Framer {
     if (offset == 0 && id != fileId) {
       reset(Mode.START);
       records.results.newFile();
+ records.tables.newFile();
     } else if (offset != position) {
       reset(isDropping() ? mode : Mode.START);
       records.results.suspend();
@@ -190,7 +191,7 @@ final class Framer {
       pending.append(bytes, from, to);
       return to;
     }
-    if (bytes[at] != '{') {
+    if (bytes[at] != '{' || records.tables.inCell()) {
       mode = Mode.LINE;
       return from;
     }

@@ -83,6 +83,8 @@ public final class LogParser {
   public void still(ReadTime time) {
     records.out.reading(time);
     framer.settle();
+    records.out.begin(framer.position());
+    records.tables.still();
     records.servers.settleCrashes();
     records.reportCounts();
   }
@@ -97,6 +99,7 @@ public final class LogParser {
     records.out.reading(time);
     records.results.giveAll();
     framer.endOfFile();
+    finishTables();
     records.reportCounts();
   }
 
@@ -114,8 +117,17 @@ public final class LogParser {
     if (last != Verdict.MALFORMED && !held.isEmpty()) {
       records.skipped(Skip.CUT_OFF, held.get(0).from());
     }
+    finishTables();
     records.servers.settleCrashes();
     records.reportCounts();
+  }
+
+  private void finishTables() {
+    records.out.begin(framer.position());
+    records.tables.finish();
+    if (records.tables.inCell()) {
+      records.out.advise("a quote in the table is never closed, so the rows from there on are not read");
+    }
   }
 
   /** Says that the log was deleted for good, which stops the servers that wrote it. */

@@ -1,5 +1,9 @@
 package tokentail.ingest.parse;
 
+import tokentail.ingest.parse.results.Results;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.results.Tables;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -11,7 +15,6 @@ import tokentail.ingest.parse.engine.Verdict;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
 import tokentail.ingest.parse.json.Schema;
-import tokentail.ingest.parse.results.CsvTable;
 import tokentail.ingest.parse.results.Formats;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
@@ -47,10 +50,10 @@ final class RecordReader {
   final Servers servers;
   final ResultQueue results;
   final ContainerLog container;
+  final Tables tables;
   private final ParserSettings settings;
   private final ParserSink sink;
   private final Prefixes prefixes;
-  private final CsvTable csv;
   private long read;
   private long recognised;
 
@@ -63,7 +66,7 @@ final class RecordReader {
     results = new ResultQueue(out, settings.bareUnitSeconds(), state);
     container = new ContainerLog(state);
     prefixes = new Prefixes(out);
-    csv = new CsvTable(state);
+    tables = new Tables(state, results.formats, this::give, out::advise);
   }
 
   /** Reads a line that starts at this offset of this file. */
@@ -174,7 +177,7 @@ final class RecordReader {
     servers.saveUnits(state);
     results.save(state);
     container.save(state);
-    csv.save(state);
+    tables.save(state);
     return state;
   }
 
@@ -185,11 +188,24 @@ final class RecordReader {
   private Verdict text(Line raw, long offset) {
     boolean plain = Bytes.plain(raw.bytes(), raw.at(), raw.end());
     Line line = plain ? raw : Terminal.clean(raw);
+    boolean offered = tables.takesWholeLines() && (tables.inCell() || servers.isEmpty());
+    Verdict asRow = offered ? tables.read("", line, offset, true, false) : Verdict.FOREIGN;
+    if (asRow == Verdict.RECORD || asRow == Verdict.PART) {
+      return asRow;
+    }
+    Verdict verdict = withoutPrefix(line, plain, offset, offered);
+    return verdict == Verdict.FOREIGN ? asRow : verdict;
+  }
+
+  /** If {@code offered}, the tables have had the line already. */
+  private Verdict withoutPrefix(Line line, boolean plain, long offset, boolean offered) {
     line.trimEnd();
     prefixes.forgetWriter();
+    int start = line.at();
     String prefix = prefixes.strip(line);
+    boolean whole = line.at() == start;
     if (plain) {
-      return message(prefix, line, offset);
+      return message(prefix, line, offset, whole, offered);
     }
     LineTime time = out.time();
     Trust trust = time.trust();
@@ -202,16 +218,20 @@ final class RecordReader {
       time.clear();
       String own = at == line.at() ? "" : prefixes.strip(part);
       time.offer(trust, millis);
-      Verdict found = message(own.isEmpty() ? prefix : own, part, offset);
+      Verdict found = message(own.isEmpty() ? prefix : own, part, offset, whole, offered);
       verdict = found.compareTo(verdict) > 0 ? found : verdict;
     }
     return verdict;
   }
 
-  private Verdict message(String prefix, Line line, long offset) {
-    if (line.startsWith("{\"")) {
+  private Verdict message(String prefix, Line line, long offset, boolean whole, boolean offered) {
+    if (line.startsWith("{\"") && !tables.inCell()) {
       Json document = Json.parse(line, SCHEMA);
       return document == null ? Verdict.MALFORMED : wholeJson(prefix, document);
+    }
+    Verdict asTable = offered ? Verdict.FOREIGN : tables.read(prefix, line, offset, whole, !servers.isEmpty());
+    if (asTable == Verdict.RECORD || asTable == Verdict.PART) {
+      return asTable;
     }
     Verdict verdict = servers.read(prefix, prefixes.writer(), line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
@@ -221,29 +241,23 @@ final class RecordReader {
       out.time().remember();
       return verdict;
     }
-    return servers.isEmpty() ? table(prefix, line, offset) : verdict;
+    if (servers.isEmpty()) {
+ explain(line, offset);
+}
+ return asTable;
   }
 
-  /** Reads a line of a file that shows no sign of being a server's log. */
-  private Verdict table(String prefix, Line line, long offset) {
-    if (csv.readHeader(line)) {
-      return Verdict.PART;
-    }
-    Json row = csv.readRow(line);
-    if (row != null) {
-      return results.start(prefix, row) ? Verdict.RECORD : Verdict.MALFORMED;
-    }
+  private Verdict give(String prefix, long offset, @Nullable Results found) {
+    return out.at(offset, () -> results.start(prefix, found)) ? Verdict.RECORD : Verdict.MALFORMED;
+  }
+
+  /** Says what is wrong with a line of a file that shows no sign of being a server's log. */
+  private void explain(Line line, long offset) {
     if (line.startsWith(TOO_DEEP)) {
       skipped(Skip.TOO_DEEP, offset);
     } else if (offset == 0 && line.peek() >= 0xFE && line.peek() + line.peek(1) == 0xFE + 0xFF) {
       out.advise("this looks like UTF-16: save it as UTF-8");
-    } else if (line.startsWith("| model ") && line.contains(" t/s ")) {
-      out.advise("this looks like llama-bench's Markdown table: run it with -o jsonl");
-    } else if (line.peek() == '=' && line.contains(" Serving Benchmark Result ")) {
-      out.advise(
-          "this looks like a benchmark's printed summary: have it save JSON, with --save-result (vLLM) or --output-file (SGLang)");
     }
-    return Verdict.FOREIGN;
   }
 
   /**

@@ -14,7 +14,7 @@ final class ResultQueue {
   private static final int BATCH = 5000;
 
   private final Emitter out;
-  private final Formats formats;
+  final Formats formats;
   private final Rewrites rewrites;
   private @Nullable Results results;
   private @Nullable Result next;
@@ -32,7 +32,10 @@ final class ResultQueue {
 
   /** Gives a document's first batch, and says whether it had any event. */
   boolean start(String serverPrefix, Json document) {
-    Results found = formats.read(document);
+    return start(serverPrefix, formats.read(document));
+  }
+
+  boolean start(String serverPrefix, @Nullable Results found) {
     if (found == null) {
       return false;
     }

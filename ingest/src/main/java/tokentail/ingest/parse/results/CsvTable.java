@@ -1,103 +1,165 @@
 package tokentail.ingest.parse.results;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
-import tokentail.ingest.parse.json.Schema;
+import java.util.Locale;
+import java.util.HashMap;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Set;
 import tokentail.ingest.parse.text.Line;
 
-/** llama-bench's CSV. Columns change between builds, so rows are read by the latest header. */
+/**
+ * A table with a result in each row, as CSV, TSV or Markdown. Columns change between a tool's
+ * builds, so rows are read by the latest header.
+ */
 public final class CsvTable {
-  private static final Schema SCHEMA = Schema.of(Formats.jsonPaths());
-  private static final int MOST_COLUMNS = 256;
+  private static final int LONGEST_HEADER = 16 * 1024;
 
-  /** A spreadsheet may have saved it again with another. */
-  private static final String SEPARATORS = ",;\t";
+  /** Past this, a quote is taken for one that will never be closed. */
+  private static final int MOST_LINES_IN_A_ROW = 10_000;
+
+  /** Every header has one of these, which spares other lines the CSV parser. */
+  private static final List<String> SIGNS = List.of("tok", "ttft", "avg", "tps", "t/s", "len", "speed");
+
+  private static final Set<String> FOOTERS = Set.of("total", "totals", "sum", "average", "avg", "mean", "median");
+
+  private final Consumer<String> advice;
 
   /** The names, with those that no mapping asks for left empty. */
   private final List<String> columns = new ArrayList<>();
 
+  /** What is kept of the row so far, while a cell goes on over several lines. */
+  private final Map<String, String> row = new HashMap<>();
+
   private char separator;
+  private int openColumn;
+  private int openLines;
 
   public CsvTable(JsonNode state) {
-    state.path("csv").path("columns").forEach(name -> columns.add(name.asText()));
-    String stored = state.path("csv").path("separator").asText();
+    this(state, advice -> {});
+  }
+
+  CsvTable(JsonNode state, Consumer<String> advice) {
+    this.advice = advice;
+    JsonNode saved = state.path("csv");
+    saved.path("columns").forEach(name -> columns.add(name.asText()));
+    String stored = saved.path("separator").asText();
     separator = stored.isEmpty() ? ',' : stored.charAt(0);
+    saved.path("row").properties().forEach(cell -> row.put(cell.getKey(), cell.getValue().asText()));
+    openColumn = Math.max(0, Math.min(Cells.MOST, saved.path("open_column").asInt()));
+    openLines = columns.isEmpty() ? 0 : saved.path("open_lines").asInt();
   }
 
   /** Takes the line as the header, if it is one. */
   public boolean readHeader(Line line) {
-    if (!line.contains("uild") && !line.contains("UILD")) {
+    if (inCell() || line.end() - line.at() > LONGEST_HEADER) {
       return false;
     }
-    for (int i = 0; i < SEPARATORS.length(); i++) {
-      List<String> names = cells(line.excerpt().toLowerCase(Locale.ROOT), SEPARATORS.charAt(i));
-      names.replaceAll(name -> name.replace(' ', '_'));
-      if (names.contains("build_commit") && names.contains("avg_ts")) {
-        separator = SEPARATORS.charAt(i);
+    String text = line.excerpt().toLowerCase(Locale.ROOT);
+    if (SIGNS.stream().noneMatch(text::contains)) {
+      return false;
+    }
+    // Of Markdown tables, only llama.cpp's are results. Others are someone's notes.
+    String separators = line.peek() == Cells.MARKDOWN && text.contains("t/s") ? "|" : Cells.SEPARATORS;
+    for (int i = 0; i < separators.length(); i++) {
+      char tried = separators.charAt(i);
+      Cells cells = text.indexOf(tried) < 0 ? null : Cells.of(text, tried);
+      List<String> names = cells == null || cells.open() ? null : Columns.ofHeader(cells.texts());
+      if (names != null) {
+        separator = tried;
         columns.clear();
-        names.forEach(name -> columns.add(SCHEMA.has(name) ? name : ""));
+        columns.addAll(names);
         return true;
       }
     }
     return false;
   }
 
-  /** The line as a row, or null if it does not look like one. A short row is an empty object. */
+  /**
+   * The line as a row, or null if it does not look like one or ends {@linkplain #inCell in a cell}.
+   * A row with too few or too many cells is an empty object.
+   */
   public @Nullable Json readRow(Line line) {
-    if (columns.isEmpty()) {
+    if (columns.isEmpty() || (separator == Cells.MARKDOWN && line.peek() != Cells.MARKDOWN)) {
       return null;
     }
-    String text = line.excerpt();
-    List<String> cells = cells(text, separator);
-    if (2 * cells.stream().filter(cell -> !cell.isEmpty()).count() < columns.size()) {
+    boolean goesOn = inCell();
+    String text = new String(line.bytes(), line.at(), line.end() - line.at(), UTF_8);
+    Cells cells = Cells.of(goesOn ? '"' + text : text, separator);
+    if (cells == null || openLines >= MOST_LINES_IN_A_ROW) {
+      dropRow();
+      return goesOn ? Json.of(row, Columns.SCHEMA) : null;
+    }
+    List<String> texts = cells.texts();
+    int first = goesOn ? openColumn : 0;
+    int count = first + texts.size();
+    if (!goesOn && !cells.open() && !isRow(texts)) {
       return null;
     }
-    // A tab after the last value is lost with the line's trailing blanks.
-    int missing = columns.size() - cells.size();
-    boolean whole = missing <= 0 || (missing == 1 && separator == '\t' && !line.mayBeCut());
-    Map<String, String> members = new HashMap<>();
-    for (int i = 0; whole && i < Math.min(columns.size(), cells.size()); i++) {
-      members.put(columns.get(i), cells.get(i));
+    int known = Math.max(0, Math.min(texts.size(), columns.size() - first));
+    // Spreadsheets add empty cells, and trailing tabs are lost with a line's other blanks.
+    boolean whole = (count >= columns.size() || (separator == '\t' && !line.mayBeCut()))
+        && texts.subList(known, texts.size()).stream().allMatch(String::isEmpty);
+    for (int i = 0; i < known && (whole || cells.open()); i++) {
+      String column = columns.get(first + i);
+      String value = row.containsKey(column) ? null : Columns.value(column, texts.get(i), separator, advice);
+      if (value != null) {
+        row.put(column, value);
+      }
     }
-    return Json.of(members, SCHEMA);
+    if (cells.open()) {
+      openColumn = Math.min(Cells.MOST, count - 1);
+      openLines++;
+      return null;
+    }
+    Json found = Json.of(whole ? row : Map.of(), Columns.SCHEMA);
+    dropRow();
+    return found;
+  }
+
+  /** Whether the next line goes on with a quoted cell, whatever it looks like. */
+  boolean inCell() {
+    return openLines > 0;
+  }
+
+  boolean hasHeader() {
+    return !columns.isEmpty();
+  }
+
+  void dropRow() {
+    row.clear();
+    openLines = 0;
   }
 
   public void save(ObjectNode state) {
     if (!columns.isEmpty()) {
-      ArrayNode names =
-          state.putObject("csv").put("separator", String.valueOf(separator)).putArray("columns");
-      columns.forEach(names::add);
+      ObjectNode saved = state.putObject("csv").put("separator", String.valueOf(separator));
+      columns.forEach(saved.putArray("columns")::add);
+      if (inCell()) {
+        ObjectNode cells = saved.put("open_column", openColumn).put("open_lines", openLines).putObject("row");
+        row.forEach(cells::put);
+      }
     }
   }
 
-  /** A cell whose quote is never closed is left out. */
-  private static List<String> cells(String text, char separator) {
-    List<String> cells = new ArrayList<>();
-    StringBuilder cell = new StringBuilder();
-    boolean quoted = false;
-    for (int i = 0; i < text.length() && cells.size() < MOST_COLUMNS; i++) {
-      char c = text.charAt(i);
-      if (c == '"') {
-        quoted = !quoted;
-        cell.append(quoted && i > 0 && text.charAt(i - 1) == '"' ? "\"" : "");
-      } else if (c == separator && !quoted) {
-        cells.add(cell.toString().strip());
-        cell.setLength(0);
-      } else {
-        cell.append(c);
+  private boolean isRow(List<String> texts) {
+    if (texts.size() < 2 || 2 * texts.size() < columns.size()) {
+      return false;
+    }
+    if (separator == Cells.MARKDOWN && texts.stream().noneMatch(CellNumbers::isNumber)) {
+      if (texts.stream().anyMatch(text -> !text.matches("[-:]*"))) {
+        columns.clear(); // This is the header of another table.
       }
+      return false;
     }
-    if (!quoted) {
-      cells.add(cell.toString().strip());
-    }
-    return cells;
+    boolean footer = columns.get(0).isEmpty() && FOOTERS.contains(texts.get(0).toLowerCase(Locale.ROOT));
+    boolean title = texts.stream().skip(1).allMatch(String::isEmpty) && !CellNumbers.isNumber(texts.get(0));
+    return !footer && !title;
   }
 }

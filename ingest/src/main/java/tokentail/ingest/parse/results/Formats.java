@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.results;
 
+import java.util.Map;
+
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +14,7 @@ public final class Formats {
   /** The first that fits is taken, so the loosest come last. */
   static final List<Mapping> MAPPINGS =
       List.of(
-          LlamaBench.TEST,
+          LlamaBench.TEST, LlamaBench.TABLE_ROW, LlamaBatchedBench.TEST,
           ServingBench.VLLM,
           ServingBench.SGLANG,
           OfflineBench.VLLM_THROUGHPUT,
@@ -23,7 +25,7 @@ public final class Formats {
           Aiperf.SUMMARY,
           Aiperf.GENAI_PERF,
           Guidellm.REPORT,
-          Llmperf.SUMMARY,
+          Llmperf.SUMMARY, Evalscope.SUMMARY, InferencePerf.SUMMARY,
           HomeMade.SWEEP,
           HomeMade.PP_TG,
           HomeMade.REQUEST);
@@ -37,6 +39,11 @@ public final class Formats {
   /** The paths that any format reads. */
   public static List<JsonPath> jsonPaths() {
     return MAPPINGS.stream().flatMap(mapping -> mapping.paths().stream()).toList();
+  }
+
+  /** The events of figures that were gathered from text, or null if they are too few. */
+  @Nullable Results read(Mapping mapping, Map<String, String> figures) {
+    return mapping.read(Json.of(figures), outer);
   }
 
   /** The events of an object, or null if it is of no known format. */

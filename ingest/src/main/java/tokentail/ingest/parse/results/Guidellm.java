@@ -1,5 +1,10 @@
 package tokentail.ingest.parse.results;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
+
 import static tokentail.ingest.parse.results.Field.CACHED_TOKENS;
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
@@ -28,6 +33,9 @@ final class Guidellm {
   private static final JsonPath STRATEGY = JsonPath.of("config.strategy.type_|args.strategy.type_");
   private static final JsonPath SUCCESSES =
       JsonPath.of("metrics.request_totals.successful|request_totals.successful");
+  private static final JsonPath DATA = JsonPath.of("request_loader.data|config.requests.data|args.data.0");
+  private static final Pattern INPUT_LENGTH = Pattern.compile("\\bprompt_tokens\\W{1,4}(\\d{1,9})");
+  private static final Pattern OUTPUT_LENGTH = Pattern.compile("\\boutput_tokens\\W{1,4}(\\d{1,9})");
   private static final String FIRST_TOKEN = "metrics.time_to_first_token_ms.successful.";
 
   /** Not time_per_output_token_ms, which includes the wait for the first token. */
@@ -91,7 +99,7 @@ final class Guidellm {
               NEXT_TOKEN + "median",
               NEXT_TOKEN + "percentiles.*",
               MILLIS)
-          .then(Guidellm::counts, SUCCESSES, STRATEGY)
+          .then(Guidellm::counts, SUCCESSES, STRATEGY).then(Guidellm::workload, DATA)
           .each("requests.successful", REQUEST)
           .each(
               "requests.errored",
@@ -104,9 +112,25 @@ final class Guidellm {
       Mapping.group()
           .identifiedBy()
           .when(json -> "generative_benchmark".equals(json.get(FIRST_TYPE).text()), FIRST_TYPE)
+          .then(Guidellm::workload, DATA)
           .each("benchmarks", RUN);
 
   private Guidellm() {}
+
+  /** The data is {@code prompt_tokens=256,output_tokens=128} or a data set, perhaps in a list. */
+  private static void workload(Json json, Values values) {
+    String data = json.get(DATA).text();
+    if (data != null) {
+      double input = length(INPUT_LENGTH, data);
+      String dataSet = input > 0 ? null : data.replaceAll("^\\['|']$", "");
+      values.fillIn(WORKLOAD, Workloads.configured(dataSet, input, length(OUTPUT_LENGTH, data)));
+    }
+  }
+
+  private static double length(Pattern setting, String data) {
+    Matcher found = setting.matcher(data);
+    return found.find() ? Double.parseDouble(found.group(1)) : Double.NaN;
+  }
 
   private static void counts(Json json, Values values) {
     values.set(REQUESTS, json.get(SUCCESSES).number() + values.get(FAILED));

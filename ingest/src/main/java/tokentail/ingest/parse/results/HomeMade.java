@@ -1,5 +1,6 @@
 package tokentail.ingest.parse.results;
 
+
 import static tokentail.ingest.parse.results.Field.CACHED_TOKENS;
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
@@ -129,7 +130,9 @@ final class HomeMade {
           .map(TAG, "tag|label")
           .map(MODEL, "model")
           .map(TIME, TIMES)
-          .then(HomeMade::otherNumbers);
+          .map(WORKLOAD, "workload")
+.then((json, values) -> values.fillIn(WORKLOAD, Workloads.measured(null, values.get(PROMPT_TOKENS), values.get(COMPLETION_TOKENS))))
+.then(HomeMade::otherNumbers);
 
   private static final Mapping LEVEL =
       Mapping.benchmark("sweep")
@@ -160,6 +163,7 @@ final class HomeMade {
           .when("concurrency.0.n", "concurrency.0.per")
           .map(MODEL, "model")
           .map(TAG, "tag|label")
+          .map(WORKLOAD, "workload")
           .each("concurrency", LEVEL)
           .each(
               "niah",

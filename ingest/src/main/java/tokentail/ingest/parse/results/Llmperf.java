@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.results;
 
+import static tokentail.ingest.parse.results.Field.TPOT;
+
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
 import static tokentail.ingest.parse.results.Field.FAILED;
 import static tokentail.ingest.parse.results.Field.MODEL;
@@ -27,6 +29,7 @@ final class Llmperf {
               TTFT)
           .when("results_num_requests_started")
           .map(MODEL, "model")
+          .with(Workloads.at("dataset_name", "mean_input_tokens", "mean_output_tokens"))
           .map(TIME, "timestamp")
           .map(CONCURRENCY, "num_concurrent_requests")
           .map(REQUESTS, "results_num_requests_started")

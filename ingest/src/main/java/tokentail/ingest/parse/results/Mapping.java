@@ -142,7 +142,7 @@ final class Mapping {
     return this;
   }
 
-  /** Reads each element of an array, or a single object. It inherits model, tag and concurrency. */
+  /** Reads each element of an array, or a single object. It inherits model, tag, workload and concurrency. */
   Mapping each(String places, Mapping mapping) {
     JsonPath path = JsonPath.of(places).limitedTo(mapping.paths);
     paths.add(path);

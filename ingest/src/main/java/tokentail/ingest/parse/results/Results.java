@@ -1,5 +1,13 @@
 package tokentail.ingest.parse.results;
 
+import tokentail.events.Benchmark;
+import tokentail.events.Request;
+import java.util.Arrays;
+
+import static tokentail.ingest.parse.results.Field.TTFT;
+
+import java.util.stream.DoubleStream;
+
 import java.util.Collections;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +18,10 @@ public final class Results {
   private final Json json;
   private final Values values;
   private final Iterator<Mapping.Part> parts;
+
+  /** Collected only for a run that reports no TTFT of its own. */
+  private final DoubleStream.@Nullable Builder ttfts;
+
   private boolean ownEvent;
   private Mapping.@Nullable Part part;
   private Iterator<Json> items = Collections.emptyIterator();
@@ -20,6 +32,7 @@ public final class Results {
     this.values = values;
     this.parts = parts;
     this.ownEvent = ownEvent;
+ ttfts = values.has(Field.TOOL) && !values.has(Field.TTFT) ? DoubleStream.builder() : null;
   }
 
   /** The next event, or null after the last. */
@@ -27,6 +40,9 @@ public final class Results {
     while (true) {
       Result result = item == null ? null : item.next();
       if (result != null) {
+ if (ttfts != null && result.body() instanceof Request request && request.ttftSeconds() != null) {
+ ttfts.add(request.ttftSeconds());
+}
         return result;
       }
       if (part != null && items.hasNext()) {
@@ -35,10 +51,22 @@ public final class Results {
         part = parts.next();
         items = part.items().apply(json);
       } else {
+if (ownEvent && ttfts != null) {
+ values.fillIn(Field.TTFT, statistics(ttfts.build().sorted().toArray()));
+}
         result = ownEvent ? values.result() : null;
         ownEvent = false;
         return result;
       }
     }
+  }
+
+  private static Benchmark.@Nullable Statistics statistics(double[] sorted) {
+    return sorted.length == 0 ? null : Mapping.statisticsOf(Arrays.stream(sorted).sum() / sorted.length,
+        nearestRank(sorted, 50), nearestRank(sorted, 90), nearestRank(sorted, 95), nearestRank(sorted, 99));
+  }
+
+  private static double nearestRank(double[] sorted, long percent) {
+    return sorted[(int) ((sorted.length * percent + 99) / 100) - 1];
   }
 }

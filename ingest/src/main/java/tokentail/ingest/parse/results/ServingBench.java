@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.results;
 
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
+
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
 import static tokentail.ingest.parse.results.Field.DECODE_TPS;
@@ -30,6 +32,10 @@ final class ServingBench {
   private static final JsonPath COMPLETED = JsonPath.of("completed");
   private static final JsonPath PROMPTS = JsonPath.of("num_prompts");
   private static final JsonPath DATE = JsonPath.of("date");
+  private static final JsonPath DATA_SET = JsonPath.of("dataset_name");
+  private static final JsonPath INPUT_LENGTH = JsonPath.of("random_input_len");
+  private static final JsonPath OUTPUT_LENGTH = JsonPath.of("random_output_len");
+  private static final JsonPath CHAT_OUTPUT_LENGTH = JsonPath.of("sharegpt_output_len");
   private static final JsonPath GAPS = JsonPath.of("itls", Keep.SUMS);
   private static final JsonPath ERRORS = JsonPath.of("errors", Keep.PRESENCE);
 
@@ -69,6 +75,9 @@ final class ServingBench {
           .statistics(TPOT, "mean_tpot_ms", "median_tpot_ms|p50_tpot_ms", "*_tpot_ms", MILLIS)
           .eachRow(DETAILS, REQUEST);
 
+  /** vLLM writes these keys only if they are passed as metadata. It follows the counts' steps. */
+  static final Mapping WORKLOADS = Mapping.group().then(ServingBench::workload, DATA_SET, INPUT_LENGTH, OUTPUT_LENGTH, CHAT_OUTPUT_LENGTH);
+
   static final Mapping VLLM =
       Mapping.benchmark("vllm_bench_serve")
           .identifiedBy(
@@ -102,7 +111,7 @@ final class ServingBench {
               (json, values) ->
                   values.set(REQUESTS, json.get(COMPLETED).number() + values.get(FAILED)),
               COMPLETED)
-          .then(ServingBench::date, DATE);
+          .then(ServingBench::date, DATE).with(WORKLOADS);
 
   static final Mapping SGLANG =
       Mapping.benchmark("sglang_bench_serving")
@@ -127,9 +136,23 @@ final class ServingBench {
           .map(MODEL, "server_info.served_model_name|server_info.model_path")
           .map(TAG, "tag")
           .map(REQUESTS, "completed")
-          .then(ServingBench::countErrors, ERRORS, COMPLETED);
+          .then(ServingBench::countErrors, ERRORS, COMPLETED).with(WORKLOADS);
 
   private ServingBench() {}
+
+  /** SGLang writes the random data set's lengths even when it runs another. */
+  private static void workload(Json json, Values values) {
+    String dataSet = json.get(DATA_SET).text();
+    boolean synthetic = dataSet == null || dataSet.startsWith("random") || dataSet.equals("image");
+    if (!synthetic) {
+      double output = "sharegpt".equals(dataSet) ? json.get(CHAT_OUTPUT_LENGTH).number() : Double.NaN;
+      values.fillIn(WORKLOAD, Workloads.configured(dataSet, Double.NaN, output));
+    } else if (json.get(INPUT_LENGTH).number() > 0) {
+      values.fillIn(WORKLOAD, Workloads.configured(dataSet, json.get(INPUT_LENGTH).number(), json.get(OUTPUT_LENGTH).number()));
+    } else {
+      values.fillIn(WORKLOAD, Workloads.ofTotals(dataSet, values));
+    }
+  }
 
   /** Reads {@code 20260311-091502}, which is local time. */
   private static void date(Json json, Values values) {

@@ -1,5 +1,6 @@
 package tokentail.ingest.parse.results;
 
+
 import static tokentail.ingest.parse.results.Field.CACHED_TOKENS;
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
@@ -41,7 +42,7 @@ import tokentail.ingest.parse.text.Dates;
 
 /** The fields read for one event, and the rules that hold for every tool. Absent is NaN. */
 final class Values {
-  private static final List<Field> INHERITED = List.of(MODEL, TAG, CONCURRENCY);
+  private static final List<Field> INHERITED = List.of(MODEL, TAG, WORKLOAD, CONCURRENCY);
   private static final Set<Field> RATE_INPUTS = EnumSet.of(COMPLETION_TOKENS, TTFT, DURATION);
 
   final Dates dates;
@@ -185,7 +186,7 @@ final class Values {
         measured(REQUEST_RATE),
         statistics(TTFT),
         statistics(TPOT),
-        extra);
+        extra, text(WORKLOAD));
   }
 
   private void identifyBy(Field field) {

@@ -1,0 +1,89 @@
+package tokentail.ingest.parse.results;
+
+import java.util.List;
+import java.util.Map;
+import tokentail.ingest.parse.json.Json;
+import java.util.Locale;
+import java.util.HashMap;
+import tokentail.ingest.parse.text.LineTime;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
+import java.time.ZoneOffset;
+import tokentail.ingest.parse.text.Dates;
+import tokentail.ingest.parse.json.Schema;
+import java.util.ArrayList;
+import java.util.Set;
+import tokentail.ingest.parse.text.Copied;
+
+/** What a table's columns mean, and how much of each cell is kept. */
+final class Columns {
+  static final Schema SCHEMA = Schema.of(Formats.jsonPaths());
+
+  /** The only columns whose text is kept. Any other holds a number, or is dropped. */
+  private static final Set<String> LABELS = Set.of("model", "model_id", "model_filename", "build_commit", "test", "test_time", "tag", "label", "run_name",
+      "workload", "dataset_name", "id", "request_id", "req_id", "finish", "finish_reason", "timestamp", "ts", "time", "date",
+      "type_k", "type_v", "split_mode", "sm", "flash_attn", "fa");
+
+  private static final Set<String> ERRORS = Set.of("error", "err", "error_message", "error_msg", "error_code");
+  private static final Set<String> SUCCESSES = Set.of("ok", "success");
+  private static final Set<String> ABSENT = Set.of("", "-", "none", "null", "nan", "na", "n/a", "#n/a", "inf");
+  private static final Set<String> NO = Set.of("false", "no", "0", "0.0");
+
+  /** Stands for a cell in a row that is made up to try a header. */
+  private static final Map<String, String> EXAMPLES = Map.of("test", "pp1", "time", "", "ts", "", "timestamp", "");
+
+  private static final Formats TRIAL = new Formats(new LineTime(ZoneOffset.UTC, Dates.NONE).dates(), 1, advice -> {});
+
+  private Columns() {}
+
+  /**
+   * The keys of a header, with those that no format reads left empty. It is null unless rows under
+   * it would give results.
+   */
+  static @Nullable List<String> ofHeader(List<String> headings) {
+    List<String> keys = new ArrayList<>();
+    Map<String, String> row = new HashMap<>();
+    for (String heading : headings) {
+      String key = Cells.key(heading).replaceFirst("^usage_(prompt_tokens_details_)?", "");
+      keys.add(SCHEMA.has(key) ? key : "");
+      if (SCHEMA.has(key) && !ERRORS.contains(key)) {
+        row.put(key, EXAMPLES.getOrDefault(key, "1"));
+      }
+    }
+    if (row.isEmpty() || headings.stream().anyMatch(CellNumbers::isNumber)) {
+      return null;
+    }
+    if (row.containsKey("build_commit") && row.containsKey("avg_ts")) {
+      return keys;
+    }
+    synchronized (TRIAL) {
+      Results results = TRIAL.read(Json.of(row, SCHEMA));
+      return results != null && results.next() != null ? keys : null;
+    }
+  }
+
+  /** What is kept of a cell, or null. Of an error, that is only that there was one. */
+  static @Nullable String value(String column, String cell, char separator, Consumer<String> advice) {
+    if (column.isEmpty() || cell.isEmpty()) {
+      return null;
+    }
+    if (LABELS.contains(column)) {
+      return Copied.text(cell);
+    }
+    String word = cell.length() > 8 ? cell : cell.toLowerCase(Locale.ROOT);
+    if (ABSENT.contains(word)) {
+      return null;
+    }
+    if (ERRORS.contains(column)) {
+      return NO.contains(word) ? null : "true";
+    }
+    if (SUCCESSES.contains(column)) {
+      return String.valueOf(!NO.contains(word));
+    }
+    String number = CellNumbers.plain(cell, column, separator, advice);
+    if (number == null && Character.isDigit(cell.charAt(0))) {
+      advice.accept(column + " has cells that are not plain numbers, and are left out: put a unit in the heading, as in ttft_ms");
+    }
+    return number;
+  }
+}

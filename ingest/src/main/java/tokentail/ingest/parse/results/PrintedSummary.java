@@ -1,0 +1,136 @@
+package tokentail.ingest.parse.results;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import com.fasterxml.jackson.databind.JsonNode;
+import tokentail.ingest.parse.json.Schema;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import tokentail.ingest.parse.text.Line;
+import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.text.Copied;
+import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import tokentail.ingest.parse.engine.Verdict;
+
+import static tokentail.ingest.parse.results.Field.TOOL;
+import static tokentail.ingest.parse.results.Field.MODEL;
+import static tokentail.ingest.parse.results.Field.CONCURRENCY;
+import static tokentail.ingest.parse.results.Field.REQUESTS;
+import static tokentail.ingest.parse.results.Field.FAILED;
+import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
+import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
+import static tokentail.ingest.parse.results.Field.DURATION;
+import static tokentail.ingest.parse.results.Field.TTFT;
+import static tokentail.ingest.parse.results.Field.TPOT;
+import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
+import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
+import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
+import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
+
+/**
+ * The summary that vLLM's and SGLang's serving benchmarks print.
+ *
+ * <pre>
+ * ============ Serving Benchmark Result ============
+ * Successful requests:                     400
+ * ==================================================
+ * </pre>
+ */
+final class PrintedSummary {
+  private static final JsonPath SUCCESSES = JsonPath.of("successful_requests");
+  private static final String ONLY_SGLANG = "total_generated_tokens_retokenized";
+  private static final List<String> DATA_ARGUMENTS = List.of("dataset_name", "random_input_len", "random_output_len", "sharegpt_output_len");
+  private static final Pattern ARGUMENT = Pattern.compile("[( ](model|" + String.join("|", DATA_ARGUMENTS) + ")=(?:'([^']*)'|(\\d+))");
+
+  private static final Mapping VLLM = mapping("vllm_bench_serve");
+  private static final Mapping SGLANG = mapping("sglang_bench_serving");
+  private static final Schema KEYS = Schema.of(Stream.concat(VLLM.paths().stream(), Stream.of(JsonPath.of(ONLY_SGLANG))).toList());
+
+  private final Figures figures;
+  private final Formats formats;
+  private final Tables.Target target;
+
+  PrintedSummary(JsonNode state, Formats formats, Tables.Target target) {
+    figures = new Figures("printed", KEYS, state);
+    this.formats = formats;
+    this.target = target;
+  }
+
+  Verdict read(String prefix, Line line, long offset) {
+    if (line.peek() == '=' && line.contains(" Serving Benchmark Result ")) {
+      finish();
+      figures.begin(prefix, offset);
+      return Verdict.PART;
+    }
+    if (figures.begun() && !prefix.equals(figures.prefix)) {
+      return Verdict.FOREIGN;
+    }
+    if (figures.begun() && line.startsWith("==========")) {
+      return finish();
+    }
+    if (line.startsWith("Namespace(") || line.startsWith("benchmark_args=Namespace(")) {
+      finish();
+      readArguments(line.excerpt());
+      return Verdict.FOREIGN; // Any program may print this.
+    }
+    // Older releases of vLLM print these two only before the run.
+    return figures.begun() || line.startsWith("Traffic request rate:") || line.startsWith("Maximum request concurrency:") ? readFigure(line) : Verdict.FOREIGN;
+  }
+
+  /** Gives the summary, even if its last line was not kept. */
+  Verdict finish() {
+    if (!figures.begun()) {
+      return Verdict.FOREIGN;
+    }
+    if (figures.values.containsKey(ONLY_SGLANG)) {
+      return figures.finish(SGLANG, formats, target);
+    }
+    // vLLM's JSON lacks these, and a run has one workload however it was kept.
+    figures.values.keySet().removeAll(DATA_ARGUMENTS);
+    return figures.finish(VLLM, formats, target);
+  }
+
+  void save(ObjectNode state) {
+    figures.save(state);
+  }
+
+  private void readArguments(String text) {
+    figures.clear();
+    for (Matcher found = ARGUMENT.matcher(text); found.find(); ) {
+      figures.put(found.group(1), Copied.text(found.group(found.group(2) != null ? 2 : 3)));
+    }
+  }
+
+  private Verdict readFigure(Line line) {
+    int colon = line.indexOf(":", 80);
+    if (colon < 0) {
+      return Verdict.FOREIGN;
+    }
+    String key = Cells.key(line.part(line.at(), colon).excerpt());
+    if (!figures.takes(key) || key.equals("model") || DATA_ARGUMENTS.contains(key)) {
+      return Verdict.FOREIGN;
+    }
+    figures.put(key, CellNumbers.plain(line.part(colon + 1, line.end()).excerpt().strip(), key, ',', advice -> {}));
+    return Verdict.PART;
+  }
+
+  private static Mapping mapping(String tool) {
+    return Mapping.benchmark(tool)
+        .identifiedBy(TOOL, CONCURRENCY, REQUESTS, DURATION, OUTPUT_TPS, REQUESTS_PER_SECOND, TTFT)
+        .when("successful_requests", "request_throughput_req_s|output_token_throughput_tok_s")
+        .map(MODEL, "model")
+        .map(CONCURRENCY, "maximum_request_concurrency|max_request_concurrency|max_reqeuest_concurrency")
+        .map(REQUEST_RATE, "request_rate_configured_rps|traffic_request_rate")
+        .map(FAILED, "failed_requests")
+        .then((json, values) -> values.set(REQUESTS, json.get(SUCCESSES).number() + (values.has(FAILED) ? values.get(FAILED) : 0)), SUCCESSES)
+        .map(DURATION, "benchmark_duration_s")
+        .map(PROMPT_TOKENS, "total_input_tokens")
+        .map(COMPLETION_TOKENS, "total_generated_tokens")
+        .map(REQUESTS_PER_SECOND, "request_throughput_req_s")
+        .map(OUTPUT_TPS, "output_token_throughput_tok_s")
+        .map(TOTAL_TPS, "total_token_throughput_tok_s")
+        .statistics(TTFT, "mean_ttft_ms", "median_ttft_ms|p50_ttft_ms", "*_ttft_ms", Mapping.MILLIS)
+        .statistics(TPOT, "mean_tpot_ms", "median_tpot_ms|p50_tpot_ms", "*_tpot_ms", Mapping.MILLIS)
+        .with(ServingBench.WORKLOADS);
+  }
+}
