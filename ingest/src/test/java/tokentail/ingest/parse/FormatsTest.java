@@ -141,6 +141,8 @@ class FormatsTest {
         text.replace(
             at, end, random.nextBoolean() ? "" : SPLINTERS.get(random.nextInt(SPLINTERS.size())));
       }
+      // A line inside a quoted cell is no log line, so any quote that was left open is closed.
+      text.append(sample.toString().endsWith(".csv") ? "\nx\"" : "");
       byte[] mutant = (text + "\n" + ServersTest.decode(31_337)).getBytes(ISO_8859_1);
       Reading straight = Reading.of(mutant);
       assertTrue(straight.json().toString().contains("\"running_requests\":31337"), text::toString);
