@@ -30,25 +30,43 @@ public record Benchmark(
     implements Body {
   /** A run that does not say what its workload was. */
   public Benchmark(
-    String tool,
-    @Nullable String tag,
-    @Nullable Long concurrency,
-    @Nullable Long requests,
-    @Nullable Long failedRequests,
-    @Nullable Double durationSeconds,
-    @Nullable Long promptTokens,
-    @Nullable Long completionTokens,
-    @Nullable Double prefillTps,
-    @Nullable Double decodeTps,
-    @Nullable Double outputTps,
-    @Nullable Double totalTps,
-    @Nullable Double requestsPerSecond,
-    @Nullable Double requestRate,
-    @Nullable Statistics ttftSeconds,
-    @Nullable Statistics tpotSeconds,
-    Map<String, Double> extra) {
- this(tool, tag, concurrency, requests, failedRequests, durationSeconds, promptTokens, completionTokens, prefillTps, decodeTps, outputTps, totalTps, requestsPerSecond, requestRate, ttftSeconds, tpotSeconds, extra, null);
-}
+      String tool,
+      @Nullable String tag,
+      @Nullable Long concurrency,
+      @Nullable Long requests,
+      @Nullable Long failedRequests,
+      @Nullable Double durationSeconds,
+      @Nullable Long promptTokens,
+      @Nullable Long completionTokens,
+      @Nullable Double prefillTps,
+      @Nullable Double decodeTps,
+      @Nullable Double outputTps,
+      @Nullable Double totalTps,
+      @Nullable Double requestsPerSecond,
+      @Nullable Double requestRate,
+      @Nullable Statistics ttftSeconds,
+      @Nullable Statistics tpotSeconds,
+      Map<String, Double> extra) {
+    this(
+        tool,
+        tag,
+        concurrency,
+        requests,
+        failedRequests,
+        durationSeconds,
+        promptTokens,
+        completionTokens,
+        prefillTps,
+        decodeTps,
+        outputTps,
+        totalTps,
+        requestsPerSecond,
+        requestRate,
+        ttftSeconds,
+        tpotSeconds,
+        extra,
+        null);
+  }
 
   /** A latency distribution, as far as the tool reported it. */
   public record Statistics(

@@ -1,7 +1,5 @@
 package tokentail.events;
 
-import java.util.Objects;
-
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.util.Arrays;
@@ -9,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +110,7 @@ public final class EventReader {
         && server.equals(source.server())
         && file.equals(source.file())
         && Objects.equals(collection, source.collection())
-&& labels.equals(source.labels()))) {
+        && labels.equals(source.labels()))) {
       source = new Source(host, server, file, labels, collection);
     }
     return source;
@@ -191,7 +190,8 @@ public final class EventReader {
               number(Field.REQUEST_RATE),
               statistics(Field.TTFT_SECONDS),
               statistics(Field.TPOT_SECONDS),
-              numbers(Field.EXTRA), text(Field.WORKLOAD));
+              numbers(Field.EXTRA),
+              text(Field.WORKLOAD));
       case UNRECOGNISED -> new Unrecognised(countOrZero(Field.LINES));
       case IN_FLIGHT ->
           new InFlight(

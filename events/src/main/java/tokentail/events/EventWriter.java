@@ -101,8 +101,8 @@ public final class EventWriter {
     count(Field.OFFSET, event.offset());
     name(Field.ORIGIN, event.origin());
     if (event.origin() == Origin.RESULT) {
- text(Field.COLLECTION, event.source().collection());
-}
+      text(Field.COLLECTION, event.source().collection());
+    }
     flagIfTrue(Field.BACKFILL, event.backfill());
     flagIfTrue(Field.STALE, event.stale());
     text(Field.ENGINE, event.engine());

@@ -177,6 +177,7 @@ public final class Replay {
     Source source = seen.source();
     Map<String, String> all = new HashMap<>(source.labels());
     all.putAll(labels);
-    return seen.withSource(new Source(source.host(), source.server(), source.file(), all, source.collection()));
+    return seen.withSource(
+        new Source(source.host(), source.server(), source.file(), all, source.collection()));
   }
 }

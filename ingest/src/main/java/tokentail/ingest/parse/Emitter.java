@@ -1,11 +1,9 @@
 package tokentail.ingest.parse;
 
-import java.util.function.BooleanSupplier;
-
-import java.util.Objects;
-
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
@@ -118,7 +116,10 @@ final class Emitter implements Output {
       Body body) {
     String server = settings.serverName(prefix);
     String collection = origin == Origin.RESULT ? settings.collection() : null;
-    if (source == null || !Objects.equals(source.collection(), collection) || !source.server().equals(server) || !source.file().equals(place.file())) {
+    if (source == null
+        || !Objects.equals(source.collection(), collection)
+        || !source.server().equals(server)
+        || !source.file().equals(place.file())) {
       source = new Source(settings.host(), server, place.file(), settings.labels(), collection);
     }
     sink.event(

@@ -88,7 +88,7 @@ final class Framer {
     if (offset == 0 && id != fileId) {
       reset(Mode.START);
       records.results.newFile();
- records.tables.newFile();
+      records.tables.newFile();
     } else if (offset != position) {
       reset(isDropping() ? mode : Mode.START);
       records.results.suspend();

@@ -126,7 +126,8 @@ public final class LogParser {
     records.out.begin(framer.position());
     records.tables.finish();
     if (records.tables.inCell()) {
-      records.out.advise("a quote in the table is never closed, so the rows from there on are not read");
+      records.out.advise(
+          "a quote in the table is never closed, so the rows from there on are not read");
     }
   }
 

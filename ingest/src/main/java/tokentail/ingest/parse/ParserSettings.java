@@ -21,10 +21,18 @@ public record ParserSettings(
     Map<String, String> labels,
     @Nullable String model,
     ZoneId zone,
-    double bareUnitSeconds, @Nullable String collection) {
+    double bareUnitSeconds,
+    @Nullable String collection) {
 
   /** Settings for a log that belongs to no collection, such as standard input. */
-  public ParserSettings(String host, String server, boolean serverConfigured, Map<String, String> labels, @Nullable String model, ZoneId zone, double bareUnitSeconds) {
+  public ParserSettings(
+      String host,
+      String server,
+      boolean serverConfigured,
+      Map<String, String> labels,
+      @Nullable String model,
+      ZoneId zone,
+      double bareUnitSeconds) {
     this(host, server, serverConfigured, labels, model, zone, bareUnitSeconds, null);
   }
 

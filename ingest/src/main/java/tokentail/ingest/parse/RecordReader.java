@@ -1,14 +1,11 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.results.Results;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.results.Tables;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
 import tokentail.ingest.parse.engine.Servers;
 import tokentail.ingest.parse.engine.Verdict;
@@ -16,6 +13,8 @@ import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
 import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.results.Formats;
+import tokentail.ingest.parse.results.Results;
+import tokentail.ingest.parse.results.Tables;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
@@ -229,7 +228,8 @@ final class RecordReader {
       Json document = Json.parse(line, SCHEMA);
       return document == null ? Verdict.MALFORMED : wholeJson(prefix, document);
     }
-    Verdict asTable = offered ? Verdict.FOREIGN : tables.read(prefix, line, offset, whole, !servers.isEmpty());
+    Verdict asTable =
+        offered ? Verdict.FOREIGN : tables.read(prefix, line, offset, whole, !servers.isEmpty());
     if (asTable == Verdict.RECORD || asTable == Verdict.PART) {
       return asTable;
     }
@@ -242,9 +242,9 @@ final class RecordReader {
       return verdict;
     }
     if (servers.isEmpty()) {
- explain(line, offset);
-}
- return asTable;
+      explain(line, offset);
+    }
+    return asTable;
   }
 
   private Verdict give(String prefix, long offset, @Nullable Results found) {

@@ -1,23 +1,27 @@
 package tokentail.ingest.parse;
 
-import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.util.List;
-import tokentail.events.Benchmark;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import org.junit.jupiter.params.provider.ValueSource;
+import tokentail.events.Benchmark;
 
 class TablesTest {
   private static final String CLEAN = "ttft_ms,latency_s,prompt_tokens,tokens\n1210.5,2.5,1200,9\n";
-  private static final String METRICS = "Metric,avg\nTime To First Token (ms),5\nMetric,Value\nRequest Throughput (per sec),2";
+  private static final String METRICS =
+      "Metric,avg\nTime To First Token (ms),5\nMetric,Value\nRequest Throughput (per sec),2";
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "My runs;;;\r\n;;;\r\nTTFT (ms);Latency (s);Prompt Tokens;Tokens\r\n;;;\r\n1.210,5;2,5;1.200;9\r\n",
-    "ttft_ms,latency_s,prompt_tokens,tokens,,\n\"1,210.5\",2.5,\"1,200\",9,,\n",
-    "note\tttft_ms\tlatency_s\tprompt_tokens\ttokens\terror\n\t1 210,5\t2,5\t1200\t9\n",
-    "run,ttft_ms,latency_s,prompt_tokens,tokens\na,1210.5,2.5,1200,9\nAverage,1210.5,2.5,1200,9\n"})
+  @ValueSource(
+      strings = {
+        "My runs;;;\r\n;;;\r\nTTFT (ms);Latency (s);Prompt Tokens;Tokens\r\n;;;\r\n1.210,5;2,5;1.200;9\r\n",
+        "ttft_ms,latency_s,prompt_tokens,tokens,,\n\"1,210.5\",2.5,\"1,200\",9,,\n",
+        "note\tttft_ms\tlatency_s\tprompt_tokens\ttokens\terror\n\t1 210,5\t2,5\t1200\t9\n",
+        "run,ttft_ms,latency_s,prompt_tokens,tokens\na,1210.5,2.5,1200,9\nAverage,1210.5,2.5,1200,9\n"
+      })
   void aSpreadsheetsFileGivesTheSameEvents(String saved) {
     Reading log = Reading.of(saved);
     assertEquals(List.of("1.2105"), log.field("ttft_seconds"));
@@ -42,14 +46,22 @@ class TablesTest {
 
   @Test
   void meanLengthsNameLikeRunsAlike() {
-    String run = "{\"model_id\": \"m\", \"num_prompts\": 10, \"completed\": 10, \"total_input_tokens\": %d, \"total_output_tokens\": %d}\n";
-    Reading log = Reading.of(run.formatted(1270, 1280) + run.formatted(1290, 1190) + run.formatted(40_900, 5120));
-    assertEquals(List.of("in~128 out~128", "in~128 out~128", "in~4096 out~512"), log.field("workload"));
+    String run =
+        "{\"model_id\": \"m\", \"num_prompts\": 10, \"completed\": 10, \"total_input_tokens\": %d, \"total_output_tokens\": %d}\n";
+    Reading log =
+        Reading.of(
+            run.formatted(1270, 1280) + run.formatted(1290, 1190) + run.formatted(40_900, 5120));
+    assertEquals(
+        List.of("in~128 out~128", "in~128 out~128", "in~4096 out~512"), log.field("workload"));
   }
 
   @Test
   void aRunWithNoTtftTakesItFromTheRequestsThatSucceeded() {
-    Reading log = Reading.of("{\"concurrency\": [{\"n\": 3, \"per\": [{\"ttft_s\": 3}, {\"ttft_s\": 1}, {\"ttft_s\": 9, \"error\": \"x\"}]}]}");
-    assertEquals(new Benchmark.Statistics(2.0, 1.0, 3.0, 3.0, 3.0), ((Benchmark) log.events.get(3).body()).ttftSeconds());
+    Reading log =
+        Reading.of(
+            "{\"concurrency\": [{\"n\": 3, \"per\": [{\"ttft_s\": 3}, {\"ttft_s\": 1}, {\"ttft_s\": 9, \"error\": \"x\"}]}]}");
+    assertEquals(
+        new Benchmark.Statistics(2.0, 1.0, 3.0, 3.0, 3.0),
+        ((Benchmark) log.events.get(3).body()).ttftSeconds());
   }
 }

@@ -1,6 +1,5 @@
 package tokentail.ingest.parse.results;
 
-
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
 import static tokentail.ingest.parse.results.Field.DECODE_TPS;
@@ -74,10 +73,13 @@ final class Aiperf {
               REQUEST_RATE,
               "input_config.loadgen.request_rate|input_config.perf_analyzer.stimulus.request_rate"
                   + "|input_config.request_rate")
-          .with(Workloads.at(
-              "input_config.input.public_dataset|input_config.input.file|input_config.input_file|input_config.input_dataset",
-              "input_config.input.prompt.input_tokens.mean|input_config.input.synthetic_tokens.mean" + "|input_config.synthetic_input_tokens_mean",
-              "input_config.input.prompt.output_tokens.mean|input_config.input.output_tokens.mean" + "|input_config.output_tokens_mean"))
+          .with(
+              Workloads.at(
+                  "input_config.input.public_dataset|input_config.input.file|input_config.input_file|input_config.input_dataset",
+                  "input_config.input.prompt.input_tokens.mean|input_config.input.synthetic_tokens.mean"
+                      + "|input_config.synthetic_input_tokens_mean",
+                  "input_config.input.prompt.output_tokens.mean|input_config.input.output_tokens.mean"
+                      + "|input_config.output_tokens_mean"))
           .map(REQUESTS, "request_count.avg")
           .map(DURATION, "benchmark_duration.avg")
           .map(PROMPT_TOKENS, "total_isl.avg")

@@ -1,8 +1,8 @@
 package tokentail.ingest.parse.results;
 
-import org.jspecify.annotations.Nullable;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads numbers as spreadsheets write them: {@code 1,210.5}, {@code 1.210,5}, {@code 1 210,5}. */
 final class CellNumbers {
@@ -10,9 +10,12 @@ final class CellNumbers {
   private static final Pattern SPREAD_OR_SPACE = Pattern.compile("(?:Â?±|\\+/-|\\uFFFD).*|[\\h'’]");
   private static final Pattern PLAIN = Pattern.compile("-?\\d+(?:\\.\\d+)?(?:[eE][-+]?\\d+)?");
   private static final Pattern AMBIGUOUS = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
-  private static final Pattern COMMA_GROUPS = Pattern.compile("[1-9]\\d{0,2}(?:,\\d{3})+(?:\\.\\d+)?");
-  private static final Pattern POINT_GROUPS = Pattern.compile("[1-9]\\d{0,2}(?:\\.\\d{3})+(?:,\\d+)?");
-  private static final Pattern COUNT = Pattern.compile(".*(?:tokens|_len|_ns)|n_.*|pp|tg|concurrency");
+  private static final Pattern COMMA_GROUPS =
+      Pattern.compile("[1-9]\\d{0,2}(?:,\\d{3})+(?:\\.\\d+)?");
+  private static final Pattern POINT_GROUPS =
+      Pattern.compile("[1-9]\\d{0,2}(?:\\.\\d{3})+(?:,\\d+)?");
+  private static final Pattern COUNT =
+      Pattern.compile(".*(?:tokens|_len|_ns)|n_.*|pp|tg|concurrency");
 
   private CellNumbers() {}
 
@@ -21,13 +24,17 @@ final class CellNumbers {
   }
 
   /** The number as JSON would have it, less any {@code ± 3.1}, or null if the cell is none. */
-  static @Nullable String plain(String cell, String column, char separator, Consumer<String> advice) {
+  static @Nullable String plain(
+      String cell, String column, char separator, Consumer<String> advice) {
     if (cell.length() > LONGEST) {
       return null;
     }
     String text = SPREAD_OR_SPACE.matcher(cell).replaceAll("");
     if (AMBIGUOUS.matcher(text).matches()) {
-      text = groupsThousands(text, column, separator, advice) ? text.replace(",", "").replace(".", "") : text;
+      text =
+          groupsThousands(text, column, separator, advice)
+              ? text.replace(",", "").replace(".", "")
+              : text;
     } else if (COMMA_GROUPS.matcher(text).matches()) {
       text = text.replace(",", "");
     } else if (POINT_GROUPS.matcher(text).matches()) {
@@ -38,15 +45,18 @@ final class CellNumbers {
   }
 
   /** Settles {@code 1,234} and {@code 1.234} by the column and the separator, or says its guess. */
-  private static boolean groupsThousands(String text, String column, char separator, Consumer<String> advice) {
+  private static boolean groupsThousands(
+      String text, String column, char separator, Consumer<String> advice) {
     boolean comma = text.contains(",");
     if (COUNT.matcher(column).matches()) {
       return comma || separator == ';' || !text.endsWith("000");
     }
     boolean thousands = comma && separator == ',';
     if (comma != (separator == ';')) {
-      advice.accept("%s has numbers like %s, which is read as %s: if that is wrong, save them with a decimal point and no thousands separator"
-          .formatted(column, comma ? "1,234" : "1.234", thousands ? "1234" : "a little over 1"));
+      advice.accept(
+          "%s has numbers like %s, which is read as %s: if that is wrong, save them with a decimal point and no thousands separator"
+              .formatted(
+                  column, comma ? "1,234" : "1.234", thousands ? "1234" : "a little over 1"));
     }
     return thousands;
   }

@@ -1,18 +1,15 @@
 package tokentail.ingest.parse.results;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.Locale;
-import java.io.IOException;
 import com.fasterxml.jackson.core.JsonToken;
-import java.util.ArrayList;
-import java.util.regex.Pattern;
-
-import static tokentail.ingest.parse.results.Field.TTFT;
-
 import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cells of one line of a table.
@@ -23,7 +20,8 @@ record Cells(List<String> texts, boolean open) {
   static final char MARKDOWN = '|';
   static final String SEPARATORS = ",;\t";
   static final int MOST = 1024;
-  private static final CsvFactory CSV = CsvFactory.builder().enable(CsvParser.Feature.TRIM_SPACES).build();
+  private static final CsvFactory CSV =
+      CsvFactory.builder().enable(CsvParser.Feature.TRIM_SPACES).build();
   private static final Pattern MARKS = Pattern.compile("[^a-z0-9]+");
 
   /** Splits a line, or gives null if it has text after a closing quote, or too many cells. */
@@ -35,7 +33,11 @@ record Cells(List<String> texts, boolean open) {
 
   /** A heading as a key: {@code TTFT (ms)} gives {@code ttft_ms}. */
   static String key(String heading) {
-    return MARKS.matcher(heading.toLowerCase(Locale.ROOT)).replaceAll(" ").strip().replace(' ', '_');
+    return MARKS
+        .matcher(heading.toLowerCase(Locale.ROOT))
+        .replaceAll(" ")
+        .strip()
+        .replace(' ', '_');
   }
 
   private static @Nullable List<String> split(String line, char separator) {

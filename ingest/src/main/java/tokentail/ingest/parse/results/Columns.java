@@ -1,38 +1,67 @@
 package tokentail.ingest.parse.results;
 
-import java.util.List;
-import java.util.Map;
-import tokentail.ingest.parse.json.Json;
-import java.util.Locale;
-import java.util.HashMap;
-import tokentail.ingest.parse.text.LineTime;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Consumer;
 import java.time.ZoneOffset;
-import tokentail.ingest.parse.text.Dates;
-import tokentail.ingest.parse.json.Schema;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Dates;
+import tokentail.ingest.parse.text.LineTime;
 
 /** What a table's columns mean, and how much of each cell is kept. */
 final class Columns {
   static final Schema SCHEMA = Schema.of(Formats.jsonPaths());
 
   /** The only columns whose text is kept. Any other holds a number, or is dropped. */
-  private static final Set<String> LABELS = Set.of("model", "model_id", "model_filename", "build_commit", "test", "test_time", "tag", "label", "run_name",
-      "workload", "dataset_name", "id", "request_id", "req_id", "finish", "finish_reason", "timestamp", "ts", "time", "date",
-      "type_k", "type_v", "split_mode", "sm", "flash_attn", "fa");
+  private static final Set<String> LABELS =
+      Set.of(
+          "model",
+          "model_id",
+          "model_filename",
+          "build_commit",
+          "test",
+          "test_time",
+          "tag",
+          "label",
+          "run_name",
+          "workload",
+          "dataset_name",
+          "id",
+          "request_id",
+          "req_id",
+          "finish",
+          "finish_reason",
+          "timestamp",
+          "ts",
+          "time",
+          "date",
+          "type_k",
+          "type_v",
+          "split_mode",
+          "sm",
+          "flash_attn",
+          "fa");
 
-  private static final Set<String> ERRORS = Set.of("error", "err", "error_message", "error_msg", "error_code");
+  private static final Set<String> ERRORS =
+      Set.of("error", "err", "error_message", "error_msg", "error_code");
   private static final Set<String> SUCCESSES = Set.of("ok", "success");
-  private static final Set<String> ABSENT = Set.of("", "-", "none", "null", "nan", "na", "n/a", "#n/a", "inf");
+  private static final Set<String> ABSENT =
+      Set.of("", "-", "none", "null", "nan", "na", "n/a", "#n/a", "inf");
   private static final Set<String> NO = Set.of("false", "no", "0", "0.0");
 
   /** Stands for a cell in a row that is made up to try a header. */
-  private static final Map<String, String> EXAMPLES = Map.of("test", "pp1", "time", "", "ts", "", "timestamp", "");
+  private static final Map<String, String> EXAMPLES =
+      Map.of("test", "pp1", "time", "", "ts", "", "timestamp", "");
 
-  private static final Formats TRIAL = new Formats(new LineTime(ZoneOffset.UTC, Dates.NONE).dates(), 1, advice -> {});
+  private static final Formats TRIAL =
+      new Formats(new LineTime(ZoneOffset.UTC, Dates.NONE).dates(), 1, advice -> {});
 
   private Columns() {}
 
@@ -63,7 +92,8 @@ final class Columns {
   }
 
   /** What is kept of a cell, or null. Of an error, that is only that there was one. */
-  static @Nullable String value(String column, String cell, char separator, Consumer<String> advice) {
+  static @Nullable String value(
+      String column, String cell, char separator, Consumer<String> advice) {
     if (column.isEmpty() || cell.isEmpty()) {
       return null;
     }
@@ -81,8 +111,10 @@ final class Columns {
       return String.valueOf(!NO.contains(word));
     }
     String number = CellNumbers.plain(cell, column, separator, advice);
-    if (number == null && Character.isDigit(cell.charAt(0))) {
-      advice.accept(column + " has cells that are not plain numbers, and are left out: put a unit in the heading, as in ttft_ms");
+    if (number == null) {
+      advice.accept(
+          column
+              + " has cells that are not plain numbers, and are left out: a unit belongs in the heading, as in ttft_ms");
     }
     return number;
   }

@@ -1,17 +1,18 @@
 package tokentail.ingest.parse.results;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Map;
-import tokentail.ingest.parse.json.Json;
-import java.util.Locale;
-import java.util.HashMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Set;
+import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.text.Line;
 
 /**
@@ -25,9 +26,14 @@ public final class CsvTable {
   private static final int MOST_LINES_IN_A_ROW = 10_000;
 
   /** Every header has one of these, which spares other lines the CSV parser. */
-  private static final List<String> SIGNS = List.of("tok", "ttft", "avg", "tps", "t/s", "len", "speed");
+  private static final List<String> SIGNS =
+      List.of("tok", "ttft", "avg", "tps", "t/s", "len", "speed");
 
-  private static final Set<String> FOOTERS = Set.of("total", "totals", "sum", "average", "avg", "mean", "median");
+  private static final Set<String> FOOTERS =
+      Set.of("total", "totals", "sum", "average", "avg", "mean", "median");
+
+  /** In these columns, such a word is the name of a run. */
+  private static final Set<String> NAMES = Set.of("tag", "label", "workload");
 
   private final Consumer<String> advice;
 
@@ -51,7 +57,10 @@ public final class CsvTable {
     saved.path("columns").forEach(name -> columns.add(name.asText()));
     String stored = saved.path("separator").asText();
     separator = stored.isEmpty() ? ',' : stored.charAt(0);
-    saved.path("row").properties().forEach(cell -> row.put(cell.getKey(), cell.getValue().asText()));
+    saved
+        .path("row")
+        .properties()
+        .forEach(cell -> row.put(cell.getKey(), cell.getValue().asText()));
     openColumn = Math.max(0, Math.min(Cells.MOST, saved.path("open_column").asInt()));
     openLines = columns.isEmpty() ? 0 : saved.path("open_lines").asInt();
   }
@@ -66,7 +75,8 @@ public final class CsvTable {
       return false;
     }
     // Of Markdown tables, only llama.cpp's are results. Others are someone's notes.
-    String separators = line.peek() == Cells.MARKDOWN && text.contains("t/s") ? "|" : Cells.SEPARATORS;
+    String separators =
+        line.peek() == Cells.MARKDOWN && text.contains("t/s") ? "|" : Cells.SEPARATORS;
     for (int i = 0; i < separators.length(); i++) {
       char tried = separators.charAt(i);
       Cells cells = text.indexOf(tried) < 0 ? null : Cells.of(text, tried);
@@ -104,11 +114,13 @@ public final class CsvTable {
     }
     int known = Math.max(0, Math.min(texts.size(), columns.size() - first));
     // Spreadsheets add empty cells, and trailing tabs are lost with a line's other blanks.
-    boolean whole = (count >= columns.size() || (separator == '\t' && !line.mayBeCut()))
-        && texts.subList(known, texts.size()).stream().allMatch(String::isEmpty);
+    boolean whole =
+        (count >= columns.size() || (separator == '\t' && !line.mayBeCut()))
+            && texts.subList(known, texts.size()).stream().allMatch(String::isEmpty);
     for (int i = 0; i < known && (whole || cells.open()); i++) {
       String column = columns.get(first + i);
-      String value = row.containsKey(column) ? null : Columns.value(column, texts.get(i), separator, advice);
+      String value =
+          row.containsKey(column) ? null : Columns.value(column, texts.get(i), separator, advice);
       if (value != null) {
         row.put(column, value);
       }
@@ -142,7 +154,8 @@ public final class CsvTable {
       ObjectNode saved = state.putObject("csv").put("separator", String.valueOf(separator));
       columns.forEach(saved.putArray("columns")::add);
       if (inCell()) {
-        ObjectNode cells = saved.put("open_column", openColumn).put("open_lines", openLines).putObject("row");
+        ObjectNode cells =
+            saved.put("open_column", openColumn).put("open_lines", openLines).putObject("row");
         row.forEach(cells::put);
       }
     }
@@ -158,8 +171,10 @@ public final class CsvTable {
       }
       return false;
     }
-    boolean footer = columns.get(0).isEmpty() && FOOTERS.contains(texts.get(0).toLowerCase(Locale.ROOT));
-    boolean title = texts.stream().skip(1).allMatch(String::isEmpty) && !CellNumbers.isNumber(texts.get(0));
+    boolean footer =
+        !NAMES.contains(columns.get(0)) && FOOTERS.contains(texts.get(0).toLowerCase(Locale.ROOT));
+    boolean title =
+        texts.stream().skip(1).allMatch(String::isEmpty) && !CellNumbers.isNumber(texts.get(0));
     return !footer && !title;
   }
 }

@@ -1,14 +1,16 @@
 package tokentail.ingest.parse.results;
 
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.json.Schema;
-import java.util.HashMap;
-import tokentail.ingest.parse.engine.Verdict;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.engine.Verdict;
+import tokentail.ingest.parse.json.Schema;
 
-/** The figures of one run, gathered from several lines. Only keys that its mapping reads are kept. */
+/**
+ * The figures of one run, gathered from several lines. Only keys that its mapping reads are kept.
+ */
 final class Figures {
   final Map<String, String> values = new HashMap<>();
   private final String stateKey;
@@ -25,7 +27,10 @@ final class Figures {
     JsonNode saved = state.path(stateKey);
     offset = saved.path("offset").asLong(-1);
     prefix = saved.path("prefix").asText();
-    saved.path("figures").properties().forEach(figure -> put(figure.getKey(), figure.getValue().asText()));
+    saved
+        .path("figures")
+        .properties()
+        .forEach(figure -> put(figure.getKey(), figure.getValue().asText()));
   }
 
   void begin(String linePrefix, long lineOffset) {
@@ -62,7 +67,12 @@ final class Figures {
 
   void save(ObjectNode state) {
     if (begun() || !values.isEmpty()) {
-      ObjectNode figures = state.putObject(stateKey).put("offset", offset).put("prefix", prefix).putObject("figures");
+      ObjectNode figures =
+          state
+              .putObject(stateKey)
+              .put("offset", offset)
+              .put("prefix", prefix)
+              .putObject("figures");
       values.forEach(figures::put);
     }
   }

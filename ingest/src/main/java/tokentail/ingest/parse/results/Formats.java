@@ -1,8 +1,7 @@
 package tokentail.ingest.parse.results;
 
-import java.util.Map;
-
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
@@ -14,7 +13,9 @@ public final class Formats {
   /** The first that fits is taken, so the loosest come last. */
   static final List<Mapping> MAPPINGS =
       List.of(
-          LlamaBench.TEST, LlamaBench.TABLE_ROW, LlamaBatchedBench.TEST,
+          LlamaBench.TEST,
+          LlamaBench.TABLE_ROW,
+          LlamaBatchedBench.TEST,
           ServingBench.VLLM,
           ServingBench.SGLANG,
           OfflineBench.VLLM_THROUGHPUT,
@@ -25,7 +26,9 @@ public final class Formats {
           Aiperf.SUMMARY,
           Aiperf.GENAI_PERF,
           Guidellm.REPORT,
-          Llmperf.SUMMARY, Evalscope.SUMMARY, InferencePerf.SUMMARY,
+          Llmperf.SUMMARY,
+          Evalscope.SUMMARY,
+          InferencePerf.SUMMARY,
           HomeMade.SWEEP,
           HomeMade.PP_TG,
           HomeMade.REQUEST);

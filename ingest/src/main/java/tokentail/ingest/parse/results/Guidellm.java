@@ -1,10 +1,5 @@
 package tokentail.ingest.parse.results;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
-
 import static tokentail.ingest.parse.results.Field.CACHED_TOKENS;
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
@@ -22,8 +17,11 @@ import static tokentail.ingest.parse.results.Field.TIME;
 import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TPOT;
 import static tokentail.ingest.parse.results.Field.TTFT;
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
 import static tokentail.ingest.parse.results.Mapping.MILLIS;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 
@@ -33,9 +31,11 @@ final class Guidellm {
   private static final JsonPath STRATEGY = JsonPath.of("config.strategy.type_|args.strategy.type_");
   private static final JsonPath SUCCESSES =
       JsonPath.of("metrics.request_totals.successful|request_totals.successful");
-  private static final JsonPath DATA = JsonPath.of("request_loader.data|config.requests.data|args.data.0");
+  private static final JsonPath DATA =
+      JsonPath.of("request_loader.data|config.requests.data|args.data.0");
   private static final Pattern INPUT_LENGTH = Pattern.compile("\\bprompt_tokens\\W{1,4}(\\d{1,9})");
-  private static final Pattern OUTPUT_LENGTH = Pattern.compile("\\boutput_tokens\\W{1,4}(\\d{1,9})");
+  private static final Pattern OUTPUT_LENGTH =
+      Pattern.compile("\\boutput_tokens\\W{1,4}(\\d{1,9})");
   private static final String FIRST_TOKEN = "metrics.time_to_first_token_ms.successful.";
 
   /** Not time_per_output_token_ms, which includes the wait for the first token. */
@@ -99,7 +99,8 @@ final class Guidellm {
               NEXT_TOKEN + "median",
               NEXT_TOKEN + "percentiles.*",
               MILLIS)
-          .then(Guidellm::counts, SUCCESSES, STRATEGY).then(Guidellm::workload, DATA)
+          .then(Guidellm::counts, SUCCESSES, STRATEGY)
+          .then(Guidellm::workload, DATA)
           .each("requests.successful", REQUEST)
           .each(
               "requests.errored",

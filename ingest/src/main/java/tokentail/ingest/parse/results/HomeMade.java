@@ -1,6 +1,5 @@
 package tokentail.ingest.parse.results;
 
-
 import static tokentail.ingest.parse.results.Field.CACHED_TOKENS;
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
@@ -131,8 +130,13 @@ final class HomeMade {
           .map(MODEL, "model")
           .map(TIME, TIMES)
           .map(WORKLOAD, "workload")
-.then((json, values) -> values.fillIn(WORKLOAD, Workloads.measured(null, values.get(PROMPT_TOKENS), values.get(COMPLETION_TOKENS))))
-.then(HomeMade::otherNumbers);
+          .then(
+              (json, values) ->
+                  values.fillIn(
+                      WORKLOAD,
+                      Workloads.measured(
+                          null, values.get(PROMPT_TOKENS), values.get(COMPLETION_TOKENS))))
+          .then(HomeMade::otherNumbers);
 
   private static final Mapping LEVEL =
       Mapping.benchmark("sweep")

@@ -1,22 +1,22 @@
 package tokentail.ingest.parse.results;
 
-import tokentail.ingest.parse.json.Json;
-import tokentail.ingest.parse.json.JsonPath;
-
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
+import static tokentail.ingest.parse.results.Field.CONCURRENCY;
 import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.TPOT;
+import static tokentail.ingest.parse.results.Field.FAILED;
 import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
+import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
+import static tokentail.ingest.parse.results.Field.REQUESTS;
 import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
 import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
+import static tokentail.ingest.parse.results.Field.TOOL;
+import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
+import static tokentail.ingest.parse.results.Field.TPOT;
+import static tokentail.ingest.parse.results.Field.TTFT;
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
+
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
 
 /** inference-perf's lifecycle metrics, of one stage or of the whole run. Times are in seconds. */
 final class InferencePerf {
@@ -28,7 +28,8 @@ final class InferencePerf {
 
   static final Mapping SUMMARY =
       Mapping.benchmark("inference_perf")
-          .identifiedBy(TOOL, CONCURRENCY, REQUESTS, DURATION, OUTPUT_TPS, REQUESTS_PER_SECOND, TTFT)
+          .identifiedBy(
+              TOOL, CONCURRENCY, REQUESTS, DURATION, OUTPUT_TPS, REQUESTS_PER_SECOND, TTFT)
           .when("load_summary", "successes.count", "failures.count")
           .map(CONCURRENCY, "load_summary.concurrency")
           .map(REQUEST_RATE, "load_summary.requested_rate")
@@ -37,8 +38,18 @@ final class InferencePerf {
           .map(OUTPUT_TPS, "successes.throughput.output_tokens_per_sec")
           .map(TOTAL_TPS, "successes.throughput.total_tokens_per_sec")
           .map(REQUESTS_PER_SECOND, "successes.throughput.requests_per_sec")
-          .statistics(TTFT, FIRST_TOKEN + "mean", FIRST_TOKEN + "median|" + FIRST_TOKEN + "p50", FIRST_TOKEN + "*", 1)
-          .statistics(TPOT, NEXT_TOKEN + "mean", NEXT_TOKEN + "median|" + NEXT_TOKEN + "p50", NEXT_TOKEN + "*", 1)
+          .statistics(
+              TTFT,
+              FIRST_TOKEN + "mean",
+              FIRST_TOKEN + "median|" + FIRST_TOKEN + "p50",
+              FIRST_TOKEN + "*",
+              1)
+          .statistics(
+              TPOT,
+              NEXT_TOKEN + "mean",
+              NEXT_TOKEN + "median|" + NEXT_TOKEN + "p50",
+              NEXT_TOKEN + "*",
+              1)
           .then(InferencePerf::counts, SUCCESSES, INPUT_LENGTH, OUTPUT_LENGTH);
 
   private InferencePerf() {}

@@ -1,19 +1,19 @@
 package tokentail.ingest.parse.results;
 
+import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
+import static tokentail.ingest.parse.results.Field.CONCURRENCY;
+import static tokentail.ingest.parse.results.Field.DECODE_TPS;
+import static tokentail.ingest.parse.results.Field.DURATION;
+import static tokentail.ingest.parse.results.Field.ENGINE;
+import static tokentail.ingest.parse.results.Field.PREFILL_TPS;
+import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
+import static tokentail.ingest.parse.results.Field.REQUESTS;
+import static tokentail.ingest.parse.results.Field.TOOL;
+import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
+
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
-
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.ENGINE;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.PREFILL_TPS;
-import static tokentail.ingest.parse.results.Field.DECODE_TPS;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
 
 /** llama-batched-bench. Where a path has two places, the second is its table's column. */
 final class LlamaBatchedBench {
@@ -22,7 +22,14 @@ final class LlamaBatchedBench {
 
   static final Mapping TEST =
       Mapping.benchmark("llama_batched_bench")
-          .identifiedBy(TOOL, CONCURRENCY, PROMPT_TOKENS, COMPLETION_TOKENS, DURATION, PREFILL_TPS, DECODE_TPS)
+          .identifiedBy(
+              TOOL,
+              CONCURRENCY,
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              DURATION,
+              PREFILL_TPS,
+              DECODE_TPS)
           .when("pp", "tg", "pl|b", "speed_pp|s_pp_t_s", "speed_tg|s_tg_t_s")
           .constant(ENGINE, "llamacpp")
           .map(CONCURRENCY, "pl|b")

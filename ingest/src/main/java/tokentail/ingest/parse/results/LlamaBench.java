@@ -1,15 +1,5 @@
 package tokentail.ingest.parse.results;
 
-import java.util.List;
-import java.util.Locale;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.Objects;
-import java.util.regex.Matcher;
-
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
-
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.DECODE_TPS;
 import static tokentail.ingest.parse.results.Field.DURATION;
@@ -21,7 +11,15 @@ import static tokentail.ingest.parse.results.Field.TAG;
 import static tokentail.ingest.parse.results.Field.TIME;
 import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
 
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 
@@ -31,7 +29,8 @@ final class LlamaBench {
   private static final JsonPath DEPTH = JsonPath.of("n_depth");
   private static final JsonPath TABLE_TEST = JsonPath.of("test");
   private static final JsonPath TABLE_RATE = JsonPath.of("t_s");
-  private static final Pattern TEST_NAME = Pattern.compile("(?:pp(\\d{1,9}))?\\+?(?:tg(\\d{1,9}))?(?:@d(\\d{1,9}))?");
+  private static final Pattern TEST_NAME =
+      Pattern.compile("(?:pp(\\d{1,9}))?\\+?(?:tg(\\d{1,9}))?(?:@d(\\d{1,9}))?");
 
   /** A setting that one run can vary from row to row. Its usual values go unsaid. */
   private record Setting(String name, JsonPath path, Set<String> usual) {
@@ -42,22 +41,28 @@ final class LlamaBench {
     @Nullable String describe(Json json) {
       Json cell = json.get(path);
       String value = cell.isTrue() ? "1" : cell.isFalse() ? "0" : cell.text();
-      return value == null || usual.contains(value) || !value.matches("[\\w-]{1,16}") ? null : name + "=" + value;
+      return value == null || usual.contains(value) || !value.matches("[\\w-]{1,16}")
+          ? null
+          : name + "=" + value;
     }
   }
 
-  private static final List<Setting> SETTINGS = List.of(
-      new Setting("threads", "n_threads|threads"),
-      new Setting("ngl", "n_gpu_layers|ngl", "99", "999", "-1"),
-      new Setting("ncmoe", "n_cpu_moe", "0"),
-      new Setting("b", "n_batch", "2048"),
-      new Setting("ub", "n_ubatch", "512"),
-      new Setting("ctk", "type_k", "f16"),
-      new Setting("ctv", "type_v", "f16"),
-      new Setting("sm", "split_mode|sm", "layer"),
-      new Setting("fa", "flash_attn|fa", "0", "-1"));
+  private static final List<Setting> SETTINGS =
+      List.of(
+          new Setting("threads", "n_threads|threads"),
+          new Setting("ngl", "n_gpu_layers|ngl", "99", "999", "-1"),
+          new Setting("ncmoe", "n_cpu_moe", "0"),
+          new Setting("b", "n_batch", "2048"),
+          new Setting("ub", "n_ubatch", "512"),
+          new Setting("ctk", "type_k", "f16"),
+          new Setting("ctv", "type_v", "f16"),
+          new Setting("sm", "split_mode|sm", "layer"),
+          new Setting("fa", "flash_attn|fa", "0", "-1"));
 
-  private static final Mapping WORKLOADS = Mapping.group().then(LlamaBench::workload, SETTINGS.stream().map(Setting::path).toArray(JsonPath[]::new));
+  private static final Mapping WORKLOADS =
+      Mapping.group()
+          .then(
+              LlamaBench::workload, SETTINGS.stream().map(Setting::path).toArray(JsonPath[]::new));
 
   /** A row of the table that it prints by default: {@code | llama 8B | pp512 | 912.4 ± 3.1 |}. */
   static final Mapping TABLE_ROW =
@@ -91,8 +96,13 @@ final class LlamaBench {
           .map(PROMPT_TOKENS, "n_prompt")
           .map(COMPLETION_TOKENS, "n_gen")
           .map(DURATION, "avg_ns", Mapping.NANOS)
-.then((json, values) -> nameTest(values, (long) json.get(DEPTH).number(), json.get(RATE).number()), RATE, DEPTH)
- .with(WORKLOADS).eventIf(LlamaBench::hasRate);
+          .then(
+              (json, values) ->
+                  nameTest(values, (long) json.get(DEPTH).number(), json.get(RATE).number()),
+              RATE,
+              DEPTH)
+          .with(WORKLOADS)
+          .eventIf(LlamaBench::hasRate);
 
   private LlamaBench() {}
 
@@ -106,9 +116,7 @@ final class LlamaBench {
             : prompt == 0 ? "tg" + generated : "pp" + prompt + "+tg" + generated;
     values.put(TAG, depth > 0 ? name + " @ d" + depth : name);
     if (values.has(PROMPT_TOKENS) && values.has(COMPLETION_TOKENS)) {
-      values.set(
-          generated == 0 ? PREFILL_TPS : prompt == 0 ? DECODE_TPS : TOTAL_TPS,
-rate);
+      values.set(generated == 0 ? PREFILL_TPS : prompt == 0 ? DECODE_TPS : TOTAL_TPS, rate);
     }
   }
 
@@ -127,7 +135,8 @@ rate);
   }
 
   private static void workload(Json json, Values values) {
-    String workload = Workloads.configured(null, values.get(PROMPT_TOKENS), values.get(COMPLETION_TOKENS));
+    String workload =
+        Workloads.configured(null, values.get(PROMPT_TOKENS), values.get(COMPLETION_TOKENS));
     for (Setting setting : SETTINGS) {
       workload = Workloads.join(workload, setting.describe(json));
     }

@@ -1,7 +1,5 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.TPOT;
-
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
 import static tokentail.ingest.parse.results.Field.FAILED;
 import static tokentail.ingest.parse.results.Field.MODEL;

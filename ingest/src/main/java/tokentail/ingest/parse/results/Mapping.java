@@ -142,7 +142,10 @@ final class Mapping {
     return this;
   }
 
-  /** Reads each element of an array, or a single object. It inherits model, tag, workload and concurrency. */
+  /**
+   * Reads each element of an array, or a single object. It inherits model, tag, workload and
+   * concurrency.
+   */
   Mapping each(String places, Mapping mapping) {
     JsonPath path = JsonPath.of(places).limitedTo(mapping.paths);
     paths.add(path);

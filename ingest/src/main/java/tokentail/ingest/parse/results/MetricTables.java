@@ -1,32 +1,31 @@
 package tokentail.ingest.parse.results;
 
+import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
+import static tokentail.ingest.parse.results.Field.CONCURRENCY;
+import static tokentail.ingest.parse.results.Field.DURATION;
+import static tokentail.ingest.parse.results.Field.FAILED;
+import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
+import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
+import static tokentail.ingest.parse.results.Field.REQUESTS;
+import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
+import static tokentail.ingest.parse.results.Field.TOOL;
+import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
+import static tokentail.ingest.parse.results.Field.TPOT;
+import static tokentail.ingest.parse.results.Field.TTFT;
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import tokentail.ingest.parse.json.Json;
-import java.util.Locale;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.function.Consumer;
-import tokentail.ingest.parse.json.Schema;
-import java.util.ArrayList;
 import java.util.Set;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import tokentail.ingest.parse.text.Line;
-import tokentail.ingest.parse.json.JsonPath;
+import java.util.function.Consumer;
 import tokentail.ingest.parse.engine.Verdict;
-
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.TPOT;
-import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.text.Line;
 
 /**
  * The CSV of genai-perf and aiperf: a table of distributions, and then one of single values.
@@ -44,12 +43,18 @@ import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
 final class MetricTables {
   private static final String RATE = "request_throughput_value";
   private static final JsonPath SUCCESSES = JsonPath.of("request_count_value");
-  private static final JsonPath INPUT_LENGTH = JsonPath.of("input_sequence_length_avg|num_input_token_avg");
-  private static final JsonPath OUTPUT_LENGTH = JsonPath.of("output_sequence_length_avg|num_output_token_avg");
-  private static final Set<String> STATISTICS = Set.of("avg", "p50", "p90", "p95", "p99", "value");
+  private static final JsonPath INPUT_LENGTH =
+      JsonPath.of("input_sequence_length_avg|num_input_token_avg");
+  private static final JsonPath OUTPUT_LENGTH =
+      JsonPath.of("output_sequence_length_avg|num_output_token_avg");
+  private static final Set<String> HEADINGS =
+      Set.of("metric", "avg", "p50", "p90", "p95", "p99", "value");
+
+  private static final Set<String> LATENCIES = Set.of("time_to_first_token", "inter_token_latency");
 
   /** How many places the point moves left for seconds. */
-  private static final Map<String, Integer> UNITS = Map.of("ms", 3, "us", 6, "ns", 9);
+  private static final Map<String, Integer> UNITS =
+      Map.of("s", 0, "sec", 0, "ms", 3, "us", 6, "ns", 9);
 
   private static final Mapping GENAI_PERF = mapping("genai_perf");
   private static final Mapping AIPERF = mapping("aiperf");
@@ -75,16 +80,18 @@ final class MetricTables {
   }
 
   Verdict read(String prefix, Line line, long offset) {
-    int first = line.peek(line.peek() == '"' ? 1 : 0) | 0x20;
-    if (!figures.begun() && first != 'm') {
+    boolean mayBeHeader = line.contains("etric") || line.contains("ETRIC");
+    if (!figures.begun() && !mayBeHeader) {
       return Verdict.FOREIGN;
     }
     String text = line.excerpt();
-    if (first == 'm' && readHeader(prefix, text, offset)) {
+    if (mayBeHeader && readHeader(prefix, text, offset)) {
       return Verdict.PART;
     }
     Cells row = figures.begun() ? Cells.of(text, separator) : null;
-    return row == null || row.open() || row.texts().size() < 2 ? Verdict.FOREIGN : readRow(row.texts());
+    return row == null || row.open() || row.texts().size() < 2
+        ? Verdict.FOREIGN
+        : readRow(row.texts());
   }
 
   /** Gives the run, if its second table has come. */
@@ -105,17 +112,23 @@ final class MetricTables {
   void save(ObjectNode state) {
     figures.save(state);
     if (figures.begun()) {
-      ObjectNode saved = state.putObject("metrics_header").put("separator", String.valueOf(separator)).put("aiperf", aiperf);
+      ObjectNode saved =
+          state
+              .putObject("metrics_header")
+              .put("separator", String.valueOf(separator))
+              .put("aiperf", aiperf);
       columns.forEach(saved.putArray("columns")::add);
     }
   }
 
   private boolean readHeader(String prefix, String text, long offset) {
-    for (int i = 0; i < Cells.SEPARATORS.length() && text.toLowerCase(Locale.ROOT).contains("metric"); i++) {
+    for (int i = 0; i < Cells.SEPARATORS.length(); i++) {
       Cells cells = Cells.of(text, Cells.SEPARATORS.charAt(i));
-      List<String> names = cells == null ? List.of() : cells.texts().stream().map(Cells::key).toList();
-      boolean starts = names.contains("avg");
-      if (names.indexOf("metric") == 0 && (starts || (figures.begun() && names.contains("value")))) {
+      List<String> names =
+          cells == null ? List.of() : cells.texts().stream().map(Cells::key).toList();
+      // aiperf's table of GPU readings names an endpoint, and starts no run.
+      boolean starts = names.contains("avg") && !names.contains("endpoint");
+      if (names.contains("metric") && (starts || (figures.begun() && names.contains("value")))) {
         if (starts) {
           finish();
           figures.begin(prefix, offset);
@@ -123,7 +136,7 @@ final class MetricTables {
         }
         separator = Cells.SEPARATORS.charAt(i);
         columns.clear();
-        names.forEach(name -> columns.add(STATISTICS.contains(name) ? name : ""));
+        names.forEach(name -> columns.add(HEADINGS.contains(name) ? name : ""));
         return true;
       }
     }
@@ -131,13 +144,23 @@ final class MetricTables {
   }
 
   private Verdict readRow(List<String> cells) {
-    String[] nameAndUnit = cells.get(0).split("\\(", 2);
+    int named = columns.indexOf("metric");
+    if (named < 0 || named >= cells.size()) {
+      return Verdict.FOREIGN;
+    }
+    String[] nameAndUnit = cells.get(named).split("\\(", 2);
     String metric = Cells.key(nameAndUnit[0]);
-    int places = nameAndUnit.length < 2 ? 0 : UNITS.getOrDefault(Cells.key(nameAndUnit[1]), 0);
+    Integer unit = nameAndUnit.length < 2 ? null : UNITS.get(Cells.key(nameAndUnit[1]));
+    if (unit == null && LATENCIES.contains(metric)) {
+      advice.accept(metric + " is left out, as its name ends in no unit such as (ms)");
+      return Verdict.FOREIGN;
+    }
+    int places = unit == null ? 0 : unit;
     Verdict verdict = Verdict.FOREIGN;
-    for (int i = 1; i < Math.min(cells.size(), columns.size()); i++) {
+    for (int i = 0; i < Math.min(cells.size(), columns.size()); i++) {
       String key = metric + "_" + columns.get(i);
-      String number = figures.takes(key) ? CellNumbers.plain(cells.get(i), metric, separator, advice) : null;
+      String number =
+          figures.takes(key) ? CellNumbers.plain(cells.get(i), metric, separator, advice) : null;
       if (number != null) {
         figures.put(key, String.valueOf(Line.of(number).number(places)));
         verdict = Verdict.RECORD; // So that a last line with no newline is read.
@@ -157,13 +180,19 @@ final class MetricTables {
         .map(COMPLETION_TOKENS, "total_output_sequence_length_value")
         .map(OUTPUT_TPS, "output_token_throughput_value")
         .map(TOTAL_TPS, "total_token_throughput_value")
-        .statistics(TTFT, "time_to_first_token_avg", "time_to_first_token_p50", "time_to_first_token_*", 1)
-        .statistics(TPOT, "inter_token_latency_avg", "inter_token_latency_p50", "inter_token_latency_*", 1)
+        .statistics(
+            TTFT, "time_to_first_token_avg", "time_to_first_token_p50", "time_to_first_token_*", 1)
+        .statistics(
+            TPOT, "inter_token_latency_avg", "inter_token_latency_p50", "inter_token_latency_*", 1)
         .then(MetricTables::counts, SUCCESSES, INPUT_LENGTH, OUTPUT_LENGTH);
   }
 
   private static void counts(Json json, Values values) {
-    values.set(REQUESTS, json.get(SUCCESSES).number() + (values.has(FAILED) ? values.get(FAILED) : 0));
-    values.fillIn(WORKLOAD, Workloads.measured(null, json.get(INPUT_LENGTH).number(), json.get(OUTPUT_LENGTH).number()));
+    values.set(
+        REQUESTS, json.get(SUCCESSES).number() + (values.has(FAILED) ? values.get(FAILED) : 0));
+    values.fillIn(
+        WORKLOAD,
+        Workloads.measured(
+            null, json.get(INPUT_LENGTH).number(), json.get(OUTPUT_LENGTH).number()));
   }
 }

@@ -1,7 +1,5 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
-
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
 import static tokentail.ingest.parse.results.Field.DECODE_TPS;
@@ -16,6 +14,7 @@ import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
 import static tokentail.ingest.parse.results.Field.TPOT;
 import static tokentail.ingest.parse.results.Field.TTFT;
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
 
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
@@ -100,7 +99,8 @@ final class OfflineBench {
     double outputLength = json.get(OUTPUT_LENGTH).number();
     values.set(PROMPT_TOKENS, values.get(REQUESTS) * json.get(INPUT_LENGTH).number());
     values.set(COMPLETION_TOKENS, values.get(REQUESTS) * outputLength);
-    values.fillIn(WORKLOAD, Workloads.configured(null, json.get(INPUT_LENGTH).number(), outputLength));
+    values.fillIn(
+        WORKLOAD, Workloads.configured(null, json.get(INPUT_LENGTH).number(), outputLength));
     // The first token comes from the prefill, so with no second there is no decode phase.
     values.set(DECODE_TPS, outputLength == 1 ? Double.NaN : json.get(DECODE_RATE).number());
   }

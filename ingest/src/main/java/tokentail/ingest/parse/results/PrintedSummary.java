@@ -1,31 +1,31 @@
 package tokentail.ingest.parse.results;
 
-import java.util.List;
-import java.util.regex.Pattern;
-import com.fasterxml.jackson.databind.JsonNode;
-import tokentail.ingest.parse.json.Schema;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import tokentail.ingest.parse.text.Line;
-import tokentail.ingest.parse.json.JsonPath;
-import tokentail.ingest.parse.text.Copied;
-import java.util.stream.Stream;
-import java.util.regex.Matcher;
-import tokentail.ingest.parse.engine.Verdict;
-
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.MODEL;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
+import static tokentail.ingest.parse.results.Field.CONCURRENCY;
 import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.TPOT;
+import static tokentail.ingest.parse.results.Field.FAILED;
+import static tokentail.ingest.parse.results.Field.MODEL;
 import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
+import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
+import static tokentail.ingest.parse.results.Field.REQUESTS;
 import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
 import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
+import static tokentail.ingest.parse.results.Field.TOOL;
+import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
+import static tokentail.ingest.parse.results.Field.TPOT;
+import static tokentail.ingest.parse.results.Field.TTFT;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tokentail.ingest.parse.engine.Verdict;
+import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Line;
 
 /**
  * The summary that vLLM's and SGLang's serving benchmarks print.
@@ -39,12 +39,15 @@ import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
 final class PrintedSummary {
   private static final JsonPath SUCCESSES = JsonPath.of("successful_requests");
   private static final String ONLY_SGLANG = "total_generated_tokens_retokenized";
-  private static final List<String> DATA_ARGUMENTS = List.of("dataset_name", "random_input_len", "random_output_len", "sharegpt_output_len");
-  private static final Pattern ARGUMENT = Pattern.compile("[( ](model|" + String.join("|", DATA_ARGUMENTS) + ")=(?:'([^']*)'|(\\d+))");
+  private static final List<String> DATA_ARGUMENTS =
+      List.of("dataset_name", "random_input_len", "random_output_len", "sharegpt_output_len");
+  private static final Pattern ARGUMENT =
+      Pattern.compile("[( ](model|" + String.join("|", DATA_ARGUMENTS) + ")=(?:'([^']*)'|(\\d+))");
 
   private static final Mapping VLLM = mapping("vllm_bench_serve");
   private static final Mapping SGLANG = mapping("sglang_bench_serving");
-  private static final Schema KEYS = Schema.of(Stream.concat(VLLM.paths().stream(), Stream.of(JsonPath.of(ONLY_SGLANG))).toList());
+  private static final Schema KEYS =
+      Schema.of(Stream.concat(VLLM.paths().stream(), Stream.of(JsonPath.of(ONLY_SGLANG))).toList());
 
   private final Figures figures;
   private final Formats formats;
@@ -74,7 +77,11 @@ final class PrintedSummary {
       return Verdict.FOREIGN; // Any program may print this.
     }
     // Older releases of vLLM print these two only before the run.
-    return figures.begun() || line.startsWith("Traffic request rate:") || line.startsWith("Maximum request concurrency:") ? readFigure(line) : Verdict.FOREIGN;
+    return figures.begun()
+            || line.startsWith("Traffic request rate:")
+            || line.startsWith("Maximum request concurrency:")
+        ? readFigure(line)
+        : Verdict.FOREIGN;
   }
 
   /** Gives the summary, even if its last line was not kept. */
@@ -110,7 +117,10 @@ final class PrintedSummary {
     if (!figures.takes(key) || key.equals("model") || DATA_ARGUMENTS.contains(key)) {
       return Verdict.FOREIGN;
     }
-    figures.put(key, CellNumbers.plain(line.part(colon + 1, line.end()).excerpt().strip(), key, ',', advice -> {}));
+    figures.put(
+        key,
+        CellNumbers.plain(
+            line.part(colon + 1, line.end()).excerpt().strip(), key, ',', advice -> {}));
     return Verdict.PART;
   }
 
@@ -119,10 +129,17 @@ final class PrintedSummary {
         .identifiedBy(TOOL, CONCURRENCY, REQUESTS, DURATION, OUTPUT_TPS, REQUESTS_PER_SECOND, TTFT)
         .when("successful_requests", "request_throughput_req_s|output_token_throughput_tok_s")
         .map(MODEL, "model")
-        .map(CONCURRENCY, "maximum_request_concurrency|max_request_concurrency|max_reqeuest_concurrency")
+        .map(
+            CONCURRENCY,
+            "maximum_request_concurrency|max_request_concurrency|max_reqeuest_concurrency")
         .map(REQUEST_RATE, "request_rate_configured_rps|traffic_request_rate")
         .map(FAILED, "failed_requests")
-        .then((json, values) -> values.set(REQUESTS, json.get(SUCCESSES).number() + (values.has(FAILED) ? values.get(FAILED) : 0)), SUCCESSES)
+        .then(
+            (json, values) ->
+                values.set(
+                    REQUESTS,
+                    json.get(SUCCESSES).number() + (values.has(FAILED) ? values.get(FAILED) : 0)),
+            SUCCESSES)
         .map(DURATION, "benchmark_duration_s")
         .map(PROMPT_TOKENS, "total_input_tokens")
         .map(COMPLETION_TOKENS, "total_generated_tokens")

@@ -1,16 +1,12 @@
 package tokentail.ingest.parse.results;
 
-import tokentail.events.Benchmark;
-import tokentail.events.Request;
 import java.util.Arrays;
-
-import static tokentail.ingest.parse.results.Field.TTFT;
-
-import java.util.stream.DoubleStream;
-
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Benchmark;
+import tokentail.events.Request;
 import tokentail.ingest.parse.json.Json;
 
 /** The events of one object, made one at a time: those of its parts, and then its own. */
@@ -32,7 +28,7 @@ public final class Results {
     this.values = values;
     this.parts = parts;
     this.ownEvent = ownEvent;
- ttfts = values.has(Field.TOOL) && !values.has(Field.TTFT) ? DoubleStream.builder() : null;
+    ttfts = values.has(Field.TOOL) && !values.has(Field.TTFT) ? DoubleStream.builder() : null;
   }
 
   /** The next event, or null after the last. */
@@ -40,9 +36,11 @@ public final class Results {
     while (true) {
       Result result = item == null ? null : item.next();
       if (result != null) {
- if (ttfts != null && result.body() instanceof Request request && request.ttftSeconds() != null) {
- ttfts.add(request.ttftSeconds());
-}
+        if (ttfts != null
+            && result.body() instanceof Request request
+            && request.ttftSeconds() != null) {
+          ttfts.add(request.ttftSeconds());
+        }
         return result;
       }
       if (part != null && items.hasNext()) {
@@ -51,9 +49,9 @@ public final class Results {
         part = parts.next();
         items = part.items().apply(json);
       } else {
-if (ownEvent && ttfts != null) {
- values.fillIn(Field.TTFT, statistics(ttfts.build().sorted().toArray()));
-}
+        if (ownEvent && ttfts != null) {
+          values.fillIn(Field.TTFT, statistics(ttfts.build().sorted().toArray()));
+        }
         result = ownEvent ? values.result() : null;
         ownEvent = false;
         return result;
@@ -62,8 +60,14 @@ if (ownEvent && ttfts != null) {
   }
 
   private static Benchmark.@Nullable Statistics statistics(double[] sorted) {
-    return sorted.length == 0 ? null : Mapping.statisticsOf(Arrays.stream(sorted).sum() / sorted.length,
-        nearestRank(sorted, 50), nearestRank(sorted, 90), nearestRank(sorted, 95), nearestRank(sorted, 99));
+    return sorted.length == 0
+        ? null
+        : Mapping.statisticsOf(
+            Arrays.stream(sorted).sum() / sorted.length,
+            nearestRank(sorted, 50),
+            nearestRank(sorted, 90),
+            nearestRank(sorted, 95),
+            nearestRank(sorted, 99));
   }
 
   private static double nearestRank(double[] sorted, long percent) {

@@ -1,7 +1,5 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
-
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
 import static tokentail.ingest.parse.results.Field.DECODE_TPS;
@@ -19,6 +17,7 @@ import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
 import static tokentail.ingest.parse.results.Field.TPOT;
 import static tokentail.ingest.parse.results.Field.TTFT;
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
 import static tokentail.ingest.parse.results.Mapping.MILLIS;
 
 import java.util.List;
@@ -76,7 +75,9 @@ final class ServingBench {
           .eachRow(DETAILS, REQUEST);
 
   /** vLLM writes these keys only if they are passed as metadata. It follows the counts' steps. */
-  static final Mapping WORKLOADS = Mapping.group().then(ServingBench::workload, DATA_SET, INPUT_LENGTH, OUTPUT_LENGTH, CHAT_OUTPUT_LENGTH);
+  static final Mapping WORKLOADS =
+      Mapping.group()
+          .then(ServingBench::workload, DATA_SET, INPUT_LENGTH, OUTPUT_LENGTH, CHAT_OUTPUT_LENGTH);
 
   static final Mapping VLLM =
       Mapping.benchmark("vllm_bench_serve")
@@ -111,7 +112,8 @@ final class ServingBench {
               (json, values) ->
                   values.set(REQUESTS, json.get(COMPLETED).number() + values.get(FAILED)),
               COMPLETED)
-          .then(ServingBench::date, DATE).with(WORKLOADS);
+          .then(ServingBench::date, DATE)
+          .with(WORKLOADS);
 
   static final Mapping SGLANG =
       Mapping.benchmark("sglang_bench_serving")
@@ -136,7 +138,8 @@ final class ServingBench {
           .map(MODEL, "server_info.served_model_name|server_info.model_path")
           .map(TAG, "tag")
           .map(REQUESTS, "completed")
-          .then(ServingBench::countErrors, ERRORS, COMPLETED).with(WORKLOADS);
+          .then(ServingBench::countErrors, ERRORS, COMPLETED)
+          .with(WORKLOADS);
 
   private ServingBench() {}
 
@@ -145,10 +148,14 @@ final class ServingBench {
     String dataSet = json.get(DATA_SET).text();
     boolean synthetic = dataSet == null || dataSet.startsWith("random") || dataSet.equals("image");
     if (!synthetic) {
-      double output = "sharegpt".equals(dataSet) ? json.get(CHAT_OUTPUT_LENGTH).number() : Double.NaN;
+      double output =
+          "sharegpt".equals(dataSet) ? json.get(CHAT_OUTPUT_LENGTH).number() : Double.NaN;
       values.fillIn(WORKLOAD, Workloads.configured(dataSet, Double.NaN, output));
     } else if (json.get(INPUT_LENGTH).number() > 0) {
-      values.fillIn(WORKLOAD, Workloads.configured(dataSet, json.get(INPUT_LENGTH).number(), json.get(OUTPUT_LENGTH).number()));
+      values.fillIn(
+          WORKLOAD,
+          Workloads.configured(
+              dataSet, json.get(INPUT_LENGTH).number(), json.get(OUTPUT_LENGTH).number()));
     } else {
       values.fillIn(WORKLOAD, Workloads.ofTotals(dataSet, values));
     }

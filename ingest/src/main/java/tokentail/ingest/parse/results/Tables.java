@@ -1,12 +1,12 @@
 package tokentail.ingest.parse.results;
 
-import tokentail.ingest.parse.text.Line;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.function.Consumer;
-import tokentail.ingest.parse.json.Json;
-import tokentail.ingest.parse.engine.Verdict;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.engine.Verdict;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.text.Line;
 
 /** Results that are lines of text: tables and printed summaries. */
 public final class Tables {
@@ -101,7 +101,9 @@ public final class Tables {
   }
 
   private boolean startsLikeLlamaBench(Line line) {
-    return line.peek() == Cells.MARKDOWN || line.startsWith("build_commit,") || (line.peek() == '"' && rows.hasHeader());
+    return line.peek() == Cells.MARKDOWN
+        || line.startsWith("build_commit,")
+        || (line.peek() == '"' && rows.hasHeader());
   }
 
   private Verdict readRow(String prefix, Line line, long offset) {

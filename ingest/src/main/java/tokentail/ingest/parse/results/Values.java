@@ -1,6 +1,5 @@
 package tokentail.ingest.parse.results;
 
-
 import static tokentail.ingest.parse.results.Field.CACHED_TOKENS;
 import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.CONCURRENCY;
@@ -186,7 +185,8 @@ final class Values {
         measured(REQUEST_RATE),
         statistics(TTFT),
         statistics(TPOT),
-        extra, text(WORKLOAD));
+        extra,
+        text(WORKLOAD));
   }
 
   private void identifyBy(Field field) {

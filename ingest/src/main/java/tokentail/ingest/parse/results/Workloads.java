@@ -1,17 +1,17 @@
 package tokentail.ingest.parse.results;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import tokentail.ingest.parse.json.JsonPath;
-import tokentail.ingest.parse.text.Copied;
-import java.util.stream.Collectors;
-import java.util.Arrays;
-
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
+import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
 import static tokentail.ingest.parse.results.Field.FAILED;
 import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
+import static tokentail.ingest.parse.results.Field.REQUESTS;
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
+
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.text.Copied;
 
 /** Names a run's data set and lengths, in words that are the same for like runs. */
 final class Workloads {
@@ -33,7 +33,8 @@ final class Workloads {
   /** As {@link #measured}, from a run's totals over the requests that succeeded. */
   static @Nullable String ofTotals(@Nullable String dataSet, Values run) {
     double completed = run.get(REQUESTS) - (run.has(FAILED) ? run.get(FAILED) : 0);
-    return measured(dataSet, run.get(PROMPT_TOKENS) / completed, run.get(COMPLETION_TOKENS) / completed);
+    return measured(
+        dataSet, run.get(PROMPT_TOKENS) / completed, run.get(COMPLETION_TOKENS) / completed);
   }
 
   /** Steps that fill the workload from the places at which a tool writes its settings. */
@@ -41,12 +42,23 @@ final class Workloads {
     JsonPath dataSet = JsonPath.of(dataSets);
     JsonPath input = JsonPath.of(inputs);
     JsonPath output = JsonPath.of(outputs);
-    return Mapping.group().then((json, values) -> values.fillIn(WORKLOAD,
-        configured(json.get(dataSet).text(), json.get(input).number(), json.get(output).number())), dataSet, input, output);
+    return Mapping.group()
+        .then(
+            (json, values) ->
+                values.fillIn(
+                    WORKLOAD,
+                    configured(
+                        json.get(dataSet).text(),
+                        json.get(input).number(),
+                        json.get(output).number())),
+            dataSet,
+            input,
+            output);
   }
 
   static @Nullable String join(@Nullable String... parts) {
-    return Copied.text(Arrays.stream(parts).filter(Objects::nonNull).collect(Collectors.joining(" ")));
+    return Copied.text(
+        Arrays.stream(parts).filter(Objects::nonNull).collect(Collectors.joining(" ")));
   }
 
   /** A name or a path's last part. Anything with a space in it may be a prompt. */
@@ -54,7 +66,8 @@ final class Workloads {
     if (dataSet == null) {
       return null;
     }
-    String name = dataSet.substring(Math.max(dataSet.lastIndexOf('/'), dataSet.lastIndexOf('\\')) + 1);
+    String name =
+        dataSet.substring(Math.max(dataSet.lastIndexOf('/'), dataSet.lastIndexOf('\\')) + 1);
     return name.matches("[\\w.+-]{1,80}") ? name : null;
   }
 

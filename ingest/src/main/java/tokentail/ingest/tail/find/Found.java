@@ -29,7 +29,10 @@ public record Found(Path live, Path via, Search search, PathGlob pattern, @Nulla
   public ParserSettings parserSettings(String host, String server) {
     Path base = pattern.base();
     boolean folder = pattern.isGlob() || (via.startsWith(base) && !via.equals(base));
-    return search.template().parserSettings(host, server, captures(), folder ? base : requireNonNullElse(base.getParent(), base));
+    return search
+        .template()
+        .parserSettings(
+            host, server, captures(), folder ? base : requireNonNullElse(base.getParent(), base));
   }
 
   /** The settings of a log inside this file, which is an archive. */

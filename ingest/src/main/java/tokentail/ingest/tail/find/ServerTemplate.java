@@ -1,9 +1,8 @@
 package tokentail.ingest.tail.find;
 
-import java.nio.file.Path;
-
 import static java.util.Objects.requireNonNull;
 
+import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,12 +26,20 @@ public record ServerTemplate(
   }
 
   /** The place is the folder or archive that names the collection, unless the server does. */
-  ParserSettings parserSettings(String host, String serverName, Map<String, String> captures, Path place) {
- boolean oneName = server != null && server.equals(expand(server, captures));
+  ParserSettings parserSettings(
+      String host, String serverName, Map<String, String> captures, Path place) {
+    boolean oneName = server != null && server.equals(expand(server, captures));
     Map<String, String> all = new HashMap<>(captures);
     labels.forEach((name, value) -> all.put(name, requireNonNull(expand(value, captures))));
     return new ParserSettings(
-        host, serverName, server != null, all, expand(model, captures), zone, bareUnitSeconds, oneName ? server : place.toString());
+        host,
+        serverName,
+        server != null,
+        all,
+        expand(model, captures),
+        zone,
+        bareUnitSeconds,
+        oneName ? server : place.toString());
   }
 
   private static @Nullable String expand(@Nullable String template, Map<String, String> captures) {

@@ -1,0 +1,30 @@
+package tokentail.ingest.tail.find;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FoundTest {
+  private static final Path FILE = Path.of("/no-such-results/monday/run.json");
+
+  @ParameterizedTest
+  @CsvSource({
+    "/no-such-results, , /no-such-results",
+    "/no-such-results/*/run.json, , /no-such-results",
+    "/no-such-results/monday/run.json, , /no-such-results/monday",
+    "/no-such-results/{day}/run.json, nightly, nightly",
+    "/no-such-results/{day}/run.json, bench-{day}, /no-such-results"
+  })
+  void namesTheCollection(String path, String server, String collection) {
+    ServerTemplate template = new ServerTemplate(server, null, Map.of(), ZoneOffset.UTC, 1);
+    Found found =
+        new Found(
+            FILE, FILE, new Search(List.of(), List.of(), template, null), new PathGlob(path), null);
+    assertEquals(collection, found.parserSettings("host", "run").collection());
+  }
+}
