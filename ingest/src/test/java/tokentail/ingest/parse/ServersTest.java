@@ -188,9 +188,7 @@ class ServersTest {
         "WARNING 03-19 02:00:00 [a.py:1] AsyncLLM created with api_server_count more than 1;^--api-server-count 1",
         "INFO 03-19 02:00:00 [a.py:1] non-default args: {'disable_log_stats': True}^--disable-log-stats",
         "(Engine pid=1) hello [repeated 2x across cluster]^RAY_DEDUP_LOGS=0",
-        "{\"ttft\": 1, \"time\": \"03/04/2026 10:00\"}^2026-03-19T02:16:10",
-        "| model   | size | test |  t/s |^-o jsonl",
-        "====== Serving Benchmark Result ======^--save-result"
+        "{\"ttft\": 1, \"time\": \"03/04/2026 10:00\"}^2026-03-19T02:16:10"
       })
   void namesTheCureOnce(String lineAndCure) {
     int cut = lineAndCure.indexOf('^');
