@@ -1,6 +1,7 @@
 package tokentail.ingest.parse.results;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
@@ -13,6 +14,8 @@ public final class Formats {
   static final List<Mapping> MAPPINGS =
       List.of(
           LlamaBench.TEST,
+          LlamaBench.TABLE_ROW,
+          LlamaBatchedBench.TEST,
           ServingBench.VLLM,
           ServingBench.SGLANG,
           OfflineBench.VLLM_THROUGHPUT,
@@ -24,6 +27,8 @@ public final class Formats {
           Aiperf.GENAI_PERF,
           Guidellm.REPORT,
           Llmperf.SUMMARY,
+          Evalscope.SUMMARY,
+          InferencePerf.SUMMARY,
           HomeMade.SWEEP,
           HomeMade.PP_TG,
           HomeMade.REQUEST);
@@ -37,6 +42,11 @@ public final class Formats {
   /** The paths that any format reads. */
   public static List<JsonPath> jsonPaths() {
     return MAPPINGS.stream().flatMap(mapping -> mapping.paths().stream()).toList();
+  }
+
+  /** The events of figures that were gathered from text, or null if they are too few. */
+  @Nullable Results read(Mapping mapping, Map<String, String> figures) {
+    return mapping.read(Json.of(figures), outer);
   }
 
   /** The events of an object, or null if it is of no known format. */

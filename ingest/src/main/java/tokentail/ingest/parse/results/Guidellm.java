@@ -17,8 +17,11 @@ import static tokentail.ingest.parse.results.Field.TIME;
 import static tokentail.ingest.parse.results.Field.TOOL;
 import static tokentail.ingest.parse.results.Field.TPOT;
 import static tokentail.ingest.parse.results.Field.TTFT;
+import static tokentail.ingest.parse.results.Field.WORKLOAD;
 import static tokentail.ingest.parse.results.Mapping.MILLIS;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 
@@ -28,6 +31,11 @@ final class Guidellm {
   private static final JsonPath STRATEGY = JsonPath.of("config.strategy.type_|args.strategy.type_");
   private static final JsonPath SUCCESSES =
       JsonPath.of("metrics.request_totals.successful|request_totals.successful");
+  private static final JsonPath DATA =
+      JsonPath.of("request_loader.data|config.requests.data|args.data.0");
+  private static final Pattern INPUT_LENGTH = Pattern.compile("\\bprompt_tokens\\W{1,4}(\\d{1,9})");
+  private static final Pattern OUTPUT_LENGTH =
+      Pattern.compile("\\boutput_tokens\\W{1,4}(\\d{1,9})");
   private static final String FIRST_TOKEN = "metrics.time_to_first_token_ms.successful.";
 
   /** Not time_per_output_token_ms, which includes the wait for the first token. */
@@ -92,6 +100,7 @@ final class Guidellm {
               NEXT_TOKEN + "percentiles.*",
               MILLIS)
           .then(Guidellm::counts, SUCCESSES, STRATEGY)
+          .then(Guidellm::workload, DATA)
           .each("requests.successful", REQUEST)
           .each(
               "requests.errored",
@@ -104,9 +113,25 @@ final class Guidellm {
       Mapping.group()
           .identifiedBy()
           .when(json -> "generative_benchmark".equals(json.get(FIRST_TYPE).text()), FIRST_TYPE)
+          .then(Guidellm::workload, DATA)
           .each("benchmarks", RUN);
 
   private Guidellm() {}
+
+  /** The data is {@code prompt_tokens=256,output_tokens=128} or a data set, perhaps in a list. */
+  private static void workload(Json json, Values values) {
+    String data = json.get(DATA).text();
+    if (data != null) {
+      double input = length(INPUT_LENGTH, data);
+      String dataSet = input > 0 ? null : data.replaceAll("^\\['|']$", "");
+      values.fillIn(WORKLOAD, Workloads.configured(dataSet, input, length(OUTPUT_LENGTH, data)));
+    }
+  }
+
+  private static double length(Pattern setting, String data) {
+    Matcher found = setting.matcher(data);
+    return found.find() ? Double.parseDouble(found.group(1)) : Double.NaN;
+  }
 
   private static void counts(Json json, Values values) {
     values.set(REQUESTS, json.get(SUCCESSES).number() + values.get(FAILED));

@@ -129,6 +129,13 @@ final class HomeMade {
           .map(TAG, "tag|label")
           .map(MODEL, "model")
           .map(TIME, TIMES)
+          .map(WORKLOAD, "workload")
+          .then(
+              (json, values) ->
+                  values.fillIn(
+                      WORKLOAD,
+                      Workloads.measured(
+                          null, values.get(PROMPT_TOKENS), values.get(COMPLETION_TOKENS))))
           .then(HomeMade::otherNumbers);
 
   private static final Mapping LEVEL =
@@ -160,6 +167,7 @@ final class HomeMade {
           .when("concurrency.0.n", "concurrency.0.per")
           .map(MODEL, "model")
           .map(TAG, "tag|label")
+          .map(WORKLOAD, "workload")
           .each("concurrency", LEVEL)
           .each(
               "niah",

@@ -27,6 +27,7 @@ final class Llmperf {
               TTFT)
           .when("results_num_requests_started")
           .map(MODEL, "model")
+          .with(Workloads.at("dataset_name", "mean_input_tokens", "mean_output_tokens"))
           .map(TIME, "timestamp")
           .map(CONCURRENCY, "num_concurrent_requests")
           .map(REQUESTS, "results_num_requests_started")

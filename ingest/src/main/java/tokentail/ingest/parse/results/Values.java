@@ -41,7 +41,7 @@ import tokentail.ingest.parse.text.Dates;
 
 /** The fields read for one event, and the rules that hold for every tool. Absent is NaN. */
 final class Values {
-  private static final List<Field> INHERITED = List.of(MODEL, TAG, CONCURRENCY);
+  private static final List<Field> INHERITED = List.of(MODEL, TAG, WORKLOAD, CONCURRENCY);
   private static final Set<Field> RATE_INPUTS = EnumSet.of(COMPLETION_TOKENS, TTFT, DURATION);
 
   final Dates dates;
@@ -185,7 +185,8 @@ final class Values {
         measured(REQUEST_RATE),
         statistics(TTFT),
         statistics(TPOT),
-        extra);
+        extra,
+        text(WORKLOAD));
   }
 
   private void identifyBy(Field field) {
