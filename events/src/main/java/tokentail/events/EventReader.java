@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -105,13 +104,13 @@ public final class EventReader {
     String server = required(Field.SERVER, text(Field.SERVER));
     String file = required(Field.FILE, text(Field.FILE));
     Map<String, String> labels = members(Field.LABELS, String.class);
-    String collection = text(Field.COLLECTION);
+    int depth = (int) Math.min(file.length(), countOrZero(Field.SOURCE_DEPTH));
     if (!(host.equals(source.host())
         && server.equals(source.server())
         && file.equals(source.file())
-        && Objects.equals(collection, source.collection())
+        && depth == source.depth()
         && labels.equals(source.labels()))) {
-      source = new Source(host, server, file, labels, collection);
+      source = new Source(host, server, file, labels, depth);
     }
     return source;
   }

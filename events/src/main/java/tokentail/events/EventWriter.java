@@ -100,8 +100,8 @@ public final class EventWriter {
     write(event.source());
     count(Field.OFFSET, event.offset());
     name(Field.ORIGIN, event.origin());
-    if (event.origin() == Origin.RESULT) {
-      text(Field.COLLECTION, event.source().collection());
+    if (event.source().depth() > 0) {
+      count(Field.SOURCE_DEPTH, (long) event.source().depth());
     }
     flagIfTrue(Field.BACKFILL, event.backfill());
     flagIfTrue(Field.STALE, event.stale());

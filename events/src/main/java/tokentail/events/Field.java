@@ -77,7 +77,7 @@ enum Field {
   VERSION,
   SETTINGS,
   PATHS,
-  COLLECTION;
+  SOURCE_DEPTH;
 
   final String key = name().toLowerCase(Locale.ROOT);
 

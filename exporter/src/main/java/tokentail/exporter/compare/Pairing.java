@@ -137,7 +137,7 @@ final class Pairing {
         new ArrayList<>(found.stream().map(LoggedWork.Difference::note).distinct().toList());
     if (found.stream().anyMatch(each -> each.noise() == null)) {
       notes.add(
-          "Where no noise is given, the logs are too short to tell it from change, so the threshold decides.");
+          "Where no noise is given, the logs are too short to tell it from change, so the threshold decides. Take that as a hint.");
     }
     return new Pair(
         LabelText.value(base) + (base.equals(next) ? "" : " against " + LabelText.value(next)),

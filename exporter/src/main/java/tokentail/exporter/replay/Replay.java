@@ -178,6 +178,6 @@ public final class Replay {
     Map<String, String> all = new HashMap<>(source.labels());
     all.putAll(labels);
     return seen.withSource(
-        new Source(source.host(), source.server(), source.file(), all, source.collection()));
+        new Source(source.host(), source.server(), source.file(), all, source.depth()));
   }
 }

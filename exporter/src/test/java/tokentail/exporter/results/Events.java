@@ -64,7 +64,7 @@ public final class Events {
   }
 
   private Events add(Body body) {
-    Source source = new Source("h", file, "/results/" + file + ".json", Map.of(), "/results");
+    Source source = new Source("h", file, "/results/" + file + ".json", Map.of(), 1);
     all.add(
         new Observation(
             source,

@@ -156,7 +156,7 @@ final class ArchiveReader {
     StreamLog log =
         new StreamLog(
             context.settings(),
-            archive.found.memberSettings(context.settings().host(), server),
+            archive.found.memberSettings(context.settings().host(), server, files.get(0).name()),
             context.events(),
             context.report(),
             context.buffer().array());

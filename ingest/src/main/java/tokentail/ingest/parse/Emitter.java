@@ -1,7 +1,6 @@
 package tokentail.ingest.parse;
 
 import java.util.HashSet;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -115,12 +114,12 @@ final class Emitter implements Output {
       @Nullable String worker,
       Body body) {
     String server = settings.serverName(prefix);
-    String collection = origin == Origin.RESULT ? settings.collection() : null;
+    int depth = origin == Origin.RESULT ? settings.depth() : 0;
     if (source == null
-        || !Objects.equals(source.collection(), collection)
+        || source.depth() != depth
         || !source.server().equals(server)
         || !source.file().equals(place.file())) {
-      source = new Source(settings.host(), server, place.file(), settings.labels(), collection);
+      source = new Source(settings.host(), server, place.file(), settings.labels(), depth);
     }
     sink.event(
         new Observation(

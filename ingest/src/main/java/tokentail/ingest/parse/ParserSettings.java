@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param model used where the input names none
  * @param zone the zone of stamps that name none
  * @param bareUnitSeconds the unit of a bare {@code ttft} or {@code latency}: 1 or 0.001
- * @param collection what the log's results belong to, with those of other files
+ * @param depth the {@link tokentail.events.Source#depth} of the log's results
  */
 public record ParserSettings(
     String host,
@@ -22,7 +22,7 @@ public record ParserSettings(
     @Nullable String model,
     ZoneId zone,
     double bareUnitSeconds,
-    @Nullable String collection) {
+    int depth) {
 
   /** Settings for a log that belongs to no collection, such as standard input. */
   public ParserSettings(
@@ -33,7 +33,7 @@ public record ParserSettings(
       @Nullable String model,
       ZoneId zone,
       double bareUnitSeconds) {
-    this(host, server, serverConfigured, labels, model, zone, bareUnitSeconds, null);
+    this(host, server, serverConfigured, labels, model, zone, bareUnitSeconds, 0);
   }
 
   /** The name of the server whose lines have this prefix, which may be empty. */

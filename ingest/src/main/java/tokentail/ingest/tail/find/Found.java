@@ -1,6 +1,5 @@
 package tokentail.ingest.tail.find;
 
-import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
 import java.util.Map;
@@ -27,16 +26,12 @@ public record Found(Path live, Path via, Search search, PathGlob pattern, @Nulla
   }
 
   public ParserSettings parserSettings(String host, String server) {
-    Path base = pattern.base();
-    boolean folder = pattern.isGlob() || (via.startsWith(base) && !via.equals(base));
-    return search
-        .template()
-        .parserSettings(
-            host, server, captures(), folder ? base : requireNonNullElse(base.getParent(), base));
+    int depth = Math.max(1, via.getNameCount() - pattern.base().getNameCount());
+    return search.template().parserSettings(host, server, captures(), depth);
   }
 
-  /** The settings of a log inside this file, which is an archive. */
-  public ParserSettings memberSettings(String host, String server) {
-    return search.template().parserSettings(host, server, captures(), via);
+  /** The settings of a log that has this name inside this file, which is an archive. */
+  public ParserSettings memberSettings(String host, String server, String member) {
+    return search.template().parserSettings(host, server, captures(), member.split("/", -1).length);
   }
 }

@@ -2,7 +2,6 @@ package tokentail.ingest.tail.find;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,9 +24,12 @@ public record ServerTemplate(
     return expand(server, captures);
   }
 
-  /** The place is the folder or archive that names the collection, unless the server does. */
+  /**
+   * If all files are one server, like runs are sought in that server alone, and the depth is
+   * dropped.
+   */
   ParserSettings parserSettings(
-      String host, String serverName, Map<String, String> captures, Path place) {
+      String host, String serverName, Map<String, String> captures, int depth) {
     boolean oneName = server != null && server.equals(expand(server, captures));
     Map<String, String> all = new HashMap<>(captures);
     labels.forEach((name, value) -> all.put(name, requireNonNull(expand(value, captures))));
@@ -39,7 +41,7 @@ public record ServerTemplate(
         expand(model, captures),
         zone,
         bareUnitSeconds,
-        oneName ? server : place.toString());
+        oneName ? 0 : depth);
   }
 
   private static @Nullable String expand(@Nullable String template, Map<String, String> captures) {

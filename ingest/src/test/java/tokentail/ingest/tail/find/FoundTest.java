@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tokentail.events.Source;
 
 class FoundTest {
   private static final Path FILE = Path.of("/no-such-results/monday/run.json");
@@ -17,7 +18,7 @@ class FoundTest {
     "/no-such-results, , /no-such-results",
     "/no-such-results/*/run.json, , /no-such-results",
     "/no-such-results/monday/run.json, , /no-such-results/monday",
-    "/no-such-results/{day}/run.json, nightly, nightly",
+    "/no-such-results/{day}/run.json, nightly, ",
     "/no-such-results/{day}/run.json, bench-{day}, /no-such-results"
   })
   void namesTheCollection(String path, String server, String collection) {
@@ -25,6 +26,8 @@ class FoundTest {
     Found found =
         new Found(
             FILE, FILE, new Search(List.of(), List.of(), template, null), new PathGlob(path), null);
-    assertEquals(collection, found.parserSettings("host", "run").collection());
+    int depth = found.parserSettings("host", "run").depth();
+    assertEquals(
+        collection, new Source("host", "run", FILE.toString(), Map.of(), depth).collection());
   }
 }
