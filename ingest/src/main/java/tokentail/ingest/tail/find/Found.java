@@ -1,6 +1,5 @@
 package tokentail.ingest.tail.find;
 
-
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
