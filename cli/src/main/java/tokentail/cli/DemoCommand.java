@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.utils.Utils;
 import picocli.CommandLine.Command;
@@ -43,7 +44,8 @@ final class DemoCommand implements Callable<Integer> {
     }
     ZoneId zone = ZoneId.systemDefault();
     try (LiveDemo demo = new LiveDemo(Files.createDirectory(folder.resolve("logs")), zone)) {
-      Pipeline.run(following(demo.files(), zone), kafka, fleet, demo::start);
+      Pipeline.run(
+          new Agent(following(demo.files(), zone), Optional.empty()), kafka, fleet, demo::start);
     } finally {
       Utils.delete(folder.toFile());
     }

@@ -29,7 +29,11 @@ final class FollowOptions {
       description = "How long a deleted file's position is kept. Default: 7d.")
   Duration keepPositions = Duration.ofDays(7);
 
-  TailSettings settings(SourceOptions source, KafkaOptions kafka, TailSettings.Mode mode) {
+  Agent agent(SourceOptions source, KafkaOptions kafka, TailSettings.Mode mode) {
+    return new Agent(settings(source, kafka, mode), source.configured(List.of()));
+  }
+
+  private TailSettings settings(SourceOptions source, KafkaOptions kafka, TailSettings.Mode mode) {
     // Following the embedded broker's own segments would feed it for ever.
     List<PathPattern> excluded =
         kafka.bootstrapServers == null

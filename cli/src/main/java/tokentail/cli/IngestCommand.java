@@ -2,7 +2,6 @@ package tokentail.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -42,18 +41,13 @@ final class IngestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    TailSettings settings =
-        follow.settings(
+    Agent agent =
+        follow.agent(
             source, kafkaOptions, once ? TailSettings.Mode.ONCE : TailSettings.Mode.FOLLOW);
     try (WebServer web = listen == null ? null : WebServer.bind(listen);
         Kafka kafka = kafkaOptions.open()) {
       Ingester ingester =
-          new Ingester(
-              settings,
-              kafka.cluster(),
-              kafka.topics(),
-              web == null ? new SimpleMeterRegistry() : web.meters(),
-              Clock.SYSTEM);
+          agent.ingester(kafka, web == null ? new SimpleMeterRegistry() : web.meters());
       Shutdown.onSignal(ingester::stop);
       if (web != null) {
         web.reportProblem(ingester::problem);

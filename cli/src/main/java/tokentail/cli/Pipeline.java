@@ -1,6 +1,5 @@
 package tokentail.cli;
 
-import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -8,29 +7,26 @@ import tokentail.events.Failure;
 import tokentail.exporter.Exporter;
 import tokentail.exporter.http.WebServer;
 import tokentail.ingest.Ingester;
-import tokentail.ingest.tail.TailSettings;
 
 /** Ingest and export in one process. When either ends, so does the other. */
 final class Pipeline {
   private Pipeline() {}
 
   /** Returns after a signal. */
-  static void run(TailSettings tail, KafkaOptions kafkaOptions, FleetOptions fleet)
+  static void run(Agent agent, KafkaOptions kafkaOptions, FleetOptions fleet)
       throws IOException, InterruptedException {
-    run(tail, kafkaOptions, fleet, () -> {});
+    run(agent, kafkaOptions, fleet, () -> {});
   }
 
   /** The same, calling {@code started} once an embedded broker is up and the page is served. */
-  static void run(
-      TailSettings tail, KafkaOptions kafkaOptions, FleetOptions fleet, Runnable started)
+  static void run(Agent agent, KafkaOptions kafkaOptions, FleetOptions fleet, Runnable started)
       throws IOException, InterruptedException {
     try (WebServer web = WebServer.bind(fleet.listen);
         Kafka kafka = kafkaOptions.open()) {
       Exporter exporter =
           new Exporter(
               kafka.cluster(), kafka.topics(), fleet.settings(), web.meters(), kafka.runsHere());
-      Ingester ingester =
-          new Ingester(tail, kafka.cluster(), kafka.topics(), web.meters(), Clock.SYSTEM);
+      Ingester ingester = agent.ingester(kafka, web.meters());
       web.reportProblem(ingester::problem);
       web.serve(exporter);
       Shutdown.onSignal(ingester::stop);

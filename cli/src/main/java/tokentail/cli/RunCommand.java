@@ -18,7 +18,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Pipeline.run(follow.settings(source, kafka, TailSettings.Mode.FOLLOW), kafka, fleet);
+    Pipeline.run(follow.agent(source, kafka, TailSettings.Mode.FOLLOW), kafka, fleet);
     return 0;
   }
 }

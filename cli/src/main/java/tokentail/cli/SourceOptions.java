@@ -10,7 +10,11 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -24,6 +28,8 @@ import tokentail.ingest.tail.TailSettings;
 
 /** Which files to read, and how to understand them. */
 final class SourceOptions {
+  private static final Logger LOG = LoggerFactory.getLogger(SourceOptions.class);
+
   @Spec(Spec.Target.MIXEE)
   private @Nullable CommandSpec command;
 
@@ -62,12 +68,10 @@ final class SourceOptions {
   /** The config file's sources come first, so that what they say of a file holds. */
   List<SourceSpec> sources(List<String> files, List<PathPattern> excluded) {
     CommandSpec spec = requireNonNull(command);
+    Optional<SourcesConfig> configured = configured(excluded);
     List<SourceSpec> sources =
-        new ArrayList<>(
-            Defaults.configOf(spec)
-                .map(config -> config.sources(zone, excluded))
-                .orElse(List.of()));
-    if (paths.isEmpty() && sources.isEmpty()) {
+        new ArrayList<>(configured.map(config -> config.files).orElse(List.of()));
+    if (paths.isEmpty() && sources.isEmpty() && otherKinds().isEmpty()) {
       throw new ParameterException(
           spec.commandLine(), "Nothing to read: give a PATH, or sources in a --config file");
     }
@@ -79,8 +83,21 @@ final class SourceOptions {
     return sources;
   }
 
-  /** A reading of the paths and of the config file's sources, once and to their ends. */
+  Optional<SourcesConfig> configured(List<PathPattern> excluded) {
+    return Defaults.configOf(requireNonNull(command)).map(config -> config.sources(zone, excluded));
+  }
+
+  private Set<String> otherKinds() {
+    return configured(List.of()).map(config -> config.otherKinds).orElse(Set.of());
+  }
+
+  /** A reading of the paths and of the config file's files, once and to their ends. */
   Reading reading() {
+    if (!otherKinds().isEmpty()) {
+      LOG.warn(
+          "Passing over the {} sources of the config file: only ingest and run read those",
+          String.join(" and ", otherKinds()));
+    }
     return reading(paths, sources(files(paths), List.of()), List.of());
   }
 

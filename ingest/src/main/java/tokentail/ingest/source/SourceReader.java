@@ -52,6 +52,15 @@ public interface SourceReader extends AutoCloseable {
 
   Status status();
 
+  /**
+   * {@linkplain Behind#selector Selectors} that together match all of this reader's servers, or
+   * none if there are no such. With them, its backlog does not stop the time of an agent's other
+   * kinds of source.
+   */
+  default List<String> selectors() {
+    return List.of();
+  }
+
   /** The positions that have changed since the last call. They cover every event given so far. */
   Advance takeAdvance();
 

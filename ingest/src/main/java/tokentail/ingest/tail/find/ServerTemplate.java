@@ -20,6 +20,13 @@ public record ServerTemplate(
     ZoneId zone,
     double bareUnitSeconds) {
 
+  /** For a log that is no file. Its server has the default name unless the user chose one. */
+  public ParserSettings parserSettings(
+      String host, String defaultName, Map<String, String> captures) {
+    String chosen = serverName(captures);
+    return parserSettings(host, chosen == null ? defaultName : chosen, captures, 0);
+  }
+
   @Nullable String serverName(Map<String, String> captures) {
     return expand(server, captures);
   }
