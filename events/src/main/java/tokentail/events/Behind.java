@@ -1,5 +1,8 @@
 package tokentail.events;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +23,12 @@ import java.util.TreeMap;
 public record Behind(long othersThroughMillis, Map<String, Long> throughMillis) {
   public static final String SERVER = "server";
   public static final String FILE = "file";
+
+  /** Stands for the servers of every file that lies directly under its value, such as a topic. */
+  public static final String FOLDER = "folder";
+
+  /** Says that another agent now reads this file, so its servers leave this host. It has no time. */
+  public static final String MOVED = "moved";
 
   /** Claims nothing beyond the host's read-through. */
   public static final Behind NONE = new Behind(0, Map.of());
@@ -47,8 +56,20 @@ public record Behind(long othersThroughMillis, Map<String, Long> throughMillis) 
       kept.put(entry.getKey(), entry.getValue());
     }
     long others = othersThroughMillis;
-    kept.values().removeIf(millis -> millis >= others);
+    kept.entrySet().removeIf(entry -> entry.getValue() >= others && !isMove(entry.getKey()));
     throughMillis = Collections.unmodifiableMap(kept);
+  }
+
+  /** The files that another agent now reads. */
+  public Set<String> movedFiles() {
+    return throughMillis.keySet().stream()
+        .filter(Behind::isMove)
+        .map(selector -> selector.substring(MOVED.length() + 1))
+        .collect(Collectors.toSet());
+  }
+
+  private static boolean isMove(String selector) {
+    return selector.startsWith(MOVED + "=");
   }
 
   /** The key is {@link #SERVER}, {@link #FILE} or the name of a label. */

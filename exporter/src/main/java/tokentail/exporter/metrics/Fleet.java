@@ -1,5 +1,7 @@
 package tokentail.exporter.metrics;
 
+import java.util.Set;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -70,6 +72,7 @@ public final class Fleet implements AutoCloseable {
     }
     if (event instanceof Heartbeat beat) {
       host.heartbeat(beat, clock.ownMillis());
+      release(host, beat.behind().movedFiles());
       review(LabelText.value(beat.host()), host);
     } else if (event instanceof Observation seen) {
       if (seen.origin() == Origin.LOG) {
@@ -82,6 +85,14 @@ public final class Fleet implements AutoCloseable {
         long through = clock.timeOn(host, server, serverName);
         server.apply(seen, host, judging(name, clock.timeOf(seen), through), limits);
       }
+    }
+  }
+
+  /** Servers that another agent now reads would otherwise stay behind, and look stalled. */
+  private void release(Host host, Set<String> files) {
+    if (!files.isEmpty()) {
+      host.servers()
+          .forEach((name, servers) -> remove(host, name, servers, old -> files.contains(old.file())));
     }
   }
 

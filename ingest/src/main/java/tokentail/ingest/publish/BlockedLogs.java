@@ -145,6 +145,17 @@ final class BlockedLogs {
     describe();
   }
 
+  /** Lets go of the logs whose leases have ended, and returns whether there were any. */
+  boolean dropVoid() {
+    List<Share> ended = waiting().stream().filter(Share::isVoid).toList();
+    for (Share share : ended) {
+      logs.remove(share.log);
+      waitingBytes -= share.eventBytes();
+    }
+    describe();
+    return !ended.isEmpty();
+  }
+
   void sayWhatIsLeft() {
     for (String log : logs.keySet()) {
       LOG.warn("{} is still blocked: the next start reads it again, if it is still there", log);

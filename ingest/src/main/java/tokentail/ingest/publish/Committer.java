@@ -1,5 +1,9 @@
 package tokentail.ingest.publish;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import java.util.Iterator;
+
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -28,6 +32,8 @@ import tokentail.ingest.source.StoredPositions;
  * Methods block through any outage, until they have succeeded or their thread is interrupted.
  */
 public final class Committer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
+
   /** How often blocked logs are offered again. Each refusal leaves an aborted transaction. */
   static final Duration OFFER_AGAIN = Duration.ofSeconds(10);
 
@@ -53,6 +59,7 @@ public final class Committer implements AutoCloseable {
   private Progress earlierRuns = Progress.NONE;
   private long readThroughMillis;
   private long refusedAtNanos;
+  private boolean dropped;
 
   /** Set once Kafka has refused a heartbeat, which the names of files can make large. */
   private boolean bareHeartbeats;
@@ -101,21 +108,61 @@ public final class Committer implements AutoCloseable {
     return session.problem().or(blocked::problem);
   }
 
-  /** Afterwards everything in it is committed, or belongs to a blocked log. */
+  /** Afterwards everything in it is committed, or belongs to a blocked log or an ended lease. */
   public void commit(Commit commit) throws InterruptedException {
     pathsToSend = commit.heartbeat() ? pathNews.take(commit.status().paths()) : List.of();
-    if (!blocked.isEmpty()
-        || !offerWithEnding(commit.batch().events(), commit.advance().changes(), commit)) {
-      commitAroundBlockedLogs(commit);
+    dropped = false;
+    boolean wholeWasRefused = false;
+    boolean settled = false;
+    if (blocked.isEmpty()) {
+      try {
+        settled = offerWithEnding(commit.batch().events(), commit.advance().changes(), commit);
+        wholeWasRefused = !settled;
+      } catch (LeaseEnded e) {
+        LOG.debug("A lease has ended, so the batch is committed without its logs");
+      }
+    }
+    if (!settled) {
+      commitLogByLog(commit, wholeWasRefused);
     }
     if (commit.last()) {
       blocked.sayWhatIsLeft();
     }
   }
 
-  private void commitAroundBlockedLogs(Commit commit) throws InterruptedException {
-    boolean wholeWasRefused = blocked.isEmpty();
+  /** Whether the last commit left out events, which the next holder of their lease will read. */
+  public boolean droppedEvents() {
+    return dropped;
+  }
+
+  private void commitLogByLog(Commit commit, boolean wholeWasRefused) throws InterruptedException {
     List<Share> shares = Share.split(commit.batch(), commit.advance());
+    while (true) {
+      dropped |= blocked.dropVoid();
+      dropped |= shares.removeIf(Share::isVoid);
+      try {
+        commitAroundBlockedLogs(shares, dropped ? unread(commit) : commit, wholeWasRefused);
+        return;
+      } catch (LeaseEnded e) {
+        LOG.debug("A lease has ended, so the rest is committed without its logs");
+      }
+    }
+  }
+
+  /** The source's status counts lines as read that are not committed after all. */
+  private static Commit unread(Commit commit) {
+    SourceReader.Status status = commit.status();
+    return new Commit(
+        commit.batch(),
+        commit.advance(),
+        new SourceReader.Status(0, status.lagBytes(), status.lostBytes(), status.gaps()),
+        commit.heartbeat(),
+        commit.last());
+  }
+
+  /** Takes each share off the list once it is committed or blocked. */
+  private void commitAroundBlockedLogs(List<Share> shares, Commit commit, boolean wholeWasRefused)
+      throws InterruptedException {
     if (commit.last() || time.hasPassed(OFFER_AGAIN, refusedAtNanos)) {
       offerBlockedAgain(commit);
     }
@@ -126,8 +173,8 @@ public final class Committer implements AutoCloseable {
             shares.stream().flatMap(share -> share.positions().stream()).toList(),
             commit)) {
       // Kafka does not say which record it refused, so each log is tried alone.
-      for (Share share : shares) {
-        offerAlone(share, commit);
+      for (Iterator<Share> left = shares.iterator(); left.hasNext(); left.remove()) {
+        offerAlone(left.next(), commit);
       }
       commitEndingAlone(commit);
     }

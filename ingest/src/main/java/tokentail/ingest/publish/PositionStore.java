@@ -1,5 +1,8 @@
 package tokentail.ingest.publish;
 
+import tokentail.ingest.source.Lease;
+import java.util.function.Predicate;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
@@ -39,13 +42,22 @@ final class PositionStore {
   private final Map<String, byte[]> values = new HashMap<>();
   private final Map<Integer, Long> readUpTo = new HashMap<>();
   private int partition = -1;
-  private boolean keepsPositions = true;
+  private Predicate<String> wanted = name -> true;
 
   PositionStore(Clients clients, Topics topics, String host, Time time) {
     this.time = time;
     this.clients = clients;
     topic = topics.positions();
     prefix = host + "\t";
+  }
+
+  /** Later reads skip the positions of other names. */
+  void keepOnly(Predicate<String> names) {
+    wanted = names;
+  }
+
+  int partition() {
+    return partition;
   }
 
   /** Reads as far as the first transaction that is still open. */
@@ -147,7 +159,7 @@ final class PositionStore {
     partition = partition < 0 ? record.partition() : partition;
     if (record.value() == null) {
       values.remove(key);
-    } else if (keepsPositions || !isPosition(key)) {
+    } else if (!isPosition(key) || wanted.test(key.substring(key.indexOf('\t', prefix.length()) + 1))) {
       values.put(key, record.value());
     }
   }
@@ -171,7 +183,7 @@ final class PositionStore {
     Map<String, byte[]> positions = new HashMap<>(values);
     positions.keySet().removeIf(key -> !isPosition(key));
     values.keySet().removeIf(this::isPosition);
-    keepsPositions = false;
+    keepOnly(name -> false);
     return new StoredPositions() {
       @Override
       public <T> SortedMap<String, T> take(Format<T> format) {
@@ -202,19 +214,32 @@ final class PositionStore {
   }
 
   <T> ProducerRecord<byte[], byte[]> record(PositionChange<T> change) {
-    return record(change.format(), change.log(), change.value());
+    Lease lease = change.lease();
+    return lease == null
+        ? record(change.format(), change.name(), change.value())
+        : record(
+            lease.partition(), lease.owner() + "\t", change.format(), change.name(), change.value());
   }
 
   private <T> ProducerRecord<byte[], byte[]> record(
       Format<T> format, String name, @Nullable T value) {
+    return record(partition, prefix, format, name, value);
+  }
+
+  private <T> ProducerRecord<byte[], byte[]> record(
+      int where, String whose, Format<T> format, String name, @Nullable T value) {
     return new ProducerRecord<>(
         topic,
-        partition,
-        key(format, name).getBytes(UTF_8),
+        where,
+        key(whose, format, name).getBytes(UTF_8),
         value == null ? null : StoredJson.write(value, format));
   }
 
   private String key(Format<?> format, String name) {
-    return prefix + format.kind() + "\t" + name;
+    return key(prefix, format, name);
+  }
+
+  private static String key(String whose, Format<?> format, String name) {
+    return whose + format.kind() + "\t" + name;
   }
 }

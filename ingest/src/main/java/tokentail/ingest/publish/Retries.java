@@ -77,6 +77,9 @@ final class Retries {
       attempt.run();
     } catch (InterruptException e) {
       throw new InterruptedException();
+    } catch (LeaseEnded e) {
+      problem = null;
+      throw e;
     } catch (KafkaException | IllegalStateException e) {
       failed(e, starting, beganNanos);
       return false;

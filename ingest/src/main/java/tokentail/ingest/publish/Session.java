@@ -1,5 +1,8 @@
 package tokentail.ingest.publish;
 
+import tokentail.ingest.source.Lease;
+import java.util.Objects;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.micrometer.core.instrument.Counter;
@@ -51,6 +54,10 @@ final class Session implements AutoCloseable {
       boolean last) {
     Stream<byte[]> allEvents() {
       return Stream.concat(events.stream(), heartbeat.stream());
+    }
+
+    List<Lease> leases() {
+      return positions.stream().map(PositionChange::lease).filter(Objects::nonNull).distinct().toList();
     }
 
     int size() {
@@ -151,6 +158,7 @@ final class Session implements AutoCloseable {
     List<ProducerRecord<byte[], byte[]>> state = new ArrayList<>();
     transaction.positions().forEach(change -> state.add(store.record(change)));
     state.add(store.record(role, progress));
+    List<Lease> leases = transaction.leases();
     retry(
         false,
         () -> {
@@ -160,9 +168,14 @@ final class Session implements AutoCloseable {
               return;
             }
           }
+          if (leases.stream().anyMatch(Lease::hasEnded)) {
+            throw new LeaseEnded();
+          }
           try {
             transactions.commit(
-                Stream.concat(transaction.allEvents().map(this::record), state.stream()));
+                Stream.concat(transaction.allEvents().map(this::record), state.stream()),
+                leases,
+                topics.positions());
           } catch (KafkaException | IllegalStateException e) {
             fenced = Transactions.isFenced(e);
             if (onRefusal == null || !KafkaErrors.refusesRecord(e)) {

@@ -17,7 +17,7 @@ import tokentail.ingest.source.PositionChange;
 final class Share {
   final String log;
   private final List<byte[]> events = new ArrayList<>();
-  private final Map<String, PositionChange<?>> changeByKind = new LinkedHashMap<>();
+  private final Map<String, PositionChange<?>> changes = new LinkedHashMap<>();
   private long eventBytes;
   private final Set<String> liveServers = new HashSet<>();
 
@@ -42,7 +42,7 @@ final class Share {
     }
     for (PositionChange<?> change : advance.changes()) {
       Share share = shares.computeIfAbsent(change.log(), Share::new);
-      share.changeByKind.put(change.format().kind(), change);
+      share.changes.put(change.format().kind() + "\t" + change.name(), change);
     }
     return new ArrayList<>(shares.values());
   }
@@ -50,7 +50,7 @@ final class Share {
   /** Adds what the same log gave in a later batch. */
   void append(Share later) {
     events.addAll(later.events);
-    changeByKind.putAll(later.changeByKind);
+    changes.putAll(later.changes);
     eventBytes += later.eventBytes;
     later.liveServers.forEach(this::noteLive);
   }
@@ -65,7 +65,7 @@ final class Share {
   /** Frees the events and the position, and remembers only the live servers. */
   void clear() {
     events.clear();
-    changeByKind.clear();
+    changes.clear();
     eventBytes = 0;
   }
 
@@ -74,7 +74,12 @@ final class Share {
   }
 
   Collection<PositionChange<?>> positions() {
-    return changeByKind.values();
+    return changes.values();
+  }
+
+  /** Whether it was read under a lease that has ended. */
+  boolean isVoid() {
+    return positions().stream().anyMatch(PositionChange::isVoid);
   }
 
   long eventBytes() {

@@ -1,5 +1,14 @@
 package tokentail.ingest.publish;
 
+import tokentail.ingest.source.Lease;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import java.util.List;
+
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -48,6 +57,12 @@ final class Transactions implements AutoCloseable {
 
   /** If this throws, the records may or may not have been committed. */
   void commit(Stream<ProducerRecord<byte[], byte[]>> records) {
+    commit(records, List.of(), "");
+  }
+
+  /** The same, but it throws {@link LeaseEnded} unless Kafka finds every lease current. */
+  void commit(
+      Stream<ProducerRecord<byte[], byte[]>> records, List<Lease> leases, String positionsTopic) {
     Producer<byte[], byte[]> sender = requireNonNull(producer);
     try {
       sender.beginTransaction();
@@ -65,13 +80,36 @@ final class Transactions implements AutoCloseable {
               var unused = sender.send(record, noteFailure);
             }
           });
+      leases.forEach(lease -> prove(sender, lease, positionsTopic));
       sender.commitTransaction();
     } catch (RuntimeException e) {
-      if (KafkaErrors.refusesRecord(e)) {
+      if (e instanceof LeaseEnded || KafkaErrors.refusesRecord(e)) {
         // Left open, the transaction would hold up its partitions' readers until it timed out.
         closingOnFailure(sender::abortTransaction);
       } else {
         close();
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Has the group's coordinator check the lease; the offset itself means nothing. The records go
+   * first: if we freeze after the check, the next holder finds our open transaction among the
+   * positions, and waits to see how it ends.
+   */
+  private static void prove(Producer<byte[], byte[]> sender, Lease lease, String positionsTopic) {
+    sender.flush();
+    try {
+      sender.sendOffsetsToTransaction(
+          Map.of(new TopicPartition(positionsTopic, lease.partition()), new OffsetAndMetadata(0)),
+          lease.member());
+    } catch (KafkaException e) {
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof CommitFailedException || cause instanceof FencedInstanceIdException) {
+          lease.end();
+          throw new LeaseEnded();
+        }
       }
       throw e;
     }

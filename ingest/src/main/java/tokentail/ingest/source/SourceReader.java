@@ -6,8 +6,9 @@ import tokentail.events.Behind;
 import tokentail.events.PathStatus;
 
 /**
- * An open source. It has no thread: one owner calls it, and no call waits for new lines. It never
- * has to rewind, because its owner keeps what it was given until that is committed.
+ * An open source. It has no thread: one owner calls it, and no call waits for new lines. Its
+ * owner keeps what it was given until that is committed, so it rewinds only when a {@link Lease}
+ * ends.
  */
 public interface SourceReader extends AutoCloseable {
   /**

@@ -9,6 +9,8 @@
  *       source knows what is inside. It is stored as one value or several, each in a <b>format</b>.
  *   <li>An <b>advance</b> holds the positions that go with the events given since the last one.
  *   <li>A <b>claim</b> says which logs an agent reads, so that two agents never read the same one.
+ *   <li>A <b>lease</b> lets an agent store positions that belong to no host, for as long as a
+ *       consumer group gives it their logs.
  * </ul>
  */
 package tokentail.ingest.source;

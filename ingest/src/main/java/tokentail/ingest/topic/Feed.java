@@ -1,0 +1,33 @@
+package tokentail.ingest.topic;
+
+import tokentail.ingest.source.Lease;
+import java.util.SortedMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** What the feeder hands to the reader, in order. */
+sealed interface Feed {
+  /**
+   * The start of a term.
+   *
+   * @param count how many partitions the topic has
+   * @param cursors those of this agent's partitions
+   * @param gaps how many of them had lost records
+   */
+  record Term(
+      Lease lease,
+      int count,
+      Map<Integer, Stored.Cursor> cursors,
+      SortedMap<String, Stored.Server> servers,
+      int gaps)
+      implements Feed {}
+
+  record Records(int partition, List<ConsumerRecord<byte[], byte[]>> records) implements Feed {}
+
+  /** Every record that the partition had at that time has been handed over. */
+  record Reached(int partition, long offset, long atMillis) implements Feed {}
+
+  /** The records before this offset expired unread. */
+  record Expired(int partition, long offset) implements Feed {}
+}

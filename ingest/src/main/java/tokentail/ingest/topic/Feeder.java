@@ -1,0 +1,276 @@
+package tokentail.ingest.topic;
+
+import org.apache.kafka.common.errors.InterruptException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Failure;
+import java.util.Arrays;
+import tokentail.events.kafka.KafkaErrors;
+import tokentail.ingest.source.Lease;
+import java.util.ArrayDeque;
+import org.slf4j.LoggerFactory;
+import org.apache.kafka.common.KafkaException;
+import org.slf4j.Logger;
+import org.apache.kafka.clients.admin.Admin;
+import tokentail.events.PathStatus;
+
+import java.util.Queue;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.utils.Utils;
+import org.slf4j.event.Level;
+
+/** The thread that talks to Kafka for one topic, so that no outage holds up other sources. */
+final class Feeder implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Feeder.class);
+  private static final long SURVEY_MILLIS = 1_000;
+  private static final long RETRY_MILLIS = 1_000;
+
+  private final TopicContext context;
+  private final TopicSpec spec;
+  private final Thread thread;
+
+  private final Inbox inbox = new Inbox();
+  private final Queue<Feed> waiting = new ArrayDeque<>();
+  private @Nullable Admin admin;
+  private @Nullable Membership membership;
+  private Membership.@Nullable Deal deal;
+  private @Nullable Survey survey;
+  private @Nullable Lease lease;
+  private @Nullable Fetcher fetcher;
+  private String owner = "";
+  private @Nullable String complaint;
+  private volatile PathStatus.@Nullable Problem problem;
+  private volatile @Nullable Throwable fatal;
+  private volatile long lagBytes;
+  private volatile boolean closed;
+
+  Feeder(TopicContext context) {
+    this.context = context;
+    spec = context.spec();
+    thread = new Thread(this::run, "topic-" + spec.name());
+    thread.setDaemon(true);
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  /** Waits up to so long for the next feed. It throws what has ended the thread. */
+  @Nullable Feed next(long millis) {
+    if (fatal != null) {
+      throw fatal instanceof Failure explained ? explained : new IllegalStateException(fatal);
+    }
+    return inbox.take(millis);
+  }
+
+  /** Why the topic is not being read. */
+  PathStatus.@Nullable Problem problem() {
+    return problem;
+  }
+
+  long lagBytes() {
+    return lagBytes;
+  }
+
+  private void run() {
+    try {
+      // With --once, the first problem ends the reading.
+      while (!closed && (context.follows() || problem == null)) {
+        try {
+          step();
+        } catch (InterruptException e) {
+          throw new InterruptedException();
+        } catch (KafkaException e) {
+          failed(e);
+          Thread.sleep(RETRY_MILLIS);
+        }
+      }
+    } catch (InterruptedException e) {
+      LOG.debug("Stopped reading {}", spec.path());
+    } catch (RuntimeException | Error e) {
+      fatal = e;
+    } finally {
+      Thread.interrupted();
+      for (AutoCloseable client : Arrays.asList(membership, fetcher)) {
+        Utils.closeQuietly(client, spec.path());
+      }
+      if (admin != null) {
+        admin.close(Duration.ZERO);
+      }
+    }
+  }
+
+  private void step() throws InterruptedException {
+    admin = admin != null ? admin : context.source().admin();
+    if (owner.isEmpty()) {
+      owner = identify(admin);
+    }
+    // First, so that an agent that has lost sight of the topic does not hold up a rebalance.
+    pollGroup();
+    Survey now = survey(admin);
+    if (membership == null) {
+      String group = context.topics().events() + ".source." + owner.substring("kafka:".length());
+      membership =
+          new Membership(
+              context.events(), context.topics(), group, context.settings().host(), context.follows(), now.count());
+    }
+    if (lease != null && lease.hasEnded()) {
+      dealAgain(now.count());
+    } else if (deal != null) {
+      begin(deal, admin, now);
+    }
+    if (fetcher != null && waiting.isEmpty()) {
+      if (!fetcher.fetch(admin, waiting)) {
+        dealAgain(now.count());
+      }
+      lagBytes = fetcher == null ? 0 : fetcher.lagBytes();
+    }
+    handOver();
+    if (complaint != null && fetcher != null && context.follows()) {
+      LOG.info("{} is being read again", spec.path());
+      complaint = null;
+      problem = null;
+    }
+  }
+
+  /** Positions go by the cluster's id, so they outlast a change of its addresses. */
+  private String identify(Admin source) throws InterruptedException {
+    String cluster = Survey.clusterId(source);
+    if (spec.cluster() != null) {
+      try (Admin ours = context.events().admin()) {
+        if (cluster.equals(Survey.clusterId(ours))) {
+          spec.refuseIfAmong(context.topics());
+        }
+      }
+    }
+    return spec.path() + "." + cluster;
+  }
+
+  private void pollGroup() {
+    if (membership == null) {
+      return;
+    }
+    try {
+      Membership.Deal news = membership.poll(fetcher == null && deal == null);
+      if (news != null) {
+        endTerm();
+        deal = news;
+      }
+    } catch (InterruptException e) {
+      throw e;
+    } catch (KafkaException e) {
+      endTerm();
+      Utils.closeQuietly(membership, spec.path());
+      membership = null;
+      throw new GroupFailure(e);
+    }
+  }
+
+  /** A failure of the events cluster, as opposed to the topic's. */
+  private static final class GroupFailure extends KafkaException {
+    GroupFailure(KafkaException cause) {
+      super(cause);
+    }
+  }
+
+  private Survey survey(Admin source) throws InterruptedException {
+    Survey before = survey;
+    long now = context.clock().wallTime();
+    if (before != null
+        && (!context.follows() || (problem == null && now - before.atMillis() < SURVEY_MILLIS))) {
+      return before;
+    }
+    Survey found = Survey.of(source, spec.name(), now);
+    survey = found;
+    if (before != null && !(before.topicId().equals(found.topicId()) && before.count() == found.count())) {
+      dealAgain(found.count());
+    } else if (fetcher != null) {
+      fetcher.aimAt(found);
+    }
+    return found;
+  }
+
+  private void begin(Membership.Deal dealt, Admin source, Survey now) throws InterruptedException {
+    if (dealt.hand().count() != now.count()) {
+      dealAgain(now.count());
+      Thread.sleep(RETRY_MILLIS);
+      return;
+    }
+    if (!context.follows() && dealt.hand().partitions().isEmpty()) {
+      complain(
+          PathStatus.Problem.LEFT_OUT,
+          "another ingest is reading it, so --once leaves it alone: stop that one first");
+      return;
+    }
+    Feed.Term term = Terms.begin(context, owner, dealt, source, now);
+    fetcher = new Fetcher(context.source(), spec, term.cursors(), now, context.follows());
+    lease = term.lease();
+    deal = null;
+    waiting.add(term);
+    LOG.info("{}: reading {} of its {} partitions", spec.path(), term.cursors().size(), term.count());
+  }
+
+  private void dealAgain(int count) {
+    endTerm();
+    if (membership != null) {
+      membership.dealAgain(count);
+    }
+  }
+
+  /** A term is always followed by a new generation, which fences commits that are under way. */
+  private void endTerm() {
+    if (lease != null) {
+      lease.end();
+    }
+    Utils.closeQuietly(fetcher, spec.path());
+    waiting.clear();
+    lease = null;
+    fetcher = null;
+    deal = null;
+  }
+
+  /** Gives up after a moment if the reader is slow, since the group must be polled meanwhile. */
+  private void handOver() throws InterruptedException {
+    while (!waiting.isEmpty() && inbox.offer(waiting.element(), 100)) {
+      waiting.remove();
+    }
+  }
+
+  private void failed(KafkaException error) {
+    if (error instanceof UnknownTopicOrPartitionException) {
+      complain(
+          PathStatus.Problem.NO_SUCH_PATH,
+          "Kafka at " + context.source().bootstrapServers() + " has no such topic: check kafka-topic, or start the shipper");
+    } else if (error instanceof GroupFailure || spec.cluster() == null) {
+      complain(PathStatus.Problem.UNREADABLE, KafkaErrors.explain(error, context.events()));
+    } else {
+      // The cure lies in the source's own keys, which are named as the flags are.
+      complain(
+          PathStatus.Problem.UNREADABLE,
+          KafkaErrors.explain(error, context.source())
+              .replaceAll("--(kafka-config|bootstrap-servers)", "this source's $1"));
+    }
+  }
+
+  private void complain(PathStatus.Problem kind, String message) {
+    if (!message.equals(complaint)) {
+      complaint = message;
+      LOG.atLevel(context.follows() ? Level.WARN : Level.ERROR)
+          .log("{} is not read: {}{}", spec.path(), message, context.follows() ? "; trying again" : "");
+    }
+    problem = kind;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    try {
+      // An interrupt could strike while it leaves the group, so it first gets time to end by itself.
+      thread.join(1_500);
+      thread.interrupt();
+      thread.join(1_000);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package tokentail.ingest.topic;
+
+import tokentail.events.kafka.Clients;
+import java.time.Duration;
+import tokentail.events.kafka.Topics;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.UUID;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.kafka.clients.consumer.CloseOptions;
+
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+
+/** An agent's place in the group, on the events cluster, of those that read one topic. */
+final class Membership implements Splitter.Seat, AutoCloseable {
+  /** The outcome of one rebalance. */
+  record Deal(Splitter.Hand hand, ConsumerGroupMetadata member) {}
+
+  private final Consumer<byte[], byte[]> consumer;
+  private final boolean follows;
+  private int count;
+  private List<Integer> partitions = List.of();
+  private @Nullable Deal news;
+
+  /** The instance id lets an agent that was killed take its place again with no wait. */
+  Membership(Clients events, Topics topics, String group, String host, boolean follows, int count) {
+    this.follows = follows;
+    this.count = count;
+    consumer =
+        events.consumer(
+            Map.of(
+                "group.id", group,
+                "group.instance.id", UUID.nameUUIDFromBytes((follows + host).getBytes(UTF_8)).toString(),
+                "partition.assignment.strategy", Splitter.class.getName(),
+                Splitter.SEAT, this));
+    // A consumer joins its group only if it subscribes to something.
+    consumer.subscribe(List.of(topics.positions()));
+  }
+
+  /** Returns a new deal once. With {@code wait}, it gives the group's answers time to come. */
+  @Nullable Deal poll(boolean wait) {
+    consumer.poll(Duration.ofMillis(wait ? 50 : 0));
+    Deal deal = news;
+    news = null;
+    return deal;
+  }
+
+  /** Asks for a new deal, of a topic with this many partitions. */
+  void dealAgain(int partitionCount) {
+    count = partitionCount;
+    consumer.enforceRebalance();
+  }
+
+  @Override
+  public Splitter.Hand held() {
+    return new Splitter.Hand(follows, count, partitions);
+  }
+
+  @Override
+  public void dealt(Splitter.Hand hand, ConsumerGroupMetadata member) {
+    partitions = hand.partitions();
+    news = new Deal(hand, member);
+  }
+
+  @Override
+  public void close() {
+    consumer.close(
+        CloseOptions.timeout(Duration.ofSeconds(1))
+            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+  }
+}

@@ -1,0 +1,45 @@
+package tokentail.ingest.topic;
+
+
+/**
+ * How far one node's lines have come. If its shipper stops or lags, this time stands still or lags
+ * too, so the silence of the node's servers is not held against them.
+ */
+final class Shipper {
+  /** After such a silence, one server's lines may come some seconds before another's. */
+  private static final long SILENCE_MILLIS = 15_000;
+
+  private static final long SETTLE_MILLIS = 10_000;
+
+  private long heardAtMillis;
+  private long lateMillis;
+  private long settledAtMillis;
+  private long throughMillis;
+
+  Shipper(long heardAtMillis) {
+    this.heardAtMillis = heardAtMillis;
+    throughMillis = heardAtMillis;
+  }
+
+  /** Notes a record of the node, whatever it holds. */
+  void heard(long nowMillis) {
+    // A node that is only heard now and then must not be settling for ever.
+    if (nowMillis - heardAtMillis > SILENCE_MILLIS) {
+      throughMillis = Math.max(throughMillis, heardAtMillis - lateMillis);
+      settledAtMillis = nowMillis + SETTLE_MILLIS;
+    }
+    heardAtMillis = nowMillis;
+  }
+
+  /** Notes how much later than usual an event has come. */
+  void late(long millis) {
+    lateMillis = millis;
+  }
+
+  long throughMillis(long nowMillis) {
+    if (nowMillis >= settledAtMillis) {
+      throughMillis = Math.max(throughMillis, heardAtMillis - lateMillis);
+    }
+    return throughMillis;
+  }
+}

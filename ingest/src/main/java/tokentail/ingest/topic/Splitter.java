@@ -1,0 +1,121 @@
+package tokentail.ingest.topic;
+
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Set;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.Comparator;
+import java.util.TreeSet;
+import java.util.List;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor;
+import org.apache.kafka.common.Configurable;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+
+/**
+ * Splits a topic's partitions evenly among a group, and moves as few as it can. Kafka's own
+ * assignors cannot, since the topic may be on another cluster than the group. So the members are
+ * assigned no real partition, and the numbers travel as user data. It is public only for Kafka.
+ */
+public final class Splitter implements ConsumerPartitionAssignor, Configurable {
+  /** The consumer setting that holds this member's {@link Seat}. */
+  static final String SEAT = "tokentail.seat";
+
+  /**
+   * What a member tells the leader, and what it is told.
+   *
+   * @param count how many partitions the topic has
+   */
+  record Hand(boolean follows, int count, List<Integer> partitions) {
+    ByteBuffer encode() {
+      ByteBuffer data = ByteBuffer.allocate(9 + 4 * partitions.size());
+      data.put((byte) (follows ? 1 : 0)).putInt(count).putInt(partitions.size());
+      partitions.forEach(data::putInt);
+      return data.flip();
+    }
+
+    static Hand decode(ByteBuffer encoded) {
+      ByteBuffer data = encoded.duplicate();
+      return new Hand(
+          data.get() == 1,
+          data.getInt(),
+          Stream.generate(data::getInt).limit(data.getInt()).toList());
+    }
+  }
+
+  /** The member's side of the talk. Kafka calls it inside {@code poll}. */
+  interface Seat {
+    Hand held();
+
+    void dealt(Hand hand, ConsumerGroupMetadata member);
+  }
+
+  private @Nullable Seat seat;
+
+  public Splitter() {}
+
+  @Override
+  public void configure(Map<String, ?> settings) {
+    seat = (Seat) settings.get(SEAT);
+  }
+
+  @Override
+  public String name() {
+    return "tokentail-source";
+  }
+
+  @Override
+  public ByteBuffer subscriptionUserData(Set<String> topics) {
+    return requireNonNull(seat).held().encode();
+  }
+
+  @Override
+  public void onAssignment(Assignment assignment, ConsumerGroupMetadata member) {
+    requireNonNull(seat).dealt(Hand.decode(assignment.userData()), member);
+  }
+
+  @Override
+  public GroupAssignment assign(org.apache.kafka.common.Cluster unused, GroupSubscription group) {
+    Map<String, Hand> held = new HashMap<>();
+    group.groupSubscription().forEach((id, wish) -> held.put(id, Hand.decode(wish.userData())));
+    Map<String, Assignment> dealt = new HashMap<>();
+    split(held).forEach((id, hand) -> dealt.put(id, new Assignment(List.of(), hand.encode())));
+    return new GroupAssignment(dealt);
+  }
+
+  /** An {@code ingest --once} gets everything if it is first and nobody follows, or else nothing. */
+  static Map<String, Hand> split(Map<String, Hand> held) {
+    int count = held.values().stream().mapToInt(Hand::count).max().orElse(0);
+    List<Map.Entry<String, Hand>> readers = new ArrayList<>(new TreeMap<>(held).entrySet());
+    readers.sort(Comparator.comparingInt(member -> -member.getValue().partitions().size()));
+    if (held.values().stream().anyMatch(Hand::follows)) {
+      readers.removeIf(member -> !member.getValue().follows());
+    } else {
+      readers = readers.subList(0, 1);
+    }
+    TreeSet<Integer> free = new TreeSet<>(IntStream.range(0, count).boxed().toList());
+    Map<String, List<Integer>> given = new HashMap<>();
+    for (boolean keeping : new boolean[] {true, false}) {
+      for (int n = 0; n < readers.size(); n++) {
+        int share = count / readers.size() + (n < count % readers.size() ? 1 : 0);
+        List<Integer> own = given.computeIfAbsent(readers.get(n).getKey(), id -> new ArrayList<>());
+        for (Integer partition : keeping ? readers.get(n).getValue().partitions() : List.copyOf(free)) {
+          if (own.size() < share && free.remove(partition)) {
+            own.add(partition);
+          }
+        }
+      }
+    }
+    Map<String, Hand> dealt = new HashMap<>();
+    held.forEach(
+        (id, hand) ->
+            dealt.put(id, new Hand(hand.follows(), count, given.getOrDefault(id, List.of()))));
+    return dealt;
+  }
+}

@@ -1,0 +1,67 @@
+package tokentail.ingest.topic;
+
+import java.util.TreeMap;
+import tokentail.ingest.publish.SharedPositions;
+import java.util.stream.Collectors;
+import tokentail.ingest.source.Lease;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import org.apache.kafka.clients.admin.Admin;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.clients.admin.OffsetSpec;
+
+/** Starts a term from what is stored, and from what has become of the topic since. */
+final class Terms {
+  private static final Logger LOG = LoggerFactory.getLogger(Terms.class);
+
+  private Terms() {}
+
+  static Feed.Term begin(
+      TopicContext context, String owner, Membership.Deal deal, Admin admin, Survey survey)
+      throws InterruptedException {
+    TopicSpec spec = context.spec();
+    List<Integer> ours = deal.hand().partitions();
+    Set<String> numbers = ours.stream().map(String::valueOf).collect(Collectors.toSet());
+    SharedPositions stored =
+        SharedPositions.read(
+            context.events(), context.topics(), owner, name -> Stored.isOf(numbers, name), context.clock());
+    Map<String, Stored.Cursor> before = stored.values().take(Stored.CURSOR);
+    // Asked after the positions were read, or the last holder might seem to be past the end.
+    Map<Integer, Long> firsts = Survey.offsets(admin, spec.name(), ours, OffsetSpec.earliest());
+    Map<Integer, Long> ends = Survey.offsets(admin, spec.name(), ours, OffsetSpec.latest());
+    Map<Integer, Stored.Cursor> cursors = new TreeMap<>();
+    int gaps = 0;
+    for (int number : ours) {
+      long end = requireNonNull(ends.get(number));
+      Stored.Cursor cursor = before.get(String.valueOf(number));
+      if (cursor != null && !cursor.topicId().equals(survey.topicId())) {
+        LOG.warn(
+            "{}: the topic was deleted and made again, so it is read from its start. Unread records of the old one are lost",
+            spec.file(number));
+        gaps++;
+        cursor = null;
+      } else if (cursor != null && cursor.offset() > end) {
+        LOG.warn(
+            "{} ends at offset {}, but was read up to {}: Kafka has lost records. Reading goes on from its end",
+            spec.file(number), end, cursor.offset());
+        gaps++;
+        cursor = new Stored.Cursor(survey.topicId(), end, Math.min(end, cursor.historyEnd()));
+      }
+      cursors.put(
+          number,
+          cursor != null
+              ? cursor
+              : new Stored.Cursor(survey.topicId(), requireNonNull(firsts.get(number)), end));
+    }
+    return new Feed.Term(
+        new Lease(owner, stored.partition(), deal.member()),
+        deal.hand().count(),
+        cursors,
+        stored.values().take(Stored.SERVER),
+        gaps);
+  }
+}

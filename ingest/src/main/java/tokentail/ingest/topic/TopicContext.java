@@ -1,0 +1,25 @@
+package tokentail.ingest.topic;
+
+import tokentail.events.kafka.Clients;
+import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.source.SteadyClock;
+import tokentail.events.kafka.Topics;
+import tokentail.ingest.tail.report.Reporter;
+import static java.util.Objects.requireNonNullElse;
+
+/** What every part of one topic's reading needs. */
+record TopicContext(
+    TopicSpec spec,
+    TailSettings settings,
+    Clients events,
+    Topics topics,
+    Reporter report,
+    SteadyClock clock) {
+  boolean follows() {
+    return settings.mode() == TailSettings.Mode.FOLLOW;
+  }
+
+  Clients source() {
+    return requireNonNullElse(spec.cluster(), events);
+  }
+}
