@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Source(
     String host, String server, String file, Map<String, String> labels, int depth) {
+  /** The label that names the machine on which a shipped line was written. */
+  public static final String NODE = "node";
+
   public Source {
     labels = labels.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(labels));
   }

@@ -117,6 +117,9 @@ final class ContainerLog {
   /** Drops the fragments, and returns where they can be read again. */
   List<Span> release() {
     List<Span> held = held();
+    boolean stdoutDrops = dropsAfterRestart(stdout);
+    stderr.dropping = dropsAfterRestart(stderr);
+    stdout.dropping = stdoutDrops;
     for (Stream stream : List.of(stdout, stderr)) {
       stream.text.clear();
       stream.spans.clear();
@@ -132,9 +135,32 @@ final class ContainerLog {
   }
 
   void save(ObjectNode state) {
-    if (stdout.dropping || stderr.dropping) {
-      state.put("dropping_stdout", stdout.dropping).put("dropping_stderr", stderr.dropping);
+    if (dropsAfterRestart(stdout) || dropsAfterRestart(stderr)) {
+      state.put("dropping_stdout", dropsAfterRestart(stdout)).put("dropping_stderr", dropsAfterRestart(stderr));
     }
+  }
+
+  /** Whether each fragment has a span that is not empty. */
+  boolean canBeReadAgain() {
+    return held().stream().allMatch(span -> span.to() > span.from());
+  }
+
+  /** Without its start, the rest of a line could be a prompt that passes for a record. */
+  private boolean dropsAfterRestart(Stream stream) {
+    return stream.dropping || (!stream.spans.isEmpty() && !canBeReadAgain());
+  }
+
+  /** A shipper's record can start as Docker's does, and then has more keys. */
+  private static boolean endsAsDockers(Line rest) {
+    Line line = rest.part(rest.at(), rest.end());
+    if (line.skip("\",\"time\":")) {
+      return line.skipQuoted() && (line.startsWith("}") || line.startsWith(",\"attrs\":"));
+    }
+    return line.startsWith("\",\"attrs\":") || line.startsWith("\"}");
+  }
+
+  boolean isIdle() {
+    return stdout.spans.isEmpty() && stderr.spans.isEmpty() && !stdout.dropping && !stderr.dropping;
   }
 
   private static @Nullable Piece docker(Line line, LineTime time) {
@@ -149,6 +175,10 @@ final class ContainerLog {
       return null;
     }
     boolean stderr = line.startsWith("stderr");
+    line.skipWord("");
+    if (!endsAsDockers(line)) {
+      return null;
+    }
     String timeKey = "\"time\":\"";
     line.moveTo(Math.max(line.at(), line.lastIndexOf(timeKey) + timeKey.length()));
     time.read(Trust.WRAPPER, line);

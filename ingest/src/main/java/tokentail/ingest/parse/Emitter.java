@@ -1,5 +1,9 @@
 package tokentail.ingest.parse;
 
+import tokentail.ingest.parse.engine.ServerKey;
+import java.util.HashMap;
+import java.util.Map;
+
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -21,6 +25,7 @@ final class Emitter implements Output {
   private final LineTime time;
   private final Set<String> advised = new HashSet<>(0);
   private String file = "";
+  private String sourceKey = "";
   private long offset;
   private long observedAt;
   private @Nullable Source source;
@@ -105,6 +110,17 @@ final class Emitter implements Output {
     }
   }
 
+  /** The user's own label {@code node} beats the log's. */
+  private Map<String, String> labels(String key) {
+    String node = ServerKey.node(key);
+    if (node.isEmpty()) {
+      return settings.labels();
+    }
+    Map<String, String> labels = new HashMap<>(settings.labels());
+    labels.putIfAbsent(Source.NODE, node);
+    return labels;
+  }
+
   private void send(
       String prefix,
       Place place,
@@ -113,13 +129,14 @@ final class Emitter implements Output {
       @Nullable String model,
       @Nullable String worker,
       Body body) {
-    String server = settings.serverName(prefix);
     int depth = origin == Origin.RESULT ? settings.depth() : 0;
     if (source == null
         || source.depth() != depth
-        || !source.server().equals(server)
+        || !prefix.equals(sourceKey)
         || !source.file().equals(place.file())) {
-      source = new Source(settings.host(), server, place.file(), settings.labels(), depth);
+      String server = settings.serverName(ServerKey.name(prefix));
+      source = new Source(settings.host(), server, place.file(), labels(prefix), depth);
+      sourceKey = prefix;
     }
     sink.event(
         new Observation(

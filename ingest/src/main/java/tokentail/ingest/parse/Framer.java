@@ -1,5 +1,10 @@
 package tokentail.ingest.parse;
 
+
+import java.util.regex.Pattern;
+import tokentail.ingest.parse.json.Json;
+import java.nio.charset.StandardCharsets;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
@@ -25,7 +30,9 @@ final class Framer {
   private static final int LOOKAHEAD = 200;
 
   /** What may stand before an object: array syntax, a page's list number, a BOM, no-break space. */
-  private static final boolean[] LEAD = Bytes.table("[ \\t\\[\\],.0-9\\xEF\\xBB\\xBF\\xC2\\xA0]");
+  private static final boolean[] LEAD = Bytes.table("[ \\t\\[\\],.0-9\\x1E\\xEF\\xBB\\xBF\\xC2\\xA0]");
+
+  private static final Pattern TIME_LEAD = Pattern.compile("\\[\\[?\\d{10}[\\d.]*, *");
 
   private enum Mode {
     /** Before a line, or after an object. */
@@ -138,6 +145,11 @@ final class Framer {
     return position;
   }
 
+  /** Whether the last line, which has no end, is a whole JSON object. */
+  boolean endsInWholeJson() {
+    return mode != Mode.OBJECT && Json.parse(unfinished(), RecordReader.SCHEMA) != null;
+  }
+
   boolean midRecord() {
     return mode == Mode.OBJECT || !RecordReader.isOnlyPunctuation(unfinished());
   }
@@ -191,7 +203,7 @@ final class Framer {
       pending.append(bytes, from, to);
       return to;
     }
-    if (bytes[at] != '{' || records.tables.inCell()) {
+    if (bytes[at] != '{' || records.tables.inCell() || followsTime(bytes, from, at)) {
       mode = Mode.LINE;
       return from;
     }
@@ -208,6 +220,16 @@ final class Framer {
       lineStart = start;
     }
     return at;
+  }
+
+  /** Whether the lead is like {@code [1773886570.5, }, which is a part of Fluent Bit's record. */
+  private boolean followsTime(byte[] bytes, int from, int to) {
+    return pending.size() + to - from > 10
+        && TIME_LEAD
+            .matcher(
+                new String(pending.bytes(), 0, pending.size(), StandardCharsets.ISO_8859_1)
+                    + new String(bytes, from, to - from, StandardCharsets.ISO_8859_1))
+            .matches();
   }
 
   private int brace(byte[] bytes, int at) {
@@ -266,7 +288,7 @@ final class Framer {
       case DONE -> {
         documentBytes = json.memoryBytes();
         reset(Mode.START);
-        records.value(json.document(), start);
+        records.value(json.document(), fileId, start, position + end - from);
       }
       case TOO_LARGE -> refuse(Skip.DOCUMENT_TOO_LARGE);
       case TOO_DEEP -> refuse(Skip.TOO_DEEP);

@@ -64,6 +64,23 @@ public final class LogParser {
   }
 
   /**
+   * Reads one of {@link Envelopes#open}'s, whose events get this offset. Use it in place of {@link
+   * #feed} where each server has a parser of its own, so that the JSON is scanned only once.
+   */
+  public void read(Envelope envelope, long offset, ReadTime time) {
+    records.out.reading(time);
+    records.out.begin(offset);
+    records.envelopes.span(0, offset, offset);
+    records.count(records.envelopes.read(List.of(envelope)));
+    records.reportCounts();
+  }
+
+  /** From now on, passes over the envelopes of every other server or node. */
+  public void readOnly(Sender sender) {
+    records.envelopes.only(sender);
+  }
+
+  /**
    * From now on, events before a log's first stamp take that stamp as their estimate, if it is in
    * the same piece. Otherwise they take the file's modification time, which may be hours later.
    */
@@ -110,7 +127,7 @@ public final class LogParser {
     Verdict last = framer.settle();
     List<Span> held = records.container.held();
     if (last == Verdict.MALFORMED) {
-      records.dropped(Skip.CUT_OFF, framer.resumeAt());
+      records.dropped(framer.endsInWholeJson() ? Skip.MALFORMED : Skip.CUT_OFF, framer.resumeAt());
     } else if (framer.midRecord()) {
       records.count(last);
     }
@@ -151,7 +168,7 @@ public final class LogParser {
 
   /** The memory that {@link #release} would free. */
   public long recordBytes() {
-    return framer.memoryBytes() + records.container.memoryBytes();
+    return framer.memoryBytes() + records.container.memoryBytes() + records.envelopes.memoryBytes();
   }
 
   /**
@@ -160,7 +177,9 @@ public final class LogParser {
    */
   public List<Span> release() {
     framer.release();
-    return records.container.release();
+    List<Span> held = records.container.release();
+    held.addAll(records.envelopes.release());
+    return held;
   }
 
   /** About how much memory calls of {@link #forgetSome} can free. */
@@ -177,7 +196,7 @@ public final class LogParser {
     ObjectNode state = records.save();
     framer.save(state);
     StoredState.putVersion(state);
-    return new Checkpoint(framer.resumeAt(), state, records.container.held());
+    return new Checkpoint(framer.resumeAt(), state, records.held());
   }
 
   /** Whether a checkpoint's state is of a log whose lines have shown their engine. */

@@ -13,6 +13,9 @@ public interface ParserSink {
   /** The lines so far show which engine writes them, even if none is a record yet. */
   default void engineKnown() {}
 
+  /** A line came in this wrapper, such as {@code syslog}. It is said for every such line. */
+  default void wrapper(String name) {}
+
   /** Input at this offset of the current file was dropped. */
   void skipped(Skip reason, long offset);
 

@@ -1,5 +1,7 @@
 package tokentail.ingest.parse;
 
+import java.util.function.Consumer;
+
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,8 +31,13 @@ final class Prefixes {
   private final Output out;
   private String server = "";
   private @Nullable Writer writer;
+  private String node = "";
 
-  Prefixes(Output out) {
+  /** Told the name of each prefix that is found. */
+  private final Consumer<String> found;
+
+  Prefixes(Output out, Consumer<String> found) {
+    this.found = found;
     this.out = out;
   }
 
@@ -52,7 +59,13 @@ final class Prefixes {
     return writer;
   }
 
+  /** The machine that a syslog prefix has named since {@link #forgetWriter}, or "". */
+  String node() {
+    return node;
+  }
+
   void forgetWriter() {
+    node = "";
     writer = null;
   }
 
@@ -60,13 +73,20 @@ final class Prefixes {
     int start = line.at();
     int first = line.peek();
     if (first == '[') {
-      return kubectl(line);
+      return line.peek(1) == 'p' ? kubectl(line) : line.peek(5) != '-' && sinceBoot(line);
     }
     if (first == '(') {
       return ray(line);
     }
+    if (first == '<') {
+      return priority(line);
+    }
     if (Bytes.isDigit(first) || first == ' ') {
       if (stamp(line)) {
+        return true;
+      }
+      line.moveTo(start);
+      if (unixStamp(line)) {
         return true;
       }
       line.moveTo(start);
@@ -78,6 +98,10 @@ final class Prefixes {
     }
     line.moveTo(start);
     if (syslog(line)) {
+      return true;
+    }
+    line.moveTo(start);
+    if (fullStamp(line)) {
       return true;
     }
     line.moveTo(start);
@@ -95,6 +119,7 @@ final class Prefixes {
       return false;
     }
     time.offer(Trust.WRAPPER, millis);
+    found.accept("time stamp");
     int start = line.at();
     if (!line.skip("stdout F ") && !line.skip("stderr F ") && !hostAndUnit(line, true)) {
       line.moveTo(start);
@@ -115,6 +140,7 @@ final class Prefixes {
       return false;
     }
     out.time().offer(Trust.LOCAL_WRAPPER, millis);
+    found.accept("time stamp");
     return true;
   }
 
@@ -155,6 +181,7 @@ final class Prefixes {
 
   /** Skips {@code host python3[22]: }. Without the number, a message could start the same way. */
   private boolean hostAndUnit(Line line, boolean needsNumber) {
+    int host = line.at();
     int start = line.skipWord(".-") && line.skip(' ') ? line.at() : -1;
     if (start < 0 || !line.skipWord(".-/@")) {
       return false;
@@ -162,9 +189,113 @@ final class Prefixes {
     int end = line.at();
     long pid = line.skip('[') ? line.integer() : -1;
     boolean numbered = pid >= 0 && line.skip(']');
-    boolean found = (numbered || !needsNumber) && line.skip(':') && gap(line);
-    writer = found ? new Writer(NAMES.of(line.bytes(), start, end), pid) : writer;
-    return found;
+    if (!line.skip(':') || !gap(line)) {
+      return false;
+    }
+    String machine = NAMES.of(line.bytes(), host, start - 1);
+    String program = NAMES.of(line.bytes(), start, end);
+    if (!numbered && needsNumber && !program.equals("kernel") && !isMachine(machine)) {
+      return false;
+    }
+    return wrote(machine, program, pid);
+  }
+
+  /** Whether a word is like {@code gpu-1}, and so neither a level nor a message's first word. */
+  private static boolean isMachine(String word) {
+    return Character.isLowerCase(word.charAt(0)) && word.chars().anyMatch(Bytes::isDigit);
+  }
+
+  private boolean wrote(String machine, String program, long pid) {
+    node = machine.equals("-") ? "" : machine;
+    writer = new Writer(program, pid);
+    found.accept("syslog");
+    return true;
+  }
+
+  /** {@code <14>}, before RFC 3164's header or RFC 5424's {@code 1 STAMP host app 22 - - }. */
+  private boolean priority(Line line) {
+    if (!line.skip('<') || line.integer() < 0 || !line.skip('>')) {
+      return false;
+    }
+    if (!line.skip("1 ")) {
+      long millis = out.time().dates().read(line);
+      return millis == Dates.NONE
+          ? syslog(line)
+          : gap(line) && hostAndUnit(line, false) && out.time().offer(Trust.WRAPPER, millis);
+    }
+    long millis = out.time().dates().read(line);
+    if ((millis == Dates.NONE && !line.skip('-')) || !line.skip(' ')) {
+      return false;
+    }
+    String[] header = new String[4];
+    for (int i = 0; i < header.length; i++) {
+      int end = line.indexOf(" ", LONGEST);
+      if (end < 0) {
+        return false;
+      }
+      header[i] = NAMES.of(line.bytes(), line.at(), end);
+      line.moveTo(end + 1);
+    }
+    if (!line.skip('-') && !skipStructuredData(line)) {
+      return false;
+    }
+    gap(line);
+    if (line.peek() == 0xEF && line.peek(1) == 0xBB && line.peek(2) == 0xBF) {
+      line.moveTo(line.at() + 3);
+    } else if (line.peek() == ' ' && line.peek(1) != ' ') {
+      gap(line); // rsyslog keeps the space that followed the tag.
+    }
+    out.time().offer(Trust.WRAPPER, millis);
+    return wrote(header[0], header[1], Line.of(header[2]).integer());
+  }
+
+  private static boolean skipStructuredData(Line line) {
+    int start = line.at();
+    while (line.skip('[')) {
+      while (!line.skip(']')) {
+        if (line.isEmpty() || (line.peek() == '"' && !line.skipQuoted())) {
+          return false;
+        }
+        if (line.peek() != ']' && !line.isEmpty()) {
+          line.moveTo(line.at() + 1);
+        }
+      }
+    }
+    return line.at() > start;
+  }
+
+  /** {@code 1773886570.512345 host python3[22]: }, from {@code journalctl -o short-unix}. */
+  private boolean unixStamp(Line line) {
+    long millis = line.peek(10) == '.' ? Dates.epoch(line.number()) : Dates.NONE;
+    return millis != Dates.NONE
+        && line.skip(' ')
+        && hostAndUnit(line, true)
+        && out.time().offer(Trust.WRAPPER, millis);
+  }
+
+  /** {@code Thu 2026-03-19 02:16:10 UTC host unit[22]: }, from {@code -o short-full}. */
+  private boolean fullStamp(Line line) {
+    if (line.peek(3) != ' ' || line.peek(8) != '-' || !line.skipWord("") || !line.skip(' ')) {
+      return false;
+    }
+    long millis = out.time().dates().read(line);
+    boolean zoned = out.time().dates().wasZoned();
+    if (millis == Dates.NONE || !line.skip(' ') || !(zoned || (line.skipWord("+-") && gap(line)))) {
+      return false;
+    }
+    return hostAndUnit(line, true)
+        && out.time().offer(zoned ? Trust.WRAPPER : Trust.LOCAL_WRAPPER, millis);
+  }
+
+  /** {@code [ 812.512345] host python3[22]: }, from {@code -o short-monotonic}. */
+  private boolean sinceBoot(Line line) {
+    line.skip('[');
+    line.skipSpaces();
+    return line.integer() >= 0
+        && line.skip('.')
+        && line.integer() >= 0
+        && line.skip("] ")
+        && hostAndUnit(line, true);
   }
 
   /** {@code llm-1 | }. */
@@ -173,6 +304,7 @@ final class Prefixes {
     boolean named = Bytes.isWord(line.peek()) && line.skipWord(".-");
     int end = line.at();
     if (named && line.skipSpaces() && line.skip('|') && gap(line)) {
+      found.accept("Docker Compose");
       server = NAMES.of(line.bytes(), start, end);
       return true;
     }
@@ -186,6 +318,7 @@ final class Prefixes {
     }
     int start = line.at();
     if (line.skipWord(".-/") && line.skip(']')) {
+      found.accept("kubectl");
       server = NAMES.of(line.bytes(), start, line.at() - 1);
       return gap(line);
     }
@@ -199,6 +332,7 @@ final class Prefixes {
     if (actor.isEmpty()) {
       return false;
     }
+    found.accept("Ray");
     server = actor;
     line.moveTo(end + 1);
     gap(line);

@@ -1,5 +1,9 @@
 package tokentail.ingest.parse;
 
+import tokentail.ingest.parse.engine.ServerKey;
+import java.util.List;
+import tokentail.ingest.parse.engine.Writer;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -27,7 +31,7 @@ final class RecordReader {
    * An object's format is not known until it has been scanned, so this has every format's paths.
    */
   static final Schema SCHEMA =
-      Schema.of(Stream.concat(Servers.jsonPaths().stream(), Formats.jsonPaths().stream()).toList());
+      Schema.of(Stream.of(Servers.jsonPaths().stream(), Formats.jsonPaths().stream(), Envelopes.jsonPaths()).flatMap(paths -> paths).toList());
 
   private static final String TOO_DEEP = "[".repeat(JsonScanner.DEEPEST + 1);
   private static final ParserSink NOWHERE =
@@ -50,9 +54,14 @@ final class RecordReader {
   final ResultQueue results;
   final ContainerLog container;
   final Tables tables;
+  final EnvelopeReader envelopes;
   private final ParserSettings settings;
   private final ParserSink sink;
   private final Prefixes prefixes;
+
+  /** The machine that the last syslog line named. A message's later lines name none. */
+  private String syslogNode;
+
   private long read;
   private long recognised;
 
@@ -64,7 +73,9 @@ final class RecordReader {
     servers.restoreUnits(state);
     results = new ResultQueue(out, settings.bareUnitSeconds(), state);
     container = new ContainerLog(state);
-    prefixes = new Prefixes(out);
+    prefixes = new Prefixes(out, sink::wrapper);
+    envelopes = new EnvelopeReader(this, sink, state);
+    syslogNode = state.path("node").asText();
     tables = new Tables(state, results.formats, this::give, out::advise);
   }
 
@@ -75,7 +86,16 @@ final class RecordReader {
     }
     out.begin(offset);
     int length = line.end() - line.at();
+    envelopes.span(fileId, offset, offset + length);
+    List<Envelope> framed = tables.inCell() ? null : Envelopes.framed(line, out.time().dates());
+    if (framed != null) {
+      return count(envelopes.read(framed));
+    }
     ContainerLog.Piece piece = ContainerLog.unwrap(line, out.time());
+    if (piece != null) {
+      sink.wrapper(line.peek() == '{' ? "Docker" : "CRI");
+    }
+    boolean cut = line.mayBeCut() && Json.parse(line, SCHEMA) == null;
     Line text = piece == null ? line : piece.text();
     if (piece != null && !container.standsAlone(piece)) {
       if (container.overflows(piece)) {
@@ -85,15 +105,22 @@ final class RecordReader {
     }
     Verdict verdict = text == null ? Verdict.NOISE : text(text, offset);
     if (verdict == Verdict.MALFORMED) {
-      skipped(line.mayBeCut() ? Skip.CUT_OFF : Skip.MALFORMED, offset);
+      skipped(cut ? Skip.CUT_OFF : Skip.MALFORMED, offset);
     }
     return count(verdict);
   }
 
   /** Reads a JSON object that stands by itself. */
-  void value(Json document, long offset) {
+  void value(Json document, long fileId, long offset, long end) {
     out.begin(offset);
+    envelopes.span(fileId, offset, end);
     count(json("", document));
+  }
+
+  /** Reads a line that was in an envelope. */
+  Verdict shipped(Line raw, long offset) {
+    boolean plain = Bytes.plain(raw.bytes(), raw.at(), raw.end());
+    return withoutPrefix(plain ? raw : Terminal.clean(raw), plain, offset, false);
   }
 
   /**
@@ -103,6 +130,7 @@ final class RecordReader {
   Verdict trial(Line line) {
     RecordReader copy = new RecordReader(settings, NOWHERE, save());
     copy.container.copyFrom(container);
+    copy.envelopes.copyFrom(envelopes);
     return copy.line(line, 0, 0);
   }
 
@@ -135,7 +163,16 @@ final class RecordReader {
         ContainerLog.unwrap(new Line(bytes, 0, bytes.length, false), out.time());
     if (piece != null && piece.partial()) {
       container.join(piece, span);
+    } else if (piece == null) {
+      envelopes.recall(span, bytes, settings.zone());
     }
+  }
+
+  /** The fragments that wait for the ends of their lines. */
+  List<Span> held() {
+    List<Span> held = container.held();
+    held.addAll(envelopes.held());
+    return held;
   }
 
   void skipped(Skip reason, long offset) {
@@ -176,6 +213,10 @@ final class RecordReader {
     servers.saveUnits(state);
     results.save(state);
     container.save(state);
+    envelopes.save(state);
+    if (!syslogNode.isEmpty()) {
+      state.put("node", syslogNode);
+    }
     tables.save(state);
     return state;
   }
@@ -201,8 +242,8 @@ final class RecordReader {
     line.trimEnd();
     prefixes.forgetWriter();
     int start = line.at();
-    String prefix = prefixes.strip(line);
-    boolean whole = line.at() == start;
+    String prefix = key(prefixes.strip(line));
+    boolean whole = line.at() == start && !envelopes.isOpen();
     if (plain) {
       return message(prefix, line, offset, whole, offered);
     }
@@ -217,10 +258,25 @@ final class RecordReader {
       time.clear();
       String own = at == line.at() ? "" : prefixes.strip(part);
       time.offer(trust, millis);
-      Verdict found = message(own.isEmpty() ? prefix : own, part, offset, whole, offered);
+      Verdict found = message(own.isEmpty() ? prefix : key(own), part, offset, whole, offered);
       verdict = found.compareTo(verdict) > 0 ? found : verdict;
     }
     return verdict;
+  }
+
+  /** The key of the server whose line had a prefix with this name, which may be empty. */
+  private String key(String name) {
+    String node = prefixes.node();
+    if (envelopes.isOpen()) {
+      return envelopes.key(name, node);
+    }
+    if (!node.isEmpty()) {
+      if (syslogNode.isEmpty()) {
+        servers.locate(node);
+      }
+      syslogNode = node;
+    }
+    return ServerKey.of(name, syslogNode);
   }
 
   private Verdict message(String prefix, Line line, long offset, boolean whole, boolean offered) {
@@ -233,9 +289,10 @@ final class RecordReader {
     if (asTable == Verdict.RECORD || asTable == Verdict.PART) {
       return asTable;
     }
-    Verdict verdict = servers.read(prefix, prefixes.writer(), line);
+    Writer writer = prefixes.writer() == null ? envelopes.writer() : prefixes.writer();
+    Verdict verdict = servers.read(prefix, writer, line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
-      verdict = servers.read(prefix, prefixes.writer(), line);
+      verdict = servers.read(prefix, writer, line);
     }
     if (verdict != Verdict.FOREIGN) {
       out.time().remember();
@@ -271,6 +328,12 @@ final class RecordReader {
   }
 
   private Verdict json(String prefix, Json document) {
+    List<Envelope> found = envelopes.mayOpen() ? Envelopes.in(document, out.time().dates()) : null;
+    return found == null ? record(prefix, document) : envelopes.read(found, prefix, document);
+  }
+
+  /** Reads an object that is not an envelope. */
+  Verdict record(String prefix, Json document) {
     Verdict verdict = servers.read(prefix, document);
     if (verdict != Verdict.FOREIGN) {
       out.time().remember();

@@ -22,7 +22,7 @@ final class Server {
   static final JsonPath MESSAGE = JsonPath.of("message|msg");
 
   private final UnreadStatistics unread = new UnreadStatistics();
-  private final String prefix;
+  private String prefix;
   private final Output out;
   private final Life life;
   private final Tracebacks tracebacks;
@@ -112,6 +112,18 @@ final class Server {
     if (lines != null) {
       send(out.here(), life.model(), null, lines);
     }
+  }
+
+  String node() {
+    return ServerKey.node(prefix);
+  }
+
+  String name() {
+    return ServerKey.name(prefix);
+  }
+
+  void rekey(String key) {
+    prefix = key;
   }
 
   List<Engine> engines() {
@@ -242,7 +254,10 @@ final class Server {
   }
 
   void save(ObjectNode saved) {
-    saved.put("prefix", prefix).put("events", gaveEvents);
+    saved.put("prefix", ServerKey.name(prefix)).put("events", gaveEvents);
+    if (!node().isEmpty()) {
+      saved.put("node", node());
+    }
     if (engine != null) {
       saved.put("engine", engine.kind().toString());
     }

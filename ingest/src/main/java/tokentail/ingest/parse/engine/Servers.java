@@ -1,5 +1,8 @@
 package tokentail.ingest.parse.engine;
 
+
+import java.util.function.BiConsumer;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -13,7 +16,7 @@ import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Line;
 
-/** The servers of one log, by the name in their lines' prefix, which is empty if there is none. */
+/** The servers of one log, by their {@link ServerKey}, which is empty if their lines name nothing. */
 public final class Servers {
   /** Past this, the longest silent one is forgotten. It loses its model, not its later events. */
   private static final int MOST_SERVERS = 1000;
@@ -24,14 +27,18 @@ public final class Servers {
 
   private final Output out;
   private final Map<String, Server> servers = new LinkedHashMap<>(2, 0.75f, true);
-  private final Server unprefixed;
-  private final Systemd systemd = new Systemd();
+  private final Map<String, Systemd> systemds = new LinkedHashMap<>(2, 0.75f, true);
+
+  /** The last server whose lines give no name. It is kept even before it shows an engine. */
+  private @Nullable Server unnamed;
+
+  private String unnamedKey = "";
+  private boolean shipped;
 
   public Servers(Output out, JsonNode saved) {
     this.out = out;
-    this.unprefixed = new Server("", out);
     for (JsonNode state : saved) {
-      String prefix = state.path("prefix").asText();
+      String prefix = ServerKey.of(state.path("prefix").asText(), state.path("node").asText());
       Server server = create(prefix);
       server.restore(state);
       servers.put(prefix, server);
@@ -58,19 +65,25 @@ public final class Servers {
 
   /** Reads a line, whose writer is known if syslog or the journal carried it. */
   public Verdict read(String prefix, @Nullable Writer writer, Line line) {
-    Verdict verdict =
-        writer == null ? Verdict.FOREIGN : systemd.read(writer, line, servers.values());
+    Verdict verdict = Verdict.FOREIGN;
+    if (writer != null && Systemd.speaks(writer)) {
+      String node = ServerKey.node(prefix);
+      verdict = systemd(node).read(writer, ServerKey.name(prefix), line, on(node));
+    }
     if (verdict != Verdict.FOREIGN) {
       return verdict;
     }
-    if (Slurm.read(line, out.time(), servers.values())) {
+    if (Slurm.mayRead(line) && Slurm.read(line, out.time(), inJob(prefix))) {
       return Verdict.RECORD;
     }
     Server known = servers.get(prefix);
     Server server = known == null ? create(prefix) : known;
     verdict = server.read(writer, line);
-    if (writer != null && verdict == Verdict.RECORD) {
-      systemd.heard(server);
+    if (writer != null && verdict == Verdict.RECORD && !systemds.isEmpty()) {
+      Systemd systemd = systemds.get(server.node());
+      if (systemd != null) {
+        systemd.heard(server);
+      }
     }
     return known == null ? admit(prefix, server, verdict) : verdict;
   }
@@ -79,6 +92,61 @@ public final class Servers {
     Server server = servers.get(prefix);
     server = server == null ? create(prefix) : server;
     return admit(prefix, server, server.read(record));
+  }
+
+  /**
+   * Says which machine a syslog file is from, when a line first names one. What was read of it
+   * before, by a release that knew no nodes, is that machine's.
+   */
+  public void locate(String node) {
+    for (Server server : on("")) {
+      String key = ServerKey.of(server.name(), node);
+      if (server.writer() != null && !servers.containsKey(key)) {
+        servers.remove(server.name());
+        unnamed = null;
+        server.rekey(key);
+        servers.put(key, server);
+      }
+    }
+    Systemd systemd = systemds.remove("");
+    if (systemd != null) {
+      systemds.put(node, systemd);
+    }
+  }
+
+  /** Tells the key of each server, and the engine that it is taken to run. */
+  public void describe(BiConsumer<String, String> listener) {
+    servers.forEach(
+        (key, server) -> {
+          Engine engine = server.engine();
+          if (engine != null) {
+            listener.accept(key, engine.kind().toString());
+          }
+        });
+  }
+
+  private List<Server> on(String node) {
+    return servers.values().stream().filter(server -> server.node().equals(node)).toList();
+  }
+
+  /** A job's log is the whole file, unless a shipper has put several in it. */
+  private List<Server> inJob(String key) {
+    String name = ServerKey.name(key);
+    return on(ServerKey.node(key)).stream()
+        .filter(server -> name.isEmpty() || !shipped || (server.name() + "/").startsWith(name + "/"))
+        .toList();
+  }
+
+  /** Says that the lines come in envelopes. */
+  public void shipped(boolean shipped) {
+    this.shipped = shipped;
+  }
+
+  private Systemd systemd(String node) {
+    if (systemds.size() >= MOST_SERVERS && !systemds.containsKey(node)) {
+      systemds.remove(systemds.keySet().iterator().next());
+    }
+    return systemds.computeIfAbsent(node, any -> new Systemd());
   }
 
   public boolean isEmpty() {
@@ -104,11 +172,25 @@ public final class Servers {
 
   /** Stores what is known of systemd's units, which can come before any server's first line. */
   public void saveUnits(ObjectNode state) {
-    systemd.save(state);
+    ObjectNode nodes = state.objectNode();
+    systemds.forEach(
+        (node, systemd) -> {
+          ObjectNode saved = node.isEmpty() ? state : state.objectNode();
+          systemd.save(saved);
+          if (!node.isEmpty() && !saved.isEmpty()) {
+            nodes.set(node, saved);
+          }
+        });
+    if (!nodes.isEmpty()) {
+      state.set("units", nodes);
+    }
   }
 
   public void restoreUnits(JsonNode state) {
-    systemd.restore(state);
+    if (state.has("systemd")) {
+      systemd("").restore(state);
+    }
+    state.path("units").properties().forEach(node -> systemd(node.getKey()).restore(node.getValue()));
   }
 
   /** About how much memory calls of {@link #forgetSome} can free. */
@@ -139,7 +221,14 @@ public final class Servers {
   }
 
   private Server create(String prefix) {
-    return prefix.isEmpty() ? unprefixed : new Server(prefix, out);
+    if (!ServerKey.name(prefix).isEmpty()) {
+      return new Server(prefix, out);
+    }
+    if (unnamed == null || !prefix.equals(unnamedKey)) {
+      unnamed = new Server(prefix, out);
+      unnamedKey = prefix;
+    }
+    return unnamed;
   }
 
   /**

@@ -26,12 +26,15 @@ final class Slurm {
 
   private Slurm() {}
 
+  static boolean mayRead(Line line) {
+    return line.startsWith("srun: error: ")
+        || line.startsWith("slurmstepd")
+        || (line.peek() == '[' && line.peek(11) == 'T');
+  }
+
   static boolean read(Line line, LineTime time, Collection<Server> servers) {
     if (line.startsWith("srun: error: ")) {
       return task(line, servers);
-    }
-    if (!line.startsWith("slurmstepd") && !(line.peek() == '[' && line.peek(11) == 'T')) {
-      return false;
     }
     Matcher ending = ENDING.matcher(line.excerpt());
     if (!ending.lookingAt()) {

@@ -15,7 +15,7 @@ import tokentail.ingest.parse.text.Line;
  *
  * <pre>systemd[1]: chat.service: Main process exited, code=dumped, status=11/SEGV</pre>
  *
- * <p>A server's lines do not name its unit. A unit is taken to be the server's if it is named after
+ * <p>In syslog text, a server's lines do not name its unit. A unit is taken to be the server's if it is named after
  * the server's program or engine, or if the log shows no other unit starting and the server's start
  * follows the unit's.
  */
@@ -36,6 +36,7 @@ final class Systemd {
           "proxy|router|gateway|web|\\bui\\b|export|metric|monitor|watch|health|bench|backup|pull"
               + "|update|warm|preload|client|tunnel|sync");
 
+  private static final String SERVICE = ".service";
   private static final int SHELL_SIGNAL_BASE = 128;
 
   /** The unit that was started, as long as there has been only one. */
@@ -57,13 +58,15 @@ final class Systemd {
     startedServer = saved.path("started_server").asBoolean();
   }
 
-  /** Reads a line, if it is systemd's or the kernel's. */
-  Verdict read(Writer writer, Line line, Collection<Server> servers) {
-    return switch (writer.program()) {
-      case "systemd" -> unit(line.excerpt(), servers);
-      case "kernel" -> kernel(line, servers);
-      default -> Verdict.FOREIGN;
-    };
+  static boolean speaks(Writer writer) {
+    return writer.program().equals("systemd") || writer.program().equals("kernel");
+  }
+
+  /** Reads a line of systemd's or the kernel's. An envelope can name the unit that it is about. */
+  Verdict read(Writer writer, String name, Line line, Collection<Server> servers) {
+    return writer.program().equals("kernel")
+        ? kernel(line, servers)
+        : unit(line.excerpt(), name.endsWith(SERVICE) ? name : null, servers);
   }
 
   /** Notes that a server gave a record. */
@@ -83,7 +86,7 @@ final class Systemd {
     }
   }
 
-  private Verdict unit(String text, Collection<Server> servers) {
+  private Verdict unit(String text, @Nullable String subject, Collection<Server> servers) {
     Matcher about = ABOUT.matcher(text);
     Matcher job = JOB.matcher(text);
     String unit;
@@ -97,14 +100,18 @@ final class Systemd {
     } else {
       return Verdict.NOISE;
     }
-    if (message.equals("Started") && !startedServer) {
+    if (message.equals("Started") && !startedServer && subject == null) {
       severalStarted |= started != null && !started.equals(unit);
       started = unit;
       justStarted = !severalStarted;
     }
     Verdict verdict = Verdict.NOISE;
     for (Server server : servers) {
-      if (owns(unit, server) && tell(message, server)) {
+      boolean owned =
+          subject != null || server.name().endsWith(SERVICE)
+              ? server.name().equals(subject == null ? unit + SERVICE : subject)
+              : owns(unit, server);
+      if (owned && tell(message, server)) {
         verdict = Verdict.RECORD;
       }
     }

@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.json;
 
+import tokentail.ingest.parse.text.Buffer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Collections;
@@ -38,7 +40,9 @@ public final class Json {
       return null;
     }
     JsonScanner scanner = new JsonScanner(schema);
-    scanner.scan(line.bytes(), line.at(), line.end());
+    for (int at = line.at(); at < line.end() && scanner.status() == JsonScanner.Status.UNFINISHED; ) {
+      at = scanner.scan(line.bytes(), at, line.end());
+    }
     return scanner.status() == JsonScanner.Status.DONE ? scanner.document() : null;
   }
 
@@ -149,6 +153,24 @@ public final class Json {
   public Line line() {
     byte[] utf8 = type(entry) == Tape.STRING ? tape.string(entry) : new byte[0];
     return new Line(utf8, 0, utf8.length, false);
+  }
+
+  /** A string, or an array of bytes as the journal writes one. Null for any other value. */
+  public @Nullable Line bytes() {
+    if (type(entry) != Tape.ARRAY) {
+      return type(entry) == Tape.STRING ? line() : null;
+    }
+    Buffer text = new Buffer();
+    byte[] one = new byte[1];
+    for (int at = tape.firstChild(entry), end = tape.next(entry); at < end; at = tape.next(at)) {
+      if (tape.type(at) != Tape.INTEGER) {
+        // The journal lists the values of a field that an entry has twice.
+        return new Json(tape, at, schema).bytes();
+      }
+      one[0] = (byte) tape.bits(at);
+      text.append(one, 0, 1);
+    }
+    return new Line(text.bytes(), 0, text.size(), false);
   }
 
   /** A date and time, or a time since the epoch in any unit, or {@link Dates#NONE}. */

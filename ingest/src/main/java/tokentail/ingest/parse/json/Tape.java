@@ -63,8 +63,12 @@ final class Tape {
 
   void addString(int key, byte[] utf8, int length) {
     int entry = open(STRING, key);
-    for (int i = 0; i < length; i++) {
-      append(utf8[i], 1);
+    for (int at = 0; at < length; ) {
+      append(utf8[at++], 1); // This starts a new page when one is due.
+      int count = Math.min(length - at, -size & (PAGE - 1));
+      System.arraycopy(utf8, at, pages[(size - 1) >> PAGE_BITS], size & (PAGE - 1), count);
+      size += count;
+      at += count;
     }
     close(entry);
   }
@@ -111,8 +115,10 @@ final class Tape {
   byte[] string(int entry) {
     int start = firstChild(entry);
     byte[] utf8 = new byte[next(entry) - start];
-    for (int i = 0; i < utf8.length; i++) {
-      utf8[i] = get(start + i);
+    for (int done = 0, count; done < utf8.length; done += count) {
+      int at = start + done;
+      count = Math.min(utf8.length - done, PAGE - (at & (PAGE - 1)));
+      System.arraycopy(pages[at >> PAGE_BITS], at & (PAGE - 1), utf8, done, count);
     }
     return utf8;
   }

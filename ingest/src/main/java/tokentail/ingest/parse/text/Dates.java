@@ -25,7 +25,7 @@ public final class Dates {
   private int cachedDate = -1;
   private long cachedDay;
 
-  Dates(ZoneId zone) {
+  public Dates(ZoneId zone) {
     this.zone = zone;
   }
 

@@ -18,6 +18,8 @@ public final class LineTime {
     EPOCH_FIELD,
     LINE,
     TIMESTAMP_FIELD,
+    /** A shipper's. A container runtime's stamp within the line is closer to the writer. */
+    ENVELOPE,
     WRAPPER
   }
 

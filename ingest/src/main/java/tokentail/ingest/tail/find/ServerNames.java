@@ -45,8 +45,8 @@ public final class ServerNames {
     for (Found log : logs) {
       Optional<String> fixed =
           Optional.ofNullable(log.configuredName())
-              .or(() -> kubernetes(log.live()))
-              .or(() -> kubernetes(log.via()));
+              .or(() -> kubernetes(log.live().toString()))
+              .or(() -> kubernetes(log.via().toString()));
       if (fixed.isPresent()) {
         names.put(log.live(), fixed.get());
       } else {
@@ -74,12 +74,13 @@ public final class ServerNames {
     return names;
   }
 
-  private static Optional<String> kubernetes(Path path) {
-    Matcher pod = POD.matcher(path.toString());
+  /** The name {@code namespace/pod/container}, if the path is that of a pod's log. */
+  public static Optional<String> kubernetes(String path) {
+    Matcher pod = POD.matcher(path);
     if (pod.matches()) {
       return Optional.of(pod.group(1) + "/" + pod.group(2) + "/" + pod.group(3));
     }
-    Matcher container = CONTAINER.matcher(path.toString());
+    Matcher container = CONTAINER.matcher(path);
     return container.matches()
         ? Optional.of(container.group(2) + "/" + container.group(1) + "/" + container.group(3))
         : Optional.empty();

@@ -1,0 +1,145 @@
+package tokentail.ingest.parse;
+
+
+import java.time.ZoneOffset;
+import tokentail.ingest.parse.text.Dates;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import tokentail.ingest.parse.json.Json;
+import java.util.List;
+import tokentail.ingest.parse.text.Line;
+import java.time.ZoneId;
+import tokentail.ingest.parse.json.JsonPath;
+import static java.util.Objects.requireNonNullElse;
+
+import tokentail.ingest.parse.Shape.Part;
+/** Finds the lines in the JSON that log shippers write. {@link Shape} says where to look. */
+public final class Envelopes {
+  static final JsonPath LAST_PIECE = JsonPath.of("partial_last");
+  static final JsonPath STREAM = JsonPath.of("stream");
+  private static final int LONGEST_TAG = 400;
+
+  private Envelopes() {}
+
+  /** Who wrote the first line in a record, or null if the record is a bare line. */
+  public static @Nullable Sender writerOf(byte[] record, int from, int to) {
+    List<Envelope> envelopes = open(record, from, to, ZoneOffset.UTC);
+    return envelopes == null || envelopes.isEmpty() ? null : envelopes.get(0).sender;
+  }
+
+  /**
+   * The envelopes in a record, or null if it is a bare line. Only OpenTelemetry puts several in
+   * one. They hold no reference to the array.
+   *
+   * @param zone the zone of stamps that name none
+   */
+  public static @Nullable List<Envelope> open(byte[] record, int from, int to, ZoneId zone) {
+    Line line = new Line(record, from, to, false);
+    while (!line.isEmpty() && line.peek() <= ' ') {
+      line.moveTo(line.at() + 1);
+    }
+    Dates dates = new Dates(zone);
+    if (line.peek() != '{') {
+      return framed(line, dates);
+    }
+    Json document = Json.parse(line, RecordReader.SCHEMA);
+    return document == null ? null : in(document, dates);
+  }
+
+  static Stream<JsonPath> jsonPaths() {
+    return Stream.concat(Shape.jsonPaths(), Stream.of(LAST_PIECE, STREAM, Otlp.RESOURCES));
+  }
+
+  static @Nullable List<Envelope> in(Json document, Dates dates) {
+    if (document.has(Otlp.RESOURCES)) {
+      return Otlp.read(document, dates);
+    }
+    Shape shape = Shape.of(document);
+    return shape == null ? null : List.of(of(shape, document, dates, Dates.NONE, null));
+  }
+
+  /**
+   * Reads a record that has text before its JSON. The line is not moved.
+   *
+   * <pre>
+   * 2026-03-19T02:16:10+00:00 TAB tag TAB {..}    Fluentd's out_file
+   * tag: [1773886570.5, {..}]                     Fluent Bit's file output
+   * [[1773886570.5, {}], {..}]                    Fluent Bit's own form, with metadata
+   * data: {..}                                    journalctl -o json-sse
+   * </pre>
+   */
+  static @Nullable List<Envelope> framed(Line whole, Dates dates) {
+    int end = whole.end();
+    while (end > whole.at() && (whole.bytes()[end - 1] & 0xff) <= ' ') {
+      end--;
+    }
+    int last = end > whole.at() ? whole.bytes()[end - 1] : 0;
+    if (last != '}' && last != ']') {
+      return null;
+    }
+    Line line = whole.part(whole.at(), end);
+    if (line.skip("data: ") && line.peek() == '{') {
+      Json document = Json.parse(line, RecordReader.SCHEMA);
+      return document == null ? null : in(document, dates);
+    }
+    line.moveTo(whole.at());
+    return last == '}' ? afterTabs(line, dates) : inArray(line, dates);
+  }
+
+  private static @Nullable List<Envelope> afterTabs(Line line, Dates dates) {
+    long millis = dates.read(line);
+    int start = line.at() + 1;
+    boolean tagged = millis != Dates.NONE && line.skip('\t') && line.skipWord(".-/");
+    String tag = tagged ? line.text(start, line.at()) : null;
+    return tagged && line.skip('\t') ? tagged(line, dates, millis, tag) : null;
+  }
+
+  private static @Nullable List<Envelope> inArray(Line line, Dates dates) {
+    int start = line.at();
+    String tag = line.skipWord(".-/") ? line.text(start, line.at()) : null;
+    if ((tag != null && !line.skip(": ")) || !line.skip('[')) {
+      return null;
+    }
+    boolean metadata = line.skip('[');
+    long millis = Dates.epoch(line.number());
+    int after = metadata ? line.indexOf("}],", LONGEST_TAG) : line.at();
+    if (millis == Dates.NONE || after < 0) {
+      return null;
+    }
+    line.moveTo(metadata ? after + 2 : after);
+    if (!line.skip(',')) {
+      return null;
+    }
+    line.skipSpaces();
+    return tagged(line, dates, millis, tag);
+  }
+
+  private static @Nullable List<Envelope> tagged(
+      Line line, Dates dates, long millis, @Nullable String tag) {
+    Json record = Json.parse(line, RecordReader.SCHEMA);
+    if (record == null) {
+      return null;
+    }
+    return List.of(of(requireNonNullElse(Shape.of(record), Shape.TAGGED), record, dates, millis, tag));
+  }
+
+  private static Envelope of(
+      Shape shape, Json record, Dates dates, long outerMillis, @Nullable String tag) {
+    Json time = shape.get(Part.TIME, record);
+    long millis = time == null ? Dates.NONE : time.time(dates);
+    Json line = shape.get(Part.LINE, record);
+    return new Envelope(
+        shape.tool(),
+        part -> {
+          Json value = shape.get(part, record);
+          String text = value == null ? null : value.text();
+          if (text == null && part == Part.PARTIAL && value != null && value.isTrue()) {
+            return "true";
+          }
+          return text == null && part == Part.TAG ? tag : text;
+        },
+        millis == Dates.NONE ? outerMillis : millis,
+        line == null ? null : line.bytes(),
+        record);
+  }
+}

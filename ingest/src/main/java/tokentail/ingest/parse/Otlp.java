@@ -1,0 +1,97 @@
+package tokentail.ingest.parse;
+
+import tokentail.ingest.parse.text.Dates;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.HashMap;
+import tokentail.ingest.parse.json.Json;
+import java.util.List;
+import tokentail.ingest.parse.json.JsonPath;
+
+import tokentail.ingest.parse.Shape.Part;
+/** Reads the JSON form of OpenTelemetry's protocol, where one object holds many lines. */
+final class Otlp {
+  private static final String TOOL = "OpenTelemetry";
+  private static final JsonPath KEY = JsonPath.of("key");
+  private static final JsonPath VALUE =
+      JsonPath.of("value.stringValue|value.intValue|value.doubleValue|value.boolValue", JsonPath.Keep.MESSAGE);
+  private static final JsonPath ATTRIBUTES = pairsAt("attributes");
+  private static final JsonPath RESOURCE = pairsAt("resource.attributes");
+  private static final JsonPath FIELDS = pairsAt("body.kvlistValue.values");
+  private static final JsonPath BODY = JsonPath.of("body.stringValue", JsonPath.Keep.MESSAGE);
+  private static final JsonPath TIME = JsonPath.of("timeUnixNano");
+  private static final JsonPath OBSERVED = JsonPath.of("observedTimeUnixNano");
+  private static final JsonPath RECORDS =
+      JsonPath.of("logRecords").limitedTo(List.of(ATTRIBUTES, FIELDS, BODY, TIME, OBSERVED));
+  private static final JsonPath SCOPES = JsonPath.of("scopeLogs").limitedTo(List.of(RECORDS));
+  static final JsonPath RESOURCES = JsonPath.of("resourceLogs").limitedTo(List.of(RESOURCE, SCOPES));
+
+  private Otlp() {}
+
+  static List<Envelope> read(Json document, Dates dates) {
+    List<Envelope> envelopes = new ArrayList<>();
+    for (Json resource : each(document, RESOURCES)) {
+      Map<Part, String> shared = parts(pairs(resource, RESOURCE), Map.of());
+      for (Json scope : each(resource, SCOPES)) {
+        for (Json record : each(scope, RECORDS)) {
+          envelopes.add(envelope(record, shared, dates));
+        }
+      }
+    }
+    return envelopes;
+  }
+
+  private static Envelope envelope(Json record, Map<Part, String> shared, Dates dates) {
+    Map<String, String> fields = pairs(record, ATTRIBUTES);
+    Map<Part, String> parts = parts(fields, shared);
+    long time = record.get(TIME).time(dates);
+    time = time == Dates.NONE ? record.get(OBSERVED).time(dates) : time;
+    fields.putAll(pairs(record, FIELDS));
+    Json flat = Json.of(fields, RecordReader.SCHEMA);
+    // The journald receiver's body is the journal's entry.
+    List<Envelope> entry = fields.containsKey("MESSAGE") ? Envelopes.in(flat, dates) : null;
+    return entry != null && !entry.isEmpty()
+        ? entry.get(0)
+        : new Envelope(TOOL, parts::get, time, record.get(BODY).bytes(), flat);
+  }
+
+  private static Map<Part, String> parts(Map<String, String> attributes, Map<Part, String> shared) {
+    Map<Part, String> parts = new EnumMap<>(Part.class);
+    parts.putAll(shared);
+    attributes.forEach(
+        (name, value) -> {
+          Part part = Shape.ATTRIBUTES.get(name);
+          // In a pod, host.name is the pod's; and a path says more than a file's name.
+          boolean better = name.startsWith("k8s.") || name.endsWith(".path");
+          if (part != null && (better || !parts.containsKey(part))) {
+            parts.put(part, value);
+          }
+        });
+    return parts;
+  }
+
+  private static Map<String, String> pairs(Json holder, JsonPath path) {
+    Map<String, String> pairs = new HashMap<>();
+    for (Json pair : each(holder, path)) {
+      String key = pair.get(KEY).text();
+      Json value = pair.get(VALUE);
+      String text = value.text();
+      if (key != null && text != null) {
+        pairs.put(key, text);
+      } else if (key != null && value.exists()) {
+        boolean flag = value.isTrue() || value.isFalse();
+        pairs.put(key, flag ? String.valueOf(value.isTrue()) : String.valueOf(value.number()));
+      }
+    }
+    return pairs;
+  }
+
+  private static Iterable<Json> each(Json holder, JsonPath path) {
+    return () -> holder.get(path).items();
+  }
+
+  private static JsonPath pairsAt(String place) {
+    return JsonPath.of(place).limitedTo(List.of(KEY, VALUE));
+  }
+}

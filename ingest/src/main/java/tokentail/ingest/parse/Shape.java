@@ -1,0 +1,187 @@
+package tokentail.ingest.parse;
+
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import tokentail.ingest.parse.json.Json;
+import java.util.List;
+import tokentail.ingest.parse.json.JsonPath;
+
+/**
+ * Where one log shipper puts a line, and what it knows of the line's writer.
+ *
+ * @param marks a record has this shape if it has a value at each of these
+ */
+record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts) {
+  /** What an envelope can say. */
+  enum Part {
+    LINE,
+    TIME,
+    NODE,
+    NAMESPACE,
+    POD,
+    CONTAINER,
+    UNIT,
+    /** The unit that a line of systemd's own is about. */
+    SUBJECT,
+    FILE,
+    /** The name of last resort. */
+    TAG,
+    PROGRAM,
+    PID,
+    /** {@code P} or true, if the line goes on in the next record. */
+    PARTIAL
+  }
+
+  private static final String JOURNAL =
+      """
+      unit _SYSTEMD_USER_UNIT|_SYSTEMD_UNIT|SYSTEMD_UNIT
+      subject UNIT|USER_UNIT
+      program SYSLOG_IDENTIFIER|_COMM
+      pid _PID|SYSLOG_PID|PID
+      """;
+
+  private static final String FLUENT =
+      """
+      line log|message
+      time time|date|@timestamp|timestamp
+      node kubernetes.host|hostname|host|node
+      namespace kubernetes.namespace_name
+      pod kubernetes.pod_name
+      container kubernetes.container_name|container_name
+      file tailed_path|file|path|filename|filepath|file_path|log_file|source_file
+      tag tag
+      partial _p|logtag|partial_message
+      """;
+
+  /** The first that fits is taken. */
+  static final List<Shape> ALL =
+      List.of(
+          of(
+              "Vector",
+              "source_type",
+              JOURNAL
+                  + """
+                  line message
+                  time timestamp
+                  node kubernetes.pod_node_name|hostname|host
+                  namespace kubernetes.pod_namespace
+                  pod kubernetes.pod_name
+                  container kubernetes.container_name|container_name|CONTAINER_NAME
+                  file file
+                  tag appname
+                  partial _partial
+                  """),
+          of(
+              "journald",
+              "__CURSOR|__REALTIME_TIMESTAMP|_SYSTEMD_UNIT|SYSTEMD_UNIT|_HOSTNAME|SYSLOG_IDENTIFIER",
+              JOURNAL
+                  + """
+                  line MESSAGE|message
+                  time __REALTIME_TIMESTAMP|_SOURCE_REALTIME_TIMESTAMP|date|@timestamp|time
+                  node _HOSTNAME|HOSTNAME|host
+                  container CONTAINER_NAME
+                  partial CONTAINER_PARTIAL_MESSAGE
+                  """),
+          of(
+              "Filebeat",
+              "@timestamp @metadata.beat|agent.type|log.file.path|log.offset|input.type|host.name",
+              """
+              line message
+              time @timestamp
+              node kubernetes.node.name|host.hostname|host.name|agent.hostname|agent.name
+              namespace kubernetes.namespace
+              pod kubernetes.pod.name
+              container kubernetes.container.name|container.name
+              unit systemd.user_unit|systemd.unit
+              subject journald.unit
+              file log.file.path
+              program log.syslog.appname|syslog.identifier|process.name
+              pid process.pid
+              """),
+          of(
+              "logcli",
+              "line timestamp",
+              """
+              line line
+              time timestamp
+              node labels.node_name|labels.node|labels.k8s_node_name|labels.nodename|labels.host|labels.hostname|labels.host_name
+              namespace labels.namespace|labels.k8s_namespace_name
+              pod labels.pod|labels.k8s_pod_name|labels.pod_name
+              container labels.container|labels.k8s_container_name|labels.container_name
+              unit labels.unit|labels.systemd_unit
+              file labels.filename
+              tag labels.instance|labels.service_name|labels.app|labels.job
+              """),
+          of(
+              "rsyslog",
+              "timereported|syslogtag|programname",
+              """
+              line msg|message
+              time timereported|@timestamp|timestamp
+              node hostname|host
+              program programname|app-name
+              pid procid
+              """),
+          of("Fluent Bit or Fluentd", "kubernetes.pod_name", FLUENT),
+          of("Fluent Bit or Fluentd", "message date|logtag|tag|tailed_path|container_name", FLUENT),
+          of("Fluent Bit or Fluentd", "log", FLUENT));
+
+  /** Of a record that follows a time and a tag, and has no mark of its own. */
+  static final Shape TAGGED = ALL.get(ALL.size() - 1);
+
+  /** The names of OpenTelemetry's attributes. */
+  static final Map<String, Part> ATTRIBUTES =
+      Map.of(
+          "k8s.node.name", Part.NODE,
+          "host.name", Part.NODE,
+          "k8s.namespace.name", Part.NAMESPACE,
+          "k8s.pod.name", Part.POD,
+          "k8s.container.name", Part.CONTAINER,
+          "container.name", Part.CONTAINER,
+          "log.file.path", Part.FILE,
+          "log.file.name", Part.FILE,
+          "service.name", Part.TAG);
+
+  /** The shape of a record, or null if it is not an envelope. */
+  static @Nullable Shape of(Json record) {
+    for (Shape shape : ALL) {
+      if (shape.fits(record)) {
+        return shape;
+      }
+    }
+    return null;
+  }
+
+  static Stream<JsonPath> jsonPaths() {
+    return ALL.stream()
+        .flatMap(shape -> Stream.concat(shape.marks.stream(), shape.parts.values().stream()));
+  }
+
+  @Nullable Json get(Part part, Json record) {
+    JsonPath path = parts.get(part);
+    return path == null ? null : record.get(path);
+  }
+
+  private boolean fits(Json record) {
+    for (int i = 0; i < marks.size(); i++) {
+      if (!record.has(marks.get(i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static Shape of(String tool, String marks, String table) {
+    Map<Part, JsonPath> parts = new EnumMap<>(Part.class);
+    for (String row : table.split("\n", 0)) {
+      int gap = row.indexOf(' ');
+      Part part = Part.valueOf(row.substring(0, gap).toUpperCase(Locale.ROOT));
+      JsonPath.Keep keep = part == Part.LINE ? JsonPath.Keep.MESSAGE : JsonPath.Keep.NAME;
+      parts.put(part, JsonPath.of(row.substring(gap + 1), keep));
+    }
+    return new Shape(tool, Stream.of(marks.split(" ", 0)).map(JsonPath::of).toList(), parts);
+  }
+}

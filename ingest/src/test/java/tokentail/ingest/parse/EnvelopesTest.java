@@ -1,0 +1,3 @@
+package tokentail.ingest.parse;
+
+class EnvelopesTest {}
