@@ -13,6 +13,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.TypeConversionException;
 import tokentail.events.Failure;
+import tokentail.ingest.journal.JournalSource;
+import tokentail.ingest.journal.JournalSpec;
 import tokentail.ingest.source.LogSource;
 import tokentail.ingest.tail.PathPattern;
 import tokentail.ingest.tail.SourceSpec;
@@ -48,6 +50,7 @@ final class SourcesConfig {
           .collect(Collectors.toSet());
 
   final List<SourceSpec> files = new ArrayList<>();
+  final List<JournalSpec> journals = new ArrayList<>();
 
   /** The keys of the kinds other than files that are used, such as "journal". */
   final Set<String> otherKinds = new TreeSet<>();
@@ -66,7 +69,7 @@ final class SourcesConfig {
       try {
         switch (kind) {
           case FILES -> files.add(files(source, description, alwaysExcluded));
-          case JOURNAL -> throw config.wrong("journal is not read yet");
+          case JOURNAL -> journals.add(JournalConfig.read(config, source, description));
 
           case TOPIC -> throw config.wrong("kafka-topic is not read yet");
         }
@@ -82,6 +85,9 @@ final class SourcesConfig {
   /** One source for each kind other than files that is used. */
   List<LogSource> others(TailSettings settings, Kafka kafka, MeterRegistry meters, Clock clock) {
     List<LogSource> others = new ArrayList<>();
+    if (!journals.isEmpty()) {
+      others.add(new JournalSource(journals, settings, meters, clock));
+    }
 
     return others;
   }

@@ -65,7 +65,7 @@ public record TailSettings(
     return new AgeLimit(ignoreOlder);
   }
 
-  Backfill backfill() {
+  public Backfill backfill() {
     return new Backfill(mode == Mode.ONCE, backfillOlder, follows());
   }
 }

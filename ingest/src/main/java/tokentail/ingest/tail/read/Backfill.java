@@ -17,14 +17,15 @@ public record Backfill(boolean always, @Nullable Duration older, boolean follows
   private static final long LONG_STILL_MILLIS = Duration.ofHours(1).toMillis();
 
   /** Whether the event was there when its file was found, and nothing has been written for long. */
-  boolean isStale(Observation event, long historyBytes, long modifiedMillis, long nowMillis) {
+  public boolean isStale(
+      Observation event, long historyBytes, long modifiedMillis, long nowMillis) {
     return follows
         && event.origin() == Origin.LOG
         && event.offset() < historyBytes
         && nowMillis - modifiedMillis > LONG_STILL_MILLIS;
   }
 
-  boolean covers(Observation event, long historyBytes, long nowMillis) {
+  public boolean covers(Observation event, long historyBytes, long nowMillis) {
     return event.origin() == Origin.LOG
         && (always
             || (older != null

@@ -88,7 +88,7 @@ public final class LogSummary {
   }
 
   /** Such as "25 decode batches (sglang); the last 3 min ago: 42 running, 12091.23 tokens/s". */
-  String describe(long nowMillis) {
+  public String describe(long nowMillis) {
     if (last == null) {
       return "nothing new";
     }
@@ -145,7 +145,7 @@ public final class LogSummary {
     };
   }
 
-  static String counted(long count, String noun) {
+  public static String counted(long count, String noun) {
     return count + " " + noun + (count == 1 ? "" : noun.endsWith("ch") ? "es" : "s");
   }
 

@@ -33,6 +33,7 @@ public final class Reporter {
   private final Counter lostBytes;
   private final Counter gaps;
   private final Set<String> said = new HashSet<>();
+  private long ownGaps;
   private long logs;
   private long events;
   private boolean incomplete;
@@ -69,7 +70,13 @@ public final class Reporter {
   }
 
   public long gaps() {
-    return (long) gaps.count();
+    return ownGaps;
+  }
+
+  /** The meter is shared with the agent's other kinds of source, so its count is not ours. */
+  private void countGap() {
+    ownGaps++;
+    gaps.increment();
   }
 
   /** Whether some file that was asked for could not be read, or not to its end. */
@@ -202,7 +209,7 @@ public final class Reporter {
   public void lost(Path path, long bytes, String how) {
     if (bytes > 0) {
       lostBytes.increment((double) bytes);
-      gaps.increment();
+      countGap();
       LOG.warn("{} {}: {} bytes are lost", path, how, bytes);
     }
   }
@@ -212,16 +219,22 @@ public final class Reporter {
    * last look and the truncation, so this counts a gap but no bytes.
    */
   public void gap(Path path, long offset) {
-    gaps.increment();
+    countGap();
     LOG.warn(
         "{} was truncated or replaced and has no copy beside it: anything it held after byte {} is lost",
         path,
         offset);
   }
 
+  /** Counts a loss of unknown size. */
+  public void gap(String message) {
+    countGap();
+    warn(message);
+  }
+
   public void damaged(Path archive, long unreadBytes) {
     lostBytes.increment((double) unreadBytes);
-    gaps.increment();
+    countGap();
     leftOut(
         archive
             + " is a damaged or unfinished archive, and was read as far as it goes: restore it to get the rest");

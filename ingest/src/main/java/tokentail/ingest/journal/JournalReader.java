@@ -1,0 +1,94 @@
+package tokentail.ingest.journal;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import tokentail.events.Behind;
+import tokentail.events.PathStatus;
+import tokentail.ingest.source.Advance;
+import tokentail.ingest.source.PositionChange;
+import tokentail.ingest.source.SourceReader;
+
+/** Gives an agent's journals turns, and speaks for them all. */
+final class JournalReader implements SourceReader {
+  /** A journal that was last read to its end longer ago than this is named as behind. */
+  private static final long BEHIND_MILLIS = 3_000;
+
+  private final List<JournalLog> logs;
+  private final JournalContext context;
+  private int next;
+
+  JournalReader(List<JournalLog> logs, JournalContext context) {
+    this.logs = logs;
+    this.context = context;
+  }
+
+  @Override
+  public void watch() {
+    // Only journalctl can tell whether there is more, and reading starts it.
+  }
+
+  @Override
+  public boolean read(BooleanSupplier hasRoom) {
+    boolean more = false;
+    for (int turns = 0; turns < logs.size(); turns++) {
+      if (!hasRoom.getAsBoolean()) {
+        return true;
+      }
+      more |= logs.get(next).read(hasRoom);
+      next = (next + 1) % logs.size();
+    }
+    return more;
+  }
+
+  @Override
+  public boolean hasCaughtUp() {
+    return logs.stream().allMatch(JournalLog::hasEnded);
+  }
+
+  @Override
+  public Status status() {
+    long now = context.clock().wallTime();
+    long through = now;
+    long others = now;
+    Map<String, Long> behind = new HashMap<>();
+    for (JournalLog log : logs) {
+      through = Math.min(through, log.throughMillis());
+      if (now - log.throughMillis() > BEHIND_MILLIS) {
+        selectors(log).forEach(selector -> behind.put(selector, log.throughMillis()));
+      } else {
+        others = Math.min(others, log.throughMillis());
+      }
+    }
+    return new Status(
+        through,
+        logs.stream().mapToLong(JournalLog::waitingBytes).sum(),
+        0,
+        context.reporter().gaps(),
+        behind.isEmpty() ? Behind.NONE : new Behind(others, behind),
+        PathStatus.bounded(logs.stream().map(JournalLog::status).toList()));
+  }
+
+  /** The log's own name stands in for units that it has not met yet. */
+  private static Stream<String> selectors(JournalLog log) {
+    return Stream.concat(Stream.of(log.name()), log.unitNames())
+        .map(name -> Behind.selector(Behind.FILE, name));
+  }
+
+  @Override
+  public Advance takeAdvance() {
+    Map<String, String> logOfUnit = new HashMap<>();
+    logs.forEach(log -> log.unitNames().forEach(unit -> logOfUnit.put(unit, log.name())));
+    return new Advance(
+        logs.stream().<PositionChange<?>>flatMap(log -> log.takeChange().stream()).toList(),
+        source -> logOfUnit.getOrDefault(source.file(), source.file()));
+  }
+
+  @Override
+  public void close() {
+    logs.forEach(JournalLog::close);
+    context.threads().shutdownNow();
+  }
+}

@@ -1,0 +1,161 @@
+package tokentail.ingest.journal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Observation;
+import tokentail.ingest.parse.LogParser;
+import tokentail.ingest.parse.ParserSink;
+import tokentail.ingest.parse.ReadTime;
+import tokentail.ingest.parse.Skip;
+import tokentail.ingest.tail.read.Backfill;
+import tokentail.ingest.tail.report.LogSummary;
+
+/** One unit's entries on their way through its parser. */
+final class UnitLog implements ParserSink {
+  /** As for a file: after this long, a crash waits no longer for its reason. */
+  private static final long STILL_MILLIS = 5_000;
+
+  private static final long MOST_STATE_BYTES = 1 << 20;
+
+  private final String name;
+  private final JournalContext context;
+  private final Backfill backfill;
+  private final long foundMillis;
+  private final LogParser parser;
+  private final LogSummary summary = new LogSummary();
+  private final Set<Skip> warned = EnumSet.noneOf(Skip.class);
+  private Cursor cursor;
+  private long offset;
+  private JournalPosition.@Nullable Unit saved;
+  private long fedAtMillis;
+  private boolean still;
+
+  /** Whether entries up to the cursor may come again, since another list of units read them. */
+  private boolean takenOver;
+
+  UnitLog(
+      JournalSpec spec,
+      String unit,
+      JournalPosition.@Nullable Unit stored,
+      boolean takenOver,
+      long foundMillis,
+      JournalContext context) {
+    this.context = context;
+    this.takenOver = takenOver;
+    this.foundMillis = foundMillis;
+    name = spec.nameOf(unit);
+    backfill = context.settings().backfill();
+    cursor = new Cursor(stored == null ? "" : stored.cursor());
+    offset = stored == null ? 0 : stored.offset();
+    JsonNode state = stored == null ? null : stored.state();
+    if (LogParser.knowsAnEngine(state)) {
+      summary.knowFormat();
+    }
+    fedAtMillis = context.elapsedMillis();
+    parser = new LogParser(spec.parserSettings(context.settings().host(), unit), this, state);
+    parser.open(0, name, offset);
+  }
+
+  void feed(Cursor at, byte[] json) {
+    if (takenOver && at.compare(cursor) <= 0) {
+      takenOver = !at.isSameEntry(cursor);
+      saved = null;
+      return;
+    }
+    takenOver = false;
+    cursor = at;
+    ReadTime time = time();
+    for (int from = 0; from < json.length || parser.backlogged(); ) {
+      from += parser.feed(json, from, json.length, time);
+    }
+    if (parser.stateBytes() > MOST_STATE_BYTES) {
+      parser.forgetSome();
+    }
+    offset += json.length;
+    saved = null;
+    still = false;
+    fedAtMillis = context.elapsedMillis();
+  }
+
+  /** Says that the journal has no more for now. Returns whether that changed the position. */
+  boolean atEnd() {
+    if (still || (context.follows() && context.elapsedMillis() - fedAtMillis < STILL_MILLIS)) {
+      return false;
+    }
+    parser.still(time());
+    still = true;
+    saved = null;
+    return true;
+  }
+
+  private ReadTime time() {
+    return new ReadTime(context.clock().wallTime(), cursor.timeMillis(), false);
+  }
+
+  JournalPosition.Unit position() {
+    if (saved == null) {
+      saved =
+          new JournalPosition.Unit(
+              cursor.toString(), offset, parser.checkpoint().state(), takenOver);
+    }
+    return saved;
+  }
+
+  String name() {
+    return name;
+  }
+
+  long lastMillis() {
+    return cursor.timeMillis();
+  }
+
+  LogSummary summary() {
+    return summary;
+  }
+
+  @Override
+  public void event(Observation event) {
+    summary.add(event);
+    long now = context.clock().system().wallTime();
+    long historyBytes = lastMillis() < foundMillis ? Long.MAX_VALUE : 0;
+    boolean stale = backfill.isStale(event, historyBytes, lastMillis(), now);
+    context
+        .events()
+        .accept(
+            backfill.covers(event, historyBytes, now)
+                ? event.asBackfill()
+                : stale ? event.asStale() : event);
+  }
+
+  @Override
+  public void lines(long read, long recognised) {
+    summary.addLines(read, recognised);
+    context.reporter().lines(read, recognised);
+  }
+
+  @Override
+  public void engineKnown() {
+    summary.knowFormat();
+  }
+
+  @Override
+  public void skipped(Skip reason, long offset) {
+    summary.addSkipped();
+    context.reporter().countSkipped(reason.label());
+    if (warned.add(reason)) {
+      advice(
+          "skipped the entry of "
+              + Instant.ofEpochMilli(lastMillis())
+              + ": "
+              + reason.explanation());
+    }
+  }
+
+  @Override
+  public void advice(String message) {
+    context.reporter().warn(name + ": " + message);
+  }
+}
