@@ -82,7 +82,7 @@ final class KafkaOptions {
 
   /** Joins or starts the embedded broker, unless another Kafka was named. */
   Kafka open() throws InterruptedException {
-    Map<String, String> properties = clientProperties();
+    Map<String, String> properties = clientProperties(kafkaConfig, "--kafka-config");
     String servers =
         bootstrapServers != null ? bootstrapServers : properties.get("bootstrap.servers");
     if (servers != null) {
@@ -131,14 +131,15 @@ final class KafkaOptions {
         retentionBytes != null ? retentionBytes : defaultRetentionBytes);
   }
 
-  private Map<String, String> clientProperties() {
+  /** {@code setting} is what named the file. */
+  static Map<String, String> clientProperties(@Nullable Path kafkaConfig, String setting) {
     Properties properties = new Properties();
     if (kafkaConfig != null) {
       try {
         properties.load(new StringReader(Files.readString(kafkaConfig).replace("\uFEFF", "")));
       } catch (IOException e) {
         throw new Failure(
-            "cannot read " + kafkaConfig + " (" + Failure.reason(e) + "): check --kafka-config", e);
+            "cannot read " + kafkaConfig + " (" + Failure.reason(e) + "): check " + setting, e);
       }
     }
     return properties.stringPropertyNames().stream()

@@ -55,11 +55,13 @@ final class SourcesConfig {
   /** The keys of the kinds other than files that are used, such as "journal". */
   final Set<String> otherKinds = new TreeSet<>();
 
+  private final TopicsConfig topics;
   private final ConfigFile config;
 
   SourcesConfig(
       ConfigFile config, JsonNode sources, ZoneId zone, List<PathPattern> alwaysExcluded) {
     this.config = config;
+    topics = new TopicsConfig(config);
     if (!sources.isMissingNode() && !sources.isNull() && !sources.isArray()) {
       throw config.wrong("sources must be a list: start each source with \"- paths:\"");
     }
@@ -71,7 +73,7 @@ final class SourcesConfig {
           case FILES -> files.add(files(source, description, alwaysExcluded));
           case JOURNAL -> journals.add(JournalConfig.read(config, source, description));
 
-          case TOPIC -> throw config.wrong("kafka-topic is not read yet");
+          case TOPIC -> topics.add(source, description);
         }
       } catch (IllegalArgumentException | TypeConversionException e) {
         throw config.wrong(String.valueOf(e.getMessage()));
@@ -89,6 +91,7 @@ final class SourcesConfig {
       others.add(new JournalSource(journals, settings, meters, clock));
     }
 
+    others.addAll(topics.sources(settings, kafka, meters, clock));
     return others;
   }
 

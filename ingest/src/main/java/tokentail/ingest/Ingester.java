@@ -79,7 +79,7 @@ public final class Ingester {
       try (Pump pump = new Pump(source, start, follows, committer, worker, clock)) {
         running = pump;
         boolean complete =
-            drive(pump) && problem().isEmpty() && start.taken().isEmpty() && !source.isIncomplete() && (follows || !committer.droppedEvents());
+            drive(pump) && problem().isEmpty() && start.taken().isEmpty() && !source.isIncomplete();
         return new Outcome(source.total(), complete, pump.oldestEvent(), pump.newestEvent());
       }
     } finally {

@@ -59,7 +59,6 @@ public final class Committer implements AutoCloseable {
   private Progress earlierRuns = Progress.NONE;
   private long readThroughMillis;
   private long refusedAtNanos;
-  private boolean dropped;
 
   /** Set once Kafka has refused a heartbeat, which the names of files can make large. */
   private boolean bareHeartbeats;
@@ -111,7 +110,6 @@ public final class Committer implements AutoCloseable {
   /** Afterwards everything in it is committed, or belongs to a blocked log or an ended lease. */
   public void commit(Commit commit) throws InterruptedException {
     pathsToSend = commit.heartbeat() ? pathNews.take(commit.status().paths()) : List.of();
-    dropped = false;
     boolean wholeWasRefused = false;
     boolean settled = false;
     if (blocked.isEmpty()) {
@@ -130,13 +128,9 @@ public final class Committer implements AutoCloseable {
     }
   }
 
-  /** Whether the last commit left out events, which the next holder of their lease will read. */
-  public boolean droppedEvents() {
-    return dropped;
-  }
-
   private void commitLogByLog(Commit commit, boolean wholeWasRefused) throws InterruptedException {
     List<Share> shares = Share.split(commit.batch(), commit.advance());
+    boolean dropped = false;
     while (true) {
       dropped |= blocked.dropVoid();
       dropped |= shares.removeIf(Share::isVoid);

@@ -16,15 +16,17 @@ final class Shipper {
   private long settledAtMillis;
   private long throughMillis;
 
-  Shipper(long heardAtMillis) {
-    this.heardAtMillis = heardAtMillis;
+  /** Notes when the node was heard in an earlier term. */
+  void heardBefore(long millis) {
+    heardAtMillis = Math.max(heardAtMillis, millis);
     throughMillis = heardAtMillis;
   }
 
   /** Notes a record of the node, whatever it holds. */
   void heard(long nowMillis) {
-    // A node that is only heard now and then must not be settling for ever.
-    if (nowMillis - heardAtMillis > SILENCE_MILLIS) {
+    if (heardAtMillis == 0) {
+      throughMillis = nowMillis;
+    } else if (nowMillis - heardAtMillis > SILENCE_MILLIS) {
       throughMillis = Math.max(throughMillis, heardAtMillis - lateMillis);
       settledAtMillis = nowMillis + SETTLE_MILLIS;
     }

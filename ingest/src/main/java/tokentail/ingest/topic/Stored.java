@@ -1,7 +1,6 @@
 package tokentail.ingest.topic;
 
 import tokentail.ingest.source.Format;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Set;
 
 /** What is stored of a topic. Each value's name starts with the number of its partition. */
@@ -17,17 +16,18 @@ final class Stored {
   record Cursor(String topicId, long offset, long historyEnd) {}
 
   /**
-   * @param node empty if the lines name none
+   * @param node its label {@code node}, or empty
    * @param busy whether it had work in hand, so that silence would make it look stalled
    * @param heardAtMillis the time of a recent line, which need not be the last
-   * @param parser a checkpoint's state
+   * @param offset that line's record
+   * @param parser a checkpoint's state as JSON text, which takes a fraction of a tree's memory
    */
-  record Server(String node, boolean busy, long heardAtMillis, JsonNode parser) {}
+  record Server(String node, boolean busy, long heardAtMillis, long offset, String parser) {}
 
   private Stored() {}
 
-  static String name(int partition, String server) {
-    return partition + "/" + server;
+  static String name(int partition, String serverKey) {
+    return partition + "/" + serverKey;
   }
 
   static boolean isOf(Set<String> partitions, String name) {

@@ -1,5 +1,8 @@
 package tokentail.ingest.topic;
 
+import tokentail.ingest.parse.ParserSettings;
+import java.util.Map;
+
 import tokentail.events.kafka.Clients;
 import tokentail.ingest.tail.TailSettings;
 import tokentail.ingest.source.SteadyClock;
@@ -17,6 +20,10 @@ record TopicContext(
     SteadyClock clock) {
   boolean follows() {
     return settings.mode() == TailSettings.Mode.FOLLOW;
+  }
+
+  ParserSettings parserSettings(String server) {
+    return spec.template().parserSettings(settings.host(), server, Map.of());
   }
 
   Clients source() {

@@ -74,7 +74,7 @@ public final class Reporter {
   }
 
   /** The meter is shared with the agent's other kinds of source, so its count is not ours. */
-  private void countGap() {
+  public void countGap() {
     ownGaps++;
     gaps.increment();
   }

@@ -1,0 +1,98 @@
+package tokentail.ingest.topic;
+
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.Skip;
+import tokentail.ingest.parse.ParserSink;
+import java.util.Set;
+import tokentail.events.Observation;
+import tokentail.events.Origin;
+import java.util.HashSet;
+import java.time.Duration;
+import tokentail.ingest.tail.report.LogSummary;
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.Consumer;
+
+/** Takes what a topic's parsers find: places events at their records, marks history, and counts. */
+final class Output implements ParserSink {
+  private static final int MOST_WARNINGS = 100;
+
+  /** A server whose lines were this old when the topic was first read is taken to be gone. */
+  private static final long LONG_GONE_MILLIS = Duration.ofHours(1).toMillis();
+
+  final LogSummary summary = new LogSummary();
+  private final TopicContext context;
+  private final Consumer<Observation> sink;
+  private final Set<Object> said = new HashSet<>();
+  private @Nullable ServerLog log;
+  private long offset;
+  private boolean history;
+  private long sentAtMillis;
+
+  Output(TopicContext context, Consumer<Observation> sink) {
+    this.context = context;
+    this.sink = sink;
+  }
+
+  /** What follows comes from this log's last record. */
+  void reading(ServerLog from) {
+    log = from;
+    offset = from.lastOffset;
+    history = offset < from.partition.historyEnd;
+    sentAtMillis = from.sentAtMillis;
+  }
+
+  @Override
+  public void event(Observation event) {
+    boolean live = event.origin() == Origin.LOG;
+    long now = event.observedAtMillis();
+    Duration older = context.settings().backfillOlder();
+    boolean backfill =
+        live && (!context.follows() || (history && older != null && event.timeMillis() < now - older.toMillis()));
+    if (live && !backfill && !(history && now - sentAtMillis > LONG_GONE_MILLIS)) {
+      requireNonNull(log).saw(event);
+    }
+    summary.add(event);
+    sink.accept(
+        new Observation(
+            event.source(),
+            offset,
+            event.origin(),
+            backfill,
+            now,
+            event.timeMillis(),
+            event.timeEstimated(),
+            event.engine(),
+            event.model(),
+            event.worker(),
+            event.body(),
+            live && history && !backfill));
+  }
+
+  @Override
+  public void lines(long read, long recognised) {
+    summary.addLines(read, recognised);
+    context.report().lines(read, recognised);
+  }
+
+  @Override
+  public void engineKnown() {
+    summary.knowFormat();
+  }
+
+  @Override
+  public void skipped(Skip reason, long unused) {
+    summary.addSkipped();
+    context.report().countSkipped(reason.label());
+    if (said.add(reason)) {
+      context.report().warn(requireNonNull(log).partition.file + ": skipped at offset " + offset + ": " + reason.explanation());
+    }
+  }
+
+  @Override
+  public void advice(String message) {
+    if (said.size() < MOST_WARNINGS && said.add(message)) {
+      context.report().warn(context.spec().path() + ": " + message);
+    }
+  }
+}

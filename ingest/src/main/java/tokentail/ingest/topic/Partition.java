@@ -1,0 +1,52 @@
+package tokentail.ingest.topic;
+
+import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import tokentail.ingest.source.Lease;
+import tokentail.ingest.source.PositionChange;
+
+/** How far one partition has been read in this term, and its servers. */
+final class Partition {
+  final int number;
+  final String file;
+  final long historyEnd;
+
+  /** By node, and then by name. */
+  final Map<String, Map<String, ServerLog>> logs = new HashMap<>();
+
+  /** Every record from before this time has been read. It is 0 until that is known of any time. */
+  long throughMillis;
+
+  private final String topicId;
+  private long offset;
+
+  /** It starts true, so that where the history ends is stored even if nothing is ever read. */
+  private boolean changed = true;
+
+  Partition(int number, String file, Stored.Cursor cursor) {
+    this.number = number;
+    this.file = file;
+    historyEnd = cursor.historyEnd();
+    topicId = cursor.topicId();
+    offset = cursor.offset();
+  }
+
+  void moveTo(long next) {
+    changed |= next > offset;
+    offset = Math.max(offset, next);
+  }
+
+  /** Makes sure that the next advance has the cursor, whose lease decides on the batch's events. */
+  void touch() {
+    changed = true;
+  }
+
+  void addChange(List<PositionChange<?>> changes, Lease lease) {
+    if (changed) {
+      changed = false;
+      var cursor = new Stored.Cursor(topicId, offset, historyEnd);
+      changes.add(new PositionChange<>(Stored.CURSOR, file, cursor, String.valueOf(number), lease));
+    }
+  }
+}

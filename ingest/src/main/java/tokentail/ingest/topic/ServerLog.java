@@ -1,0 +1,192 @@
+package tokentail.ingest.topic;
+
+import tokentail.events.EngineKind;
+import com.fasterxml.jackson.databind.JsonNode;
+import tokentail.events.DecodeBatch;
+import tokentail.ingest.tail.report.Reporter;
+import tokentail.events.PrefillBatch;
+import java.util.HashSet;
+import tokentail.events.Body;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Source;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import tokentail.events.InFlight;
+import tokentail.events.Lifecycle;
+import tokentail.ingest.parse.ParserSettings;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import tokentail.events.Observation;
+import tokentail.events.Failure;
+import tokentail.ingest.parse.LogParser;
+import java.util.Set;
+import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+
+/** One server's lines in a partition. Its parser can be put away as text, and is made when needed. */
+final class ServerLog {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** About what a log takes without its parser and its state, and what an empty parser adds. */
+  private static final int PARKED_BYTES = 500;
+
+  private static final int PARSER_BYTES = 4_000;
+
+  /** This keeps a stored state far below Kafka's limit on a record. */
+  private static final int MOST_STATE_CHARS = 256 << 10;
+
+  /** How often a state that has not changed is stored again, to show that its server is not gone. */
+  private static final long REFRESH_MILLIS = Duration.ofMinutes(10).toMillis();
+
+  private static final int MOST_WORKERS = 256;
+
+  final Partition partition;
+  final String node;
+  final String name;
+  final Shipper shipper;
+  long heardAtMillis;
+  long sentAtMillis;
+  long lastOffset;
+
+  /** The label {@code node} of its events, which the user may have set. */
+  String label = "";
+
+  private final Set<String> busyWorkers = new HashSet<>(2);
+  private long usualDelayMillis = Long.MAX_VALUE;
+  private long delayAtMillis;
+  private Stored.@Nullable Server stored;
+  private @Nullable LogParser parser;
+
+  ServerLog(Partition partition, String node, String name, Shipper shipper, Stored.@Nullable Server stored) {
+    this.partition = partition;
+    this.node = node;
+    this.name = name;
+    this.shipper = shipper;
+    this.stored = stored;
+    if (stored != null) {
+      heardAtMillis = stored.heardAtMillis();
+      sentAtMillis = heardAtMillis;
+      lastOffset = stored.offset();
+      label = stored.node();
+      if (stored.busy()) {
+        busyWorkers.add("");
+      }
+    }
+  }
+
+  LogParser parser(TopicContext context, Output out) {
+    out.reading(this);
+    if (parser == null) {
+      parser = open(context.parserSettings(name), out, partition.file, stored == null ? null : tree(stored.parser()));
+    }
+    return parser;
+  }
+
+  /** The state of a parser that has read nothing worth keeping. */
+  static String blankState(TopicContext context, Output out) {
+    return state(open(context.parserSettings(""), out, "", null));
+  }
+
+  private static LogParser open(ParserSettings settings, Output out, String file, @Nullable JsonNode state) {
+    LogParser parser = new LogParser(settings, out, state);
+    parser.open(0, file, 0);
+    return parser;
+  }
+
+  /** Learns whether silence would make the server look stalled, and how late its shipper is. */
+  void saw(Observation event) {
+    label = event.source().labels().getOrDefault(Source.NODE, "");
+    Body body = event.body();
+    if (body instanceof DecodeBatch batch) {
+      load(event, batch.runningRequests(), batch.queuedRequests());
+    } else if (body instanceof PrefillBatch batch) {
+      load(event, batch.runningRequests(), batch.queuedRequests());
+    } else if (body instanceof InFlight flight) {
+      load(event, flight.runningRequests(), null);
+    } else if (body instanceof Lifecycle life && life.state() != Lifecycle.State.UNHEALTHY) {
+      busyWorkers.clear();
+    }
+    if (!event.timeEstimated()) {
+      // Only a change of the delay tells of lag, since the stamps may be in any zone. The usual
+      // delay creeps up, so that a clock that was set back does not pass for lag for ever.
+      long now = event.observedAtMillis();
+      long delay = now - event.timeMillis();
+      usualDelayMillis =
+          usualDelayMillis >= delay ? delay : Math.min(delay, usualDelayMillis + (now - delayAtMillis) / 20);
+      delayAtMillis = now;
+      shipper.late(delay - usualDelayMillis);
+    }
+  }
+
+  private void load(Observation event, @Nullable Long running, @Nullable Long queued) {
+    // SGLang's last line before it idles still shows running requests.
+    boolean busy =
+        (queued != null && queued > 0)
+            || (running != null && running > 0 && !EngineKind.SGLANG.toString().equals(event.engine()));
+    String worker = requireNonNullElse(event.worker(), "");
+    busyWorkers.remove("");
+    if (!busy) {
+      busyWorkers.remove(worker);
+    } else if (busyWorkers.size() < MOST_WORKERS) {
+      busyWorkers.add(worker);
+    }
+  }
+
+  boolean isBusy() {
+    return !busyWorkers.isEmpty();
+  }
+
+  boolean isStored() {
+    return stored != null;
+  }
+
+  /** Returns what must be stored, or null if the stored value will do. */
+  Stored.@Nullable Server save(String blankState, Reporter report) {
+    if (parser == null) {
+      return null;
+    }
+    String state = state(parser);
+    for (int round = 0; state.length() > MOST_STATE_CHARS; round++) {
+      report.countSkipped("state_forgotten");
+      parser.forgetSome();
+      state = round < 16 ? state(parser) : blankState;
+    }
+    boolean same =
+        stored == null
+            ? state.equals(blankState)
+            : state.equals(stored.parser())
+                && stored.busy() == isBusy()
+                && (stored.offset() < partition.historyEnd) == (lastOffset < partition.historyEnd)
+                && heardAtMillis - stored.heardAtMillis() < REFRESH_MILLIS;
+    if (same) {
+      return null;
+    }
+    stored = new Stored.Server(label, isBusy(), heardAtMillis, lastOffset, state);
+    return stored;
+  }
+
+  /** Lets go of the parser, whose state must have been saved. */
+  void park() {
+    parser = null;
+  }
+
+  long parkedBytes() {
+    return PARKED_BYTES + 2L * (name.length() + node.length()) + (stored == null ? 0 : stored.parser().length());
+  }
+
+  long parserBytes() {
+    return parser == null ? 0 : PARSER_BYTES + parser.recordBytes() + parser.stateBytes();
+  }
+
+  /** The last stamp changes with every line, and a record's own time can stand in for it. */
+  private static String state(LogParser parser) {
+    return ((ObjectNode) parser.checkpoint().state()).without("stamp").toString();
+  }
+
+  private static @Nullable JsonNode tree(String state) {
+    try {
+      return JSON.readTree(state);
+    } catch (IOException e) {
+      throw new Failure("a stored parser state is not JSON: use another --topic", e);
+    }
+  }
+}

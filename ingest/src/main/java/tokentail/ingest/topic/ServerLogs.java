@@ -1,0 +1,204 @@
+package tokentail.ingest.topic;
+
+import java.util.List;
+import java.util.Map;
+import java.util.LinkedHashMap;
+import java.util.HashMap;
+import tokentail.ingest.source.Lease;
+import java.util.HashSet;
+import tokentail.ingest.source.PositionChange;
+import tokentail.ingest.parse.ReadTime;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import tokentail.ingest.parse.engine.ServerKey;
+import java.util.Set;
+import tokentail.ingest.parse.LogParser;
+import java.time.Duration;
+import java.util.Comparator;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+/** The servers of one term: it stores what changes of them, and keeps them within the heap. */
+final class ServerLogs {
+  private static final long MOST_PARSER_BYTES = Runtime.getRuntime().maxMemory() / 4;
+  private static final long MOST_PARKED_BYTES = Runtime.getRuntime().maxMemory() / 6;
+
+  /** As for a file: after so long, a crash waits no longer for its reason. */
+  private static final long STILL_MILLIS = 5_000;
+
+  /** A little longer than the exporter keeps a silent server by default. */
+  private static final long HOLD_MILLIS = Duration.ofHours(25).toMillis();
+
+  private final TopicContext context;
+  private final Output out;
+  private final Lease lease;
+  private final String blankState;
+  private final Map<String, Shipper> shippers = new HashMap<>();
+
+  /** Each has the log that was used longest ago first. The values are their sizes. */
+  private final Map<ServerLog, Long> all = new LinkedHashMap<>(16, 0.75f, true);
+
+  private final Map<ServerLog, Long> withParser = new LinkedHashMap<>(16, 0.75f, true);
+  private final Set<ServerLog> unsaved = new HashSet<>();
+  private final Set<ServerLog> unsettled = new HashSet<>();
+  private final Map<String, PositionChange<?>> changes = new HashMap<>();
+  private long parkedBytes;
+  private long parserBytes;
+
+  ServerLogs(TopicContext context, Output out, Feed.Term term, Map<Integer, Partition> partitions) {
+    this.context = context;
+    this.out = out;
+    lease = term.lease();
+    blankState = ServerLog.blankState(context, out);
+    term.servers().entrySet().stream()
+        .sorted(Comparator.comparingLong(entry -> entry.getValue().heardAtMillis()))
+        .forEach(
+            entry -> {
+              String[] parts = entry.getKey().split("/", 2);
+              Partition partition = requireNonNull(partitions.get(Integer.valueOf(parts[0])));
+              ServerLog log = add(partition, ServerKey.node(parts[1]), ServerKey.name(parts[1]), entry.getValue());
+              log.shipper.heardBefore(log.heardAtMillis);
+              // It may have been stored while a crash waited for its reason.
+              unsettled.add(log);
+            });
+  }
+
+  ServerLog find(Partition partition, String node, String name) {
+    Map<String, ServerLog> onNode = partition.logs.get(node);
+    ServerLog log = onNode == null ? null : onNode.get(name);
+    return log != null ? log : add(partition, node, name, null);
+  }
+
+  private ServerLog add(Partition partition, String node, String name, Stored.@Nullable Server stored) {
+    ServerLog log = new ServerLog(partition, node, name, shippers.computeIfAbsent(node, any -> new Shipper()), stored);
+    partition.logs.computeIfAbsent(node, any -> new HashMap<>(2)).put(name, log);
+    weigh(log);
+    return log;
+  }
+
+  /** The log's parser, for reading this record. Call {@link #fit} before the next. */
+  LogParser reading(ServerLog log, long offset, ReadTime time) {
+    log.heardAtMillis = time.observedAtMillis();
+    return overhearing(log, offset, time);
+  }
+
+  /** The same for a line about the log's node, which is no sign that the server is still there. */
+  LogParser overhearing(ServerLog log, long offset, ReadTime time) {
+    log.lastOffset = offset;
+    log.sentAtMillis = time.modifiedAtMillis();
+    log.shipper.heard(time.observedAtMillis());
+    unsettled.add(log);
+    return parser(log);
+  }
+
+  private LogParser parser(ServerLog log) {
+    LogParser parser = log.parser(context, out);
+    if (unsaved.add(log)) {
+      weigh(log);
+    }
+    return parser;
+  }
+
+  /** Notes the log's present size, and makes it the last to leave memory. */
+  void weigh(ServerLog log) {
+    long parked = log.parkedBytes();
+    long parser = log.parserBytes();
+    parkedBytes += parked - requireNonNullElse(all.put(log, parked), 0L);
+    parserBytes += parser - requireNonNullElse(parser == 0 ? withParser.remove(log) : withParser.put(log, parser), 0L);
+  }
+
+  /** Puts parsers away, and then forgets servers, until the rest fits. */
+  void fit() {
+    while (parserBytes > MOST_PARSER_BYTES) {
+      park(withParser.keySet().iterator().next());
+    }
+    while (parkedBytes > MOST_PARKED_BYTES) {
+      ServerLog oldest = all.keySet().iterator().next();
+      if (oldest.isStored()) {
+        context.report().countSkipped("state_forgotten");
+        out.advice(
+            "it has more servers than fit in memory, so the longest silent are forgotten, and their later events may lack a model: add agents, or raise -Xmx in JAVA_OPTS");
+      }
+      forget(oldest);
+    }
+  }
+
+  private void park(ServerLog log) {
+    if (unsaved.remove(log)) {
+      save(log);
+    }
+    log.park();
+    parserBytes -= requireNonNullElse(withParser.remove(log), 0L);
+  }
+
+  private void forget(ServerLog log) {
+    if (log.isStored()) {
+      change(log, null);
+    }
+    unsaved.remove(log);
+    unsettled.remove(log);
+    parkedBytes -= requireNonNullElse(all.remove(log), 0L);
+    parserBytes -= requireNonNullElse(withParser.remove(log), 0L);
+    Map<String, ServerLog> onNode = requireNonNull(log.partition.logs.get(log.node));
+    onNode.remove(log.name);
+    if (onNode.isEmpty()) {
+      log.partition.logs.remove(log.node);
+    }
+  }
+
+  /** Lets the parsers of silent servers finish. With {@code ending}, all count as silent. */
+  void settle(long nowMillis, boolean ending) {
+    for (ServerLog log : List.copyOf(unsettled)) {
+      boolean still = ending || log.partition.throughMillis - log.heardAtMillis >= STILL_MILLIS;
+      if (still && unsettled.remove(log)) {
+        parser(log).still(new ReadTime(nowMillis, log.sentAtMillis, false));
+        log.partition.touch();
+        fit();
+      }
+    }
+  }
+
+  /** Drops the servers that have been silent for {@code --keep-positions}, and their shippers. */
+  void sweep() {
+    long keptMillis = context.settings().keepPositions().toMillis();
+    Set<String> nodes = new HashSet<>();
+    for (ServerLog log : List.copyOf(all.keySet())) {
+      if (log.partition.throughMillis - log.heardAtMillis > keptMillis) {
+        forget(log);
+      } else {
+        nodes.add(log.node);
+      }
+    }
+    shippers.keySet().retainAll(nodes);
+  }
+
+  /** Only servers with work in hand can look stalled, so only their shippers need to hold time. */
+  void hold(Holds holds, long nowMillis) {
+    for (ServerLog log : all.keySet()) {
+      if (log.isBusy() && nowMillis - log.heardAtMillis < HOLD_MILLIS) {
+        holds.node(log.label, log.partition.file, log.shipper.throughMillis(nowMillis));
+      }
+    }
+  }
+
+  List<PositionChange<?>> takeChanges() {
+    unsaved.forEach(this::save);
+    unsaved.clear();
+    List<PositionChange<?>> taken = new ArrayList<>(changes.values());
+    changes.clear();
+    return taken;
+  }
+
+  private void save(ServerLog log) {
+    Stored.Server value = log.save(blankState, context.report());
+    if (value != null) {
+      change(log, value);
+      weigh(log);
+    }
+  }
+
+  private void change(ServerLog log, Stored.@Nullable Server value) {
+    String name = Stored.name(log.partition.number, ServerKey.of(log.name, log.node));
+    changes.put(name, new PositionChange<>(Stored.SERVER, log.partition.file, value, name, lease));
+  }
+}

@@ -1,0 +1,46 @@
+package tokentail.ingest.topic;
+
+import tokentail.events.PathStatus;
+import java.util.List;
+import tokentail.events.Behind;
+import java.util.stream.IntStream;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+class HoldsTest {
+  private static final long NOW = 1_000_000;
+
+  private final Holds holds = new Holds(NOW);
+
+  private Behind behind() {
+    return holds.status(0, 0, List.of(), new PathStatus("kafka:t", 1, 0, 0, null)).behind();
+  }
+
+  @Test
+  void oneStoppedShipperAmongThousandsHoldsOnlyItsNode() {
+    IntStream.range(0, 5_000).forEach(n -> holds.node("n" + n, "kafka:t/0", n == 7 ? 500 : NOW - n));
+    assertEquals(new Behind(NOW - 10_000, Map.of("node=n7", 500L)), behind());
+  }
+
+  @Test
+  void moreStoppedShippersThanFitHoldTheirPartitionButNoOther() {
+    IntStream.range(0, 5_000).forEach(n -> holds.node("n" + n, "kafka:t/0", 1 + n));
+    Behind behind = behind();
+    assertEquals(NOW - 10_000, behind.othersThroughMillis());
+    assertEquals(600L, behind.throughMillis().get("node=n599"));
+    assertEquals(601L, behind.throughMillis().get("file=kafka:t/0"));
+  }
+
+  @Test
+  void aShippersTimeStandsStillUntilItHasBeenBackForAWhileAndThenAllowsForItsLag() {
+    Shipper shipper = new Shipper();
+    shipper.heard(1_000);
+    assertEquals(1_000, shipper.throughMillis(NOW));
+    shipper.heard(NOW);
+    assertEquals(1_000, shipper.throughMillis(NOW + 1_000));
+    shipper.heard(NOW + 10_000);
+    shipper.late(60_000);
+    assertEquals(NOW - 50_000, shipper.throughMillis(NOW + 10_000));
+  }
+}
