@@ -93,13 +93,14 @@ final class ServerLogs {
 
   private LogParser parser(ServerLog log) {
     LogParser parser = log.parser(context, out);
-    if (unsaved.add(log)) {
+    // Looking a log up makes it the last to leave memory.
+    if (unsaved.add(log) && (all.get(log) == null || withParser.get(log) == null)) {
       weigh(log);
     }
     return parser;
   }
 
-  /** Notes the log's present size, and makes it the last to leave memory. */
+  /** Notes the log's present size. */
   void weigh(ServerLog log) {
     long parked = log.parkedBytes();
     long parser = log.parserBytes();
