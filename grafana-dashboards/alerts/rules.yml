@@ -342,6 +342,7 @@ groups:
               )
               unless on (host) label_replace(kube_node_info, "host", "$1", "node", "(.+)")
               unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "(.+)")
+              unless on (host) label_replace(kube_pod_info{created_by_kind="StatefulSet"}, "host", "$1", "pod", "(.+)")
             )
           ) > 0.5
           or 1 - max by (cluster) (tokentail_exporter_ready) == 1
@@ -369,6 +370,7 @@ groups:
               )
               unless on (host) label_replace(kube_node_info, "host", "$1", "node", "(.+)")
               unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "(.+)")
+              unless on (host) label_replace(kube_pod_info{created_by_kind="StatefulSet"}, "host", "$1", "pod", "(.+)")
             )
           )
           unless on (cluster) 1 - avg by (cluster) (
@@ -382,6 +384,7 @@ groups:
               )
               unless on (host) label_replace(kube_node_info, "host", "$1", "node", "(.+)")
               unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "(.+)")
+              unless on (host) label_replace(kube_pod_info{created_by_kind="StatefulSet"}, "host", "$1", "pod", "(.+)")
             )
           ) > 0.5
           unless on (cluster) max by (cluster) (tokentail_exporter_ready) == 0

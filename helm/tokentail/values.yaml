@@ -28,7 +28,7 @@ kafka:
     # The volume's source, such as {persistentVolumeClaim: {claimName: jars}}. Empty: an emptyDir.
     volume: {}
 
-# One agent on each node.
+# One agent on each node, or with fromKafka, a few agents that read what a log shipper collects.
 ingest:
   enabled: true
   # The containers whose logs are read. namespace, name and container are globs, "*" if left out.
@@ -45,6 +45,24 @@ ingest:
   #     files: ["**/*.jsonl"]    # globs below path. Left out: every file. Empty: mount only.
   #     labels: {team: perf}     # also server, model, timezone, bare-unit, probe
   extraHostPaths: []
+  # With a topic here, the agents are a StatefulSet with no host paths, in place of the DaemonSet.
+  # pods, excludePods, podLogsPath, podSecurityContext and maxUnavailable then do not apply.
+  fromKafka:
+    # Topics on which a shipper such as Fluent Bit or Vector puts log lines:
+    #   - name: logs
+    #     bootstrapServers: logs.kafka.svc:9092   # if it is not on kafka.bootstrapServers
+    #     existingSecret: logs-client             # mounted in /etc/tokentail/topics/logs-client
+    #     secretKey: client.properties
+    #     labels: {team: search}    # also server, model, timezone, bare-unit, origin, format
+    topics: []
+    # The agents share the topics' partitions between them.
+    replicas: 1
+    podSecurityContext:
+      runAsNonRoot: true
+      runAsUser: 10001
+      runAsGroup: 10001
+      fsGroup: 10001
+      seccompProfile: {type: RuntimeDefault}
   # Lines older than this when a file is first seen are history: they are kept for replay and
   # raise no alert, so installing pages nobody.
   backfillOlder: 15m

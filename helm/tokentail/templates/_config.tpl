@@ -4,7 +4,31 @@
 {{ (index . 0).Values.ingest.podLogsPath }}/{{ $pod.namespace | default "*" }}_{{ $pod.name | default "*" }}_*/{{ $pod.container | default "*" }}
 {{- end }}
 
-{{/* The agent's config file. */}}
+{{/* Not empty if the agents read topics in place of files. */}}
+{{- define "tokentail.readsTopics" -}}
+{{- if (.Values.ingest.fromKafka | default dict).topics }}true{{ end }}
+{{- end }}
+
+{{/* The config file of the agents that read topics. */}}
+{{- define "tokentail.topicConfig" -}}
+{{- if .Values.ingest.extraHostPaths }}
+  {{- fail "Agents that read ingest.fromKafka.topics mount no host paths: read ingest.extraHostPaths with a second release that has exporter.enabled=false." }}
+{{- end }}
+{{- $sources := list }}
+{{- range .Values.ingest.fromKafka.topics }}
+  {{- $source := merge (dict "kafka-topic" .name) (omit . "name" "bootstrapServers" "existingSecret" "secretKey") }}
+  {{- with .bootstrapServers }}
+    {{- $_ := set $source "bootstrap-servers" . }}
+  {{- end }}
+  {{- if .existingSecret }}
+    {{- $_ := set $source "kafka-config" (printf "/etc/tokentail/topics/%s/%s" .existingSecret (.secretKey | default "client.properties")) }}
+  {{- end }}
+  {{- $sources = append $sources $source }}
+{{- end }}
+{{- merge (dict "topic" .Values.kafka.topic "sources" $sources) (.Values.ingest.options | default dict) | toYaml }}
+{{- end }}
+
+{{/* The config file of the agent on each node. */}}
 {{- define "tokentail.ingestConfig" -}}
 {{- $ownPods := dict "namespace" .Release.Namespace "name" (printf "%s-{ingest,exporter}-*" (include "tokentail.fullname" .)) }}
 {{- $exclude := list }}
@@ -27,7 +51,7 @@
   {{- end }}
 {{- end }}
 {{- if not $sources }}
-  {{- fail "The agent has nothing to read: list pods in ingest.pods or folders in ingest.extraHostPaths, or set ingest.enabled=false." }}
+  {{- fail "The agent has nothing to read: list pods in ingest.pods, folders in ingest.extraHostPaths or topics in ingest.fromKafka.topics, or set ingest.enabled=false." }}
 {{- end }}
 {{- merge (dict "topic" .Values.kafka.topic "sources" $sources) (.Values.ingest.options | default dict) | toYaml }}
 {{- end }}

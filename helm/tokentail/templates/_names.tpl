@@ -9,6 +9,11 @@
 {{- .Values.fullnameOverride | default $full | trunc 48 | trimSuffix "-" }}
 {{- end }}
 
+{{/* A StatefulSet whose name is over 52 characters can create no pod. */}}
+{{- define "tokentail.statefulSet" -}}
+{{ include "tokentail.fullname" . | trunc 45 | trimSuffix "-" }}-ingest
+{{- end }}
+
 {{- define "tokentail.selectorLabels" -}}
 app.kubernetes.io/name: {{ include "tokentail.name" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

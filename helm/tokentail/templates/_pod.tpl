@@ -1,6 +1,7 @@
 {{/*
 The pod of the agent or the exporter. Takes a dict:
-  root, component (its key in the values), config (its config file), args, hostPaths, annotations (optional)
+  root, component (its key in the values), config (its config file), args, and optionally
+  hostPaths, annotations, security (in place of its podSecurityContext), secrets (of topics), needsPodName
 */}}
 {{- define "tokentail.pod" -}}
 {{- $values := .root.Values }}
@@ -36,7 +37,7 @@ spec:
   {{- end }}
   {{- end }}
   securityContext:
-    {{- toYaml $own.podSecurityContext | nindent 4 }}
+    {{- toYaml (.security | default $own.podSecurityContext) | nindent 4 }}
   {{- with $plugins.initContainers }}
   initContainers:
     {{- range . }}
@@ -62,6 +63,11 @@ spec:
         - name: NODE_NAME
           valueFrom:
             fieldRef: {fieldPath: spec.nodeName}
+        {{- if .needsPodName }}
+        - name: POD_NAME
+          valueFrom:
+            fieldRef: {fieldPath: metadata.name}
+        {{- end }}
         {{- with $own.javaOpts }}
         - name: JAVA_OPTS
           value: {{ quote . }}
@@ -103,6 +109,9 @@ spec:
         {{- if $hasPlugins }}
         - {name: plugins, mountPath: /plugins, readOnly: true}
         {{- end }}
+        {{- range $index, $secret := .secrets }}
+        - {name: topic-{{ $index }}, mountPath: /etc/tokentail/topics/{{ $secret }}, readOnly: true}
+        {{- end }}
         {{- range $index, $path := .hostPaths }}
         - name: host-{{ $index }}
           mountPath: {{ quote $path }}
@@ -120,6 +129,12 @@ spec:
       secret:
         secretName: {{ quote . }}
         defaultMode: 288 # r--r-----
+    {{- end }}
+    {{- range $index, $secret := .secrets }}
+    - name: topic-{{ $index }}
+      secret:
+        secretName: {{ quote $secret }}
+        defaultMode: 288
     {{- end }}
     {{- if $hasPlugins }}
     - name: plugins

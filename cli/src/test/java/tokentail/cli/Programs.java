@@ -13,7 +13,8 @@ public final class Programs {
 
   /** The program's path. Without it the test is skipped, or fails under CI=true. */
   public static Path require(String name) {
-    for (String folder : (System.getenv("PATH") + ":/usr/sbin").split(File.pathSeparator, -1)) {
+    for (String folder :
+        (System.getenv("PATH") + ":/usr/sbin:/lib/systemd").split(File.pathSeparator, -1)) {
       Path program = Path.of(folder, name);
       if (Files.isRegularFile(program) && Files.isExecutable(program)) {
         return program;

@@ -58,8 +58,12 @@ class ChartInstallTest {
           () -> createPodOf(api, "daemonset/tokentail-ingest").err().contains("PodSecurity"));
       createPodOf(api, "deployment/tokentail-exporter").succeeded();
 
+      helm.run("upgrade", "tokentail", CHART, helm.values(KAFKA + Helm.TOPICS)).succeeded();
+      assertEquals(0, api.get("daemonsets").get("items").size());
+      createPodOf(api, "statefulset/tokentail-ingest").succeeded();
+
       helm.run("uninstall", "tokentail").succeeded();
-      assertEquals(0, api.get("daemonsets,deployments,services,configmaps").get("items").size());
+      assertEquals(0, api.get("statefulsets,deployments,services,configmaps").get("items").size());
     }
   }
 

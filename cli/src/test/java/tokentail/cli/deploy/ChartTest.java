@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tokentail.cli.deploy.Helm.ADDONS;
 import static tokentail.cli.deploy.Helm.CHART;
 import static tokentail.cli.deploy.Helm.KAFKA;
+import static tokentail.cli.deploy.Helm.TOPICS;
 import static tokentail.cli.deploy.Helm.YAML;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -40,7 +41,7 @@ class ChartTest {
 
   @Test
   void passesStrictLint() throws Exception {
-    for (String values : List.of("", KAFKA + ADDONS)) {
+    for (String values : List.of("", KAFKA + ADDONS, KAFKA + TOPICS)) {
       Result lint = helm.run("lint", "--strict", CHART, helm.values(values));
       assertEquals(0, lint.status(), lint.out());
     }
@@ -59,6 +60,32 @@ class ChartTest {
         helm.render(KAFKA).keySet());
   }
 
+  @Test
+  void readsTopicsInPlaceOfTheDaemonSet() throws Exception {
+    Map<String, JsonNode> objects = helm.render(KAFKA + TOPICS);
+    assertFalse(objects.containsKey(AGENT));
+    JsonNode agents = objects.get("StatefulSet/tokentail-ingest").get("spec");
+    assertEquals(3, agents.get("replicas").asInt());
+    JsonNode pod = agents.at("/template/spec");
+    assertTrue(pod.at("/securityContext/runAsNonRoot").asBoolean());
+    assertEquals(List.of(), pod.findValues("hostPath"));
+    assertEquals("--host-name=$(POD_NAME)", pod.at("/containers/0/args/1").asText());
+    assertEquals(List.of("spec.nodeName", "metadata.name"), pod.findValuesAsText("fieldPath"));
+    assertEquals(List.of("logs-client"), pod.findValuesAsText("secretName"));
+    assertTrue(pod.findValuesAsText("mountPath").contains("/etc/tokentail/topics/logs-client"));
+    assertEquals(
+        YAML.readTree(
+            """
+            - kafka-topic: logs
+            - kafka-topic: gpu-logs
+              bootstrap-servers: logs.test:9093
+              kafka-config: /etc/tokentail/topics/logs-client/client.properties
+              labels: {team: search}
+            """),
+        YAML.readTree(objects.get("ConfigMap/tokentail-ingest").at("/data/tokentail.yml").asText())
+            .get("sources"));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -69,6 +96,8 @@ class ChartTest {
           {kafka: {bootstrapServers: k}, ingest: {pods: []}}          | nothing to read
           {kafka: {bootstrapServers: k}, exporter: {replicas: many}}  | replicas
           ingest: {extraHostPaths: [{path: relative}]}                | extraHostPaths
+          ingest: {fromKafka: {topics: [{topic: logs}]}}              | topics
+          {kafka: {bootstrapServers: k}, ingest: {extraHostPaths: [{path: /a}], fromKafka: {topics: [{name: a}]}}} | no host paths
           """)
   void refusesMistakes(String values, String message) throws Exception {
     Result result = helm.template(CHART, values);

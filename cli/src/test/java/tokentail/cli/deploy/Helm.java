@@ -24,6 +24,19 @@ final class Helm {
       grafanaAlerts: {enabled: true}
       """;
 
+  static final String TOPICS =
+      """
+      ingest:
+        fromKafka:
+          replicas: 3
+          topics:
+            - name: logs
+            - name: gpu-logs
+              bootstrapServers: logs.test:9093
+              existingSecret: logs-client
+              labels: {team: search}
+      """;
+
   private final Path program = Programs.require("helm");
   private final Path folder;
 

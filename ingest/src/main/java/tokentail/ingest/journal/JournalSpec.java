@@ -97,7 +97,12 @@ public record JournalSpec(
 
   ParserSettings parserSettings(String host, String unit) {
     String name = unit.replaceFirst("\\.service$", "");
-    return template.parserSettings(host, name, Map.of(CAPTURE, name));
+    // A capture becomes a label, so only a user who asks for it gets it.
+    boolean captured =
+        Stream.concat(
+                Stream.of(template.server(), template.model()), template.labels().values().stream())
+            .anyMatch(text -> text != null && text.contains("{" + CAPTURE + "}"));
+    return template.parserSettings(host, unit, captured ? Map.of(CAPTURE, name) : Map.of());
   }
 
   List<String> arguments() {

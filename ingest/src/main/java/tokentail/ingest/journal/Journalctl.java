@@ -177,7 +177,7 @@ final class Journalctl implements AutoCloseable {
   }
 
   long waitingBytes() {
-    return QUEUE_BYTES - room.availablePermits();
+    return (long) QUEUE_BYTES - room.availablePermits();
   }
 
   private synchronized void stop() {

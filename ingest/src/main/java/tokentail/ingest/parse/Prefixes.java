@@ -1,7 +1,6 @@
 package tokentail.ingest.parse;
 
 import java.util.function.Consumer;
-
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,12 +1,12 @@
 package tokentail.ingest.parse;
 
 import java.util.EnumMap;
-import java.util.Map;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import tokentail.ingest.parse.json.Json;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 
 /**
