@@ -132,6 +132,26 @@ tests:
         exp_samples:
           - {value: 1, labels: '{alertname="TokentailAgentSilent", host="h"}'}
 
+  - name: an agent that reads a topic pages for as long as its pod exists
+    interval: 1m
+    input_series:
+      - series: tokentail_agent_up{host="ingest-0"}
+        values: 1x9 0x140
+      - series: tokentail_agent_up{host="ingest-1"}
+        values: 1x150
+      - series: kube_node_info{node="gpu7"}
+        values: 1x150
+      - series: kube_pod_info{pod="ingest-0", created_by_kind="StatefulSet", node="gpu7"}
+        values: 1x120
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 115m
+        exp_samples:
+          - {value: 1, labels: '{alertname="TokentailAgentSilent", host="ingest-0"}'}
+      - expr: *firing
+        eval_time: 140m
+        exp_samples: []
+
   - name: most machines vanish, and nothing is known of them
     interval: 1m
     input_series:

@@ -1,5 +1,7 @@
 package tokentail.cli;
 
+import java.nio.file.StandardCopyOption;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -141,7 +143,9 @@ class JournalTest {
       agent.awaitMessage("No such file or directory");
       awaitHeartbeat(
           committed, beat -> beat.at("/paths/0/problem").asText().equals("no_such_path"));
-      Files.move(away, journal.folder);
+      Files.createDirectory(journal.folder);
+      agent.awaitMessage("found no journal files");
+      Files.move(away, journal.folder, StandardCopyOption.ATOMIC_MOVE);
       committed.assertHolds(chat);
       assertTrue(
           Await.until("the crash", () -> committed.ofType("lifecycle").get(0), any -> true)

@@ -165,8 +165,7 @@ final class JournalLog implements AutoCloseable {
     current.journalctl.close();
     run = null;
     Trouble now = ending.trouble();
-    // A user who may read only a part of the journal is served if the units are in that part.
-    if (ending.reachedEnd() && (now == null || current.metCursor || current.passedCursor)) {
+    if (now == null) {
       noteIfVacuumed(current);
       changed |= units.atEnd();
       throughMillis = current.startMillis;

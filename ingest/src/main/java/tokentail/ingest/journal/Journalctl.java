@@ -30,14 +30,10 @@ final class Journalctl implements AutoCloseable {
   /** What went wrong, and what to do about it. */
   record Trouble(Problem problem, String message) {}
 
-  /**
-   * How a run ended.
-   *
-   * @param reachedEnd whether all that journalctl could see has been given
-   */
-  record Ending(boolean reachedEnd, @Nullable Trouble trouble) {
+  /** How a run ended. With no trouble, it has given all that the journal holds. */
+  record Ending(@Nullable Trouble trouble) {
     static Ending failed(Problem problem, String message) {
-      return new Ending(false, new Trouble(problem, message));
+      return new Ending(new Trouble(problem, message));
     }
   }
 
@@ -48,18 +44,16 @@ final class Journalctl implements AutoCloseable {
   private @Nullable Process process;
   private boolean closed;
   private boolean drained;
+  private boolean gaveEntries;
 
   Journalctl(String program, JournalSpec spec, List<String> start, ExecutorService threads) {
-    List<String> command =
-        new ArrayList<>(List.of(program, "--no-pager", "--all", "--output=json"));
-    command.add("--output-fields=" + Entry.FIELDS);
+    List<String> command = new ArrayList<>(List.of(program, "--no-pager"));
     command.addAll(spec.arguments());
-    command.addAll(start);
     reading =
         threads.submit(
             () -> {
               try {
-                ending = run(command, spec.user(), threads);
+                ending = read(command, start, spec.user(), threads);
               } finally {
                 stop();
                 queue.add(Optional.empty());
@@ -68,7 +62,31 @@ final class Journalctl implements AutoCloseable {
             });
   }
 
-  private Ending run(List<String> command, boolean user, ExecutorService threads)
+  /** With JSON output journalctl does not say why it has nothing, so it is then asked without. */
+  private Ending read(List<String> command, List<String> start, boolean user, ExecutorService threads)
+      throws InterruptedException {
+    List<String> json = List.of("--all", "--output=json", "--output-fields=" + Entry.FIELDS);
+    Ending end = run(Stream.of(command, json, start).flatMap(List::stream).toList(), output -> enqueue(output, user), threads);
+    if (gaveEntries || end.trouble() != null) {
+      return end;
+    }
+    return run(Stream.concat(command.stream(), Stream.of("--lines=0")).toList(), output -> output.transferTo(OutputStream.nullOutputStream()), threads);
+  }
+
+  private void enqueue(InputStream output, boolean user) throws IOException, InterruptedException {
+    EntryStream entries = new EntryStream(output, user);
+    for (Entry entry; (entry = entries.next()) != null; ) {
+      room.acquire(weight(entry));
+      queue.add(Optional.of(entry));
+      gaveEntries = true;
+    }
+  }
+
+  private interface OutputReader {
+    void read(InputStream output) throws IOException, InterruptedException;
+  }
+
+  private Ending run(List<String> command, OutputReader reader, ExecutorService threads)
       throws InterruptedException {
     Process started;
     try {
@@ -82,11 +100,7 @@ final class Journalctl implements AutoCloseable {
     }
     Future<String> errors = threads.submit(() -> firstOf(started.getErrorStream()));
     try (InputStream output = started.getInputStream()) {
-      EntryStream entries = new EntryStream(output, user);
-      for (Entry entry; (entry = entries.next()) != null; ) {
-        room.acquire(weight(entry));
-        queue.add(Optional.of(entry));
-      }
+      reader.read(output);
       return judge(started.waitFor(), errors.get());
     } catch (IOException | ExecutionException e) {
       return Ending.failed(Problem.UNREADABLE, "journalctl failed: " + e.getMessage());
@@ -144,7 +158,7 @@ final class Journalctl implements AutoCloseable {
               Problem.NO_FILES,
               "journalctl found no journal files: check the directory, or in a container mount the host's and name it as directory");
     }
-    return new Ending(status == 0, trouble);
+    return new Ending(trouble);
   }
 
   private static int weight(Entry entry) {
