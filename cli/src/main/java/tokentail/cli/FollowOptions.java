@@ -30,6 +30,7 @@ final class FollowOptions {
   Duration keepPositions = Duration.ofDays(7);
 
   TailSettings settings(SourceOptions source, KafkaOptions kafka, TailSettings.Mode mode) {
+    source.refuseStreams();
     // Following the embedded broker's own segments would feed it for ever.
     List<PathPattern> excluded =
         kafka.bootstrapServers == null

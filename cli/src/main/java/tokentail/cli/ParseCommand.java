@@ -1,5 +1,7 @@
 package tokentail.cli;
 
+import picocli.CommandLine.Option;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.FileDescriptor;
@@ -21,12 +23,23 @@ import tokentail.ingest.once.Reading;
 final class ParseCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(ParseCommand.class);
 
+  @Option(
+      names = "--explain",
+      description = "In place of the events, say what was made of each file, and what would give more.")
+  boolean explain;
+
   @Mixin final SourceOptions source = new SourceOptions();
   @Mixin final CommonOptions common = new CommonOptions();
 
   @Override
   public Integer call() throws IOException {
     Reading reading = source.reading();
+    if (explain) {
+      try (reading) {
+        reading.explain(System.out::println);
+      }
+      return reading.isIncomplete() || reading.events() == 0 ? Main.FAILED : 0;
+    }
     try (reading;
         EventPrinter printer = new EventPrinter(new FileOutputStream(FileDescriptor.out))) {
       reading.read(printer::print, printer::send, share -> {});

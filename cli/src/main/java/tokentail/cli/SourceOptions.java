@@ -1,5 +1,8 @@
 package tokentail.cli;
 
+import tokentail.ingest.tail.report.Reporter;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -77,6 +80,18 @@ final class SourceOptions {
       throw new ParameterException(spec.commandLine(), String.valueOf(e.getMessage()), e);
     }
     return sources;
+  }
+
+  /** A pipe among files, as a shell's glob can give, is only warned of when it is found. */
+  void refuseStreams() {
+    for (String path : paths) {
+      if (Set.of("-", "/dev/stdin", "/dev/fd/0").contains(path)
+          || (Reading.isPipe(path) && files(paths).isEmpty())) {
+        throw new ParameterException(
+            requireNonNull(command).commandLine(),
+            Reporter.isAStream(path.equals("-") ? "Standard input" : path));
+      }
+    }
   }
 
   /** A reading of the paths and of the config file's sources, once and to their ends. */

@@ -1,5 +1,7 @@
 package tokentail.exporter.metrics;
 
+import tokentail.events.Source;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -127,7 +129,13 @@ public final class Fleet implements AutoCloseable {
       }
       // A file whose labels were changed leaves no second server behind.
       String file = LabelText.value(event.source().file());
-      remove(host, name, namesakes, old -> isForgotten(host, name, old) || old.file().equals(file));
+      remove(
+          host,
+          name,
+          namesakes,
+          old ->
+              isForgotten(host, name, old)
+                  || (old.file().equals(file) && !isOnAnotherNode(old, labels)));
     }
     if (!limits.admits(Fleet::serverCount, event)) {
       return null;
@@ -138,6 +146,12 @@ public final class Fleet implements AutoCloseable {
     host.servers().computeIfAbsent(name, unused -> new ArrayList<>(1)).add(server);
     serverCount++;
     return server;
+  }
+
+  /** One file of shipped lines can hold a server of the same name from each machine. */
+  private static boolean isOnAnotherNode(Server server, Labels labels) {
+    String node = server.labels().get(Source.NODE);
+    return node != null && !node.equals(labels.get(Source.NODE));
   }
 
   private boolean isForgotten(Host host, String name, Server server) {

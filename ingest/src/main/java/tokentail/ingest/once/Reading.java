@@ -1,5 +1,8 @@
 package tokentail.ingest.once;
 
+import tokentail.ingest.tail.report.Findings;
+import java.util.LinkedHashMap;
+
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.BufferedInputStream;
@@ -82,6 +85,26 @@ public final class Reading implements AutoCloseable {
   /** Before {@link #read}: makes {@link #lineAt} work for pipes and the members of archives too. */
   public void numberLines() {
     numbersLines = true;
+  }
+
+  /** Reads everything, in place of {@link #read}, and says in words what was made of each file. */
+  public void explain(Consumer<String> text) {
+    Map<String, Findings> findings = new LinkedHashMap<>();
+    report.reporter().explainInto(findings);
+    quiet();
+    numberLines();
+    read(event -> {}, () -> {}, share -> {});
+    Map<String, PathStatus> statuses = new HashMap<>();
+    for (PathStatus file : files) {
+      statuses.put(file.path(), file);
+      findings.putIfAbsent(file.path(), new Findings());
+    }
+    findings.forEach(
+        (file, found) -> {
+          PathStatus status = statuses.get(file);
+          Problem problem = status == null ? null : status.problem();
+          text.accept(new Explanation(file, found, problem, lines).text());
+        });
   }
 
   /**

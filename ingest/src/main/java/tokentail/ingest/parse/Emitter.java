@@ -110,6 +110,15 @@ final class Emitter implements Output {
     }
   }
 
+  long offset() {
+    return offset;
+  }
+
+  /** The node that this server's events name, or "". */
+  String node(String key) {
+    return labels(key).getOrDefault(Source.NODE, "");
+  }
+
   /** The user's own label {@code node} beats the log's. */
   private Map<String, String> labels(String key) {
     String node = ServerKey.node(key);

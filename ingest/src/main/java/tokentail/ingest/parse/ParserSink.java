@@ -16,6 +16,17 @@ public interface ParserSink {
   /** A line came in this wrapper, such as {@code syslog}. It is said for every such line. */
   default void wrapper(String name) {}
 
+  /** Whether to call {@link #nearMiss} and {@link #server}, which takes time. */
+  default boolean explains() {
+    return false;
+  }
+
+  /** The record at this offset looks like one that is read, and gave nothing. */
+  default void nearMiss(String reason, long offset) {}
+
+  /** The lines have shown this server's engine. The node can be empty. */
+  default void server(String name, String node, String engine) {}
+
   /** Input at this offset of the current file was dropped. */
   void skipped(Skip reason, long offset);
 

@@ -197,6 +197,11 @@ final class RecordReader {
       if (!servers.isEmpty()) {
         sink.engineKnown();
       }
+      if (sink.explains()) {
+        servers.describe(
+            (key, engine) ->
+                sink.server(settings.serverName(ServerKey.name(key)), out.node(key), engine));
+      }
     }
     read = 0;
     recognised = 0;
@@ -289,10 +294,15 @@ final class RecordReader {
     if (asTable == Verdict.RECORD || asTable == Verdict.PART) {
       return asTable;
     }
+    int start = line.at();
     Writer writer = prefixes.writer() == null ? envelopes.writer() : prefixes.writer();
     Verdict verdict = servers.read(prefix, writer, line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
       verdict = servers.read(prefix, writer, line);
+    }
+    if (verdict.compareTo(Verdict.NOISE) <= 0 && sink.explains()) {
+      line.moveTo(start);
+      nearMiss(NearMisses.of(line));
     }
     if (verdict != Verdict.FOREIGN) {
       out.time().remember();
@@ -339,7 +349,19 @@ final class RecordReader {
       out.time().remember();
       return verdict;
     }
-    return results.start(prefix, document) ? Verdict.RECORD : Verdict.FOREIGN;
+    if (results.start(prefix, document)) {
+      return Verdict.RECORD;
+    }
+    if (sink.explains()) {
+      nearMiss(NearMisses.of(document));
+    }
+    return Verdict.FOREIGN;
+  }
+
+  private void nearMiss(@Nullable String reason) {
+    if (reason != null) {
+      sink.nearMiss(reason, out.offset());
+    }
   }
 
   /** Whether the line is blank, or only what stands between the objects of an array. */

@@ -61,6 +61,7 @@ public final class StreamLog {
     this.file = file;
     this.modifiedMillis = modifiedMillis;
     sink = new LogSink(path, settings.backfill(), reporter, Clock.SYSTEM, events);
+    sink.named(file);
     binary = false;
     parser.open(++fileId, file, 0);
   }
@@ -135,6 +136,26 @@ public final class StreamLog {
     @Override
     public void engineKnown() {
       sink.engineKnown();
+    }
+
+    @Override
+    public boolean explains() {
+      return sink.explains();
+    }
+
+    @Override
+    public void wrapper(String name) {
+      sink.wrapper(name);
+    }
+
+    @Override
+    public void nearMiss(String reason, long offset) {
+      sink.nearMiss(reason, offset);
+    }
+
+    @Override
+    public void server(String name, String node, String engine) {
+      sink.server(name, node, engine);
     }
 
     @Override

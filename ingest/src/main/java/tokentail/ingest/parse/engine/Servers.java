@@ -59,6 +59,11 @@ public final class Servers {
     return Vllm.isProcessName(name);
   }
 
+  /** Whether a line has the words and figures of an engine's periodic statistics. */
+  public static boolean looksLikeStatistics(Line line) {
+    return UnreadStatistics.looksLikeStatistics(line);
+  }
+
   public Verdict read(String prefix, Line line) {
     return read(prefix, null, line);
   }

@@ -55,7 +55,7 @@ final class UnreadStatistics {
   }
 
   /** The search ends at a quotation mark, because prompts quote logs. */
-  private static boolean looksLikeStatistics(Line line) {
+  static boolean looksLikeStatistics(Line line) {
     byte[] bytes = line.bytes();
     int limit = Math.min(line.end(), line.at() + LONGEST);
     int end = Bytes.indexOf(bytes, line.at(), Bytes.indexOf(bytes, line.at(), limit, '"'), '\'');

@@ -1,5 +1,7 @@
 package tokentail.ingest.tail.read;
 
+import tokentail.ingest.tail.report.Findings;
+
 import io.micrometer.core.instrument.Clock;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -24,6 +26,7 @@ public final class LogSink implements ParserSink {
   private final Set<Skip> warned = EnumSet.noneOf(Skip.class);
   private final LogSummary summary = new LogSummary();
   private Path file;
+  private @Nullable String name;
   private long historyBytes;
   private boolean passedOver;
   private @Nullable TrackedGeneration generation;
@@ -60,6 +63,44 @@ public final class LogSink implements ParserSink {
     historyBytes = generation.historyBytes;
   }
 
+  /** Gives the file's name in events, where that is not its path. */
+  public void named(String name) {
+    this.name = name;
+  }
+
+  private @Nullable Findings findings() {
+    return report.explains() ? report.findings(name == null ? file.toString() : name) : null;
+  }
+
+  private void explain(Consumer<Findings> note) {
+    Findings findings = findings();
+    if (findings != null) {
+      note.accept(findings);
+    }
+  }
+
+  @Override
+  public boolean explains() {
+    return report.explains();
+  }
+
+  @Override
+  public void wrapper(String wrapper) {
+    if (explains()) {
+      explain(found -> found.wrapper(wrapper));
+    }
+  }
+
+  @Override
+  public void nearMiss(String reason, long offset) {
+    explain(found -> found.nearMiss(reason, offset));
+  }
+
+  @Override
+  public void server(String server, String node, String engine) {
+    explain(found -> found.server(server, node, engine));
+  }
+
   /** Says once that a file is passed over, because of what it holds. */
   public void notALog(Path path, String content) {
     if (!passedOver) {
@@ -81,6 +122,9 @@ public final class LogSink implements ParserSink {
   @Override
   public void event(Observation event) {
     summary.add(event);
+    if (explains()) {
+      explain(found -> found.event(event));
+    }
     // Stamps and modification times follow the system's clock through its steps.
     long now = systemClock.wallTime();
     boolean stale =
@@ -96,6 +140,7 @@ public final class LogSink implements ParserSink {
   public void lines(long read, long recognised) {
     summary.addLines(read, recognised);
     report.lines(read, recognised);
+    explain(found -> found.lines(read, recognised));
   }
 
   @Override
@@ -106,14 +151,19 @@ public final class LogSink implements ParserSink {
   @Override
   public void skipped(Skip reason, long offset) {
     summary.addSkipped();
+    explain(found -> found.skipped(reason, offset));
     report.countSkipped(reason.label());
-    if (warned.add(reason)) {
+    if (warned.add(reason) && !explains()) {
       report.warn(file + ": skipped at byte " + offset + ": " + reason.explanation());
     }
   }
 
   @Override
   public void advice(String message) {
-    report.warn(file + ": " + message);
+    if (explains()) {
+      explain(found -> found.advice(message));
+    } else {
+      report.warn(file + ": " + message);
+    }
   }
 }

@@ -1,5 +1,8 @@
 package tokentail.ingest.tail.report;
 
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -33,6 +36,7 @@ public final class Reporter {
   private final Counter lostBytes;
   private final Counter gaps;
   private final Set<String> said = new HashSet<>();
+  private @Nullable Map<String, Findings> findings;
   private long logs;
   private long events;
   private boolean incomplete;
@@ -115,6 +119,29 @@ public final class Reporter {
     quiet = true;
   }
 
+  /** From now on, keeps what is found in each file in this map. */
+  public void explainInto(Map<String, Findings> findings) {
+    this.findings = findings;
+  }
+
+  /** Where to note what is found in a file, or null if nobody has asked. */
+  public @Nullable Findings findings(String file) {
+    return findings == null ? null : findings.computeIfAbsent(file, name -> new Findings());
+  }
+
+  public boolean explains() {
+    return findings != null;
+  }
+
+  /** What to tell a user who wants a stream followed. */
+  public static String isAStream(String name) {
+    return name
+        + " is a stream, not a regular file, so it has no position to store: write it to a file"
+        + " (SERVER 2>&1 | tee -a server.log) and give that, or read it once with `tokentail parse -`"
+        + " or `tokentail report -`. For the journal or a topic, put a `journal` or `kafka-topic`"
+        + " source in a --config file";
+  }
+
   /** Says that the owner reads tar and zip files itself, so that they need no warning. */
   public void opensArchives() {
     opensArchives = true;
@@ -189,9 +216,7 @@ public final class Reporter {
   /** A pattern led to no file. The path is its part before the first wildcard. */
   public void unmatched(String pattern, Path path) {
     if (Files.exists(path) && !Files.isDirectory(path) && !Files.isRegularFile(path)) {
-      leftOut(
-          pattern
-              + " is not a regular file, so it has no position to store: write it to a file first");
+      leftOut(isAStream(pattern));
     } else if (follows) {
       LOG.info("{}: no file yet; waiting for one", pattern);
     } else {
