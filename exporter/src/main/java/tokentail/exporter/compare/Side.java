@@ -1,5 +1,8 @@
 package tokentail.exporter.compare;
 
+import tokentail.events.Source;
+import java.util.HashMap;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +31,9 @@ public final class Side {
   private final ResultBook results = new ResultBook();
   private final Map<String, Server> servers = new TreeMap<>();
 
+  /** By name, the node of the first server that had it. A namesake is named with its node. */
+  private final Map<String, String> firstNodes = new HashMap<>();
+
   /** The name is the path that the user gave. */
   public Side(String name) {
     this.name = name;
@@ -38,7 +44,10 @@ public final class Side {
       results.add(event);
       return;
     }
-    Server server = servers.computeIfAbsent(event.source().server(), unused -> new Server());
+    String node = event.source().labels().getOrDefault(Source.NODE, "");
+    String key = event.source().server();
+    key = firstNodes.computeIfAbsent(key, unused -> node).equals(node) ? key : key + " on " + node;
+    Server server = servers.computeIfAbsent(key, unused -> new Server());
     if (servers.size() > MOST_SERVERS) {
       throw new Failure(name + " holds the logs of more than 1,000 servers: give fewer");
     }

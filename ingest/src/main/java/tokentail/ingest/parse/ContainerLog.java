@@ -25,7 +25,7 @@ final class ContainerLog {
   private static final int MOST_SPANS = 4096;
 
   /** One record. It is the last of its line unless it is {@code partial}. */
-  record Piece(Line text, boolean stderr, boolean partial) {}
+  record Piece(Line text, boolean stderr, boolean partial, boolean json) {}
 
   /** The start of a line that waits for its end. */
   private static final class Stream {
@@ -36,6 +36,7 @@ final class ContainerLog {
 
   private final Stream stdout = new Stream();
   private final Stream stderr = new Stream();
+  private boolean holdsJson;
 
   ContainerLog(JsonNode state) {
     stdout.dropping = state.path("dropping_stdout").asBoolean();
@@ -63,7 +64,7 @@ final class ContainerLog {
     }
     time.offer(Trust.WRAPPER, millis);
     line.endAt(line.endsWith("\r") ? line.end() - 1 : line.end());
-    return new Piece(line, stderr, partial);
+    return new Piece(line, stderr, partial, false);
   }
 
   /** Whether this piece takes its line past the limit. If so, the whole line is dropped. */
@@ -96,6 +97,7 @@ final class ContainerLog {
     stream.text.append(text.bytes(), text.at(), text.end());
     if (piece.partial()) {
       stream.spans.add(span);
+      holdsJson = piece.json();
       return null;
     }
     Line joined = new Line(stream.text.bytes(), 0, stream.text.size(), text.mayBeCut());
@@ -153,10 +155,18 @@ final class ContainerLog {
   /** A shipper's record can start as Docker's does, and then has more keys. */
   private static boolean endsAsDockers(Line rest) {
     Line line = rest.part(rest.at(), rest.end());
+    if (line.contains("\"kubernetes\":")) {
+      return false;
+    }
     if (line.skip("\",\"time\":")) {
       return line.skipQuoted() && (line.startsWith("}") || line.startsWith(",\"attrs\":"));
     }
     return line.startsWith("\",\"attrs\":") || line.startsWith("\"}");
+  }
+
+  /** Whether the last fragment came as a whole record of JSON. */
+  boolean holdsJson() {
+    return holdsJson;
   }
 
   boolean isIdle() {
@@ -185,6 +195,6 @@ final class ContainerLog {
     byte[] text = new byte[end - start];
     int size = Escapes.decode(line.bytes(), start, end, text);
     boolean partial = size == 0 || text[size - 1] != '\n';
-    return new Piece(new Line(text, 0, partial ? size : size - 1, false), stderr, partial);
+    return new Piece(new Line(text, 0, partial ? size : size - 1, false), stderr, partial, true);
   }
 }

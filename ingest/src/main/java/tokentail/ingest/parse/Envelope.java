@@ -14,6 +14,10 @@ public final class Envelope {
   private static final int LONGEST_PATH = 1024;
 
   final String tool;
+
+  /** As {@link Shape#sure}. */
+  final boolean sure;
+
   final Sender sender;
   final @Nullable Writer writer;
 
@@ -30,11 +34,13 @@ public final class Envelope {
   /** {@code parts} gives each part's text, or null. */
   Envelope(
       String tool,
+      boolean sure,
       Function<Part, @Nullable String> parts,
       long timeMillis,
       @Nullable Line line,
       Json fields) {
     this.tool = tool;
+    this.sure = sure;
     this.line = line;
     this.fields = fields;
     String program = name(parts.apply(Part.PROGRAM));

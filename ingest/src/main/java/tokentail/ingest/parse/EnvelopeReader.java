@@ -82,12 +82,8 @@ final class EnvelopeReader {
     return ServerKey.of(both, innerNode.isEmpty() ? node : innerNode);
   }
 
-  /** Reads what looks like envelopes, but can be a record with a key such as {@code log}. */
-  Verdict read(List<Envelope> found, String key, Json document) {
-    if (found.size() == 1 && found.get(0).sender.server().isEmpty() && found.get(0).line == null
-        && found.get(0).sender.node().isEmpty() && found.get(0).fields.equals(document)) {
-      return records.record(key, document);
-    }
+  /** Reads envelopes that stood behind a prefix with this key. */
+  Verdict read(List<Envelope> found, String key) {
     String outerName = name;
     String outerNode = node;
     name = ServerKey.name(key);
@@ -124,10 +120,18 @@ final class EnvelopeReader {
     String outerName = name;
     String outerNode = node;
     Writer outerWriter = writer;
-    sink.wrapper(envelope.tool);
     enter(envelope);
     records.servers.shipped(++depth > 0);
     Verdict verdict = envelope.line == null ? Verdict.FOREIGN : lines(envelope, envelope.line, alone);
+    if (verdict == Verdict.RECORD && !envelope.folder.isEmpty() && folders.size() < MOST_REMEMBERED) {
+      folders.putIfAbsent(ServerKey.of(envelope.sender.server(), node), envelope.folder);
+    }
+    if (envelope.sure || verdict != Verdict.FOREIGN) {
+      sink.wrapper(envelope.tool);
+    } else {
+      name = outerName;
+      node = outerNode;
+    }
     if (verdict == Verdict.FOREIGN && (envelope.line == null || envelope.line.peek() != '{')) {
       // A shipper that parses a line of JSON puts its fields beside its own.
       verdict = records.record(key("", ""), envelope.fields);
@@ -147,9 +151,6 @@ final class EnvelopeReader {
     writer = envelope.writer;
     if (!envelope.folder.isEmpty() && only == null) {
       String key = ServerKey.of(name, node);
-      if (folders.size() < MOST_REMEMBERED) {
-        folders.putIfAbsent(key, envelope.folder);
-      }
       if (!folders.getOrDefault(key, envelope.folder).equals(envelope.folder)) {
         String path = envelope.folder.replace(ServerKey.SEPARATOR, ' ') + name;
         int from = Math.max(path.startsWith("/") ? 1 : 0, path.length() - Copied.LONGEST_TEXT);
@@ -181,9 +182,9 @@ final class EnvelopeReader {
   private ContainerLog.Piece piece(Envelope envelope, Line line) {
     ContainerLog.Piece piece = ContainerLog.unwrap(line, records.out.time());
     if (piece == null) {
-      return new ContainerLog.Piece(line, envelope.fields.get(Envelopes.STREAM).line().startsWith("stderr"), envelope.partial);
+      return new ContainerLog.Piece(line, envelope.fields.get(Envelopes.STREAM).line().startsWith("stderr"), envelope.partial, true);
     }
-    sink.wrapper(line.peek() == '{' ? "Docker" : "CRI");
+    sink.wrapper(piece.json() ? "Docker" : "CRI");
     return piece;
   }
 

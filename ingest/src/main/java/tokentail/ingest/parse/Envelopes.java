@@ -120,7 +120,8 @@ public final class Envelopes {
     if (record == null) {
       return null;
     }
-    return List.of(of(requireNonNullElse(Shape.of(record), Shape.TAGGED), record, dates, millis, tag));
+    Shape shape = Shape.of(record);
+    return List.of(of(shape != null && shape.sure() ? shape : Shape.TAGGED, record, dates, millis, tag));
   }
 
   private static Envelope of(
@@ -130,6 +131,7 @@ public final class Envelopes {
     Json line = shape.get(Part.LINE, record);
     return new Envelope(
         shape.tool(),
+        shape.sure(),
         part -> {
           Json value = shape.get(part, record);
           String text = value == null ? null : value.text();

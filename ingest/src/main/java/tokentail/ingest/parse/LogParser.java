@@ -132,7 +132,12 @@ public final class LogParser {
       records.count(last);
     }
     if (last != Verdict.MALFORMED && !held.isEmpty()) {
-      records.skipped(Skip.CUT_OFF, held.get(0).from());
+      if (records.container.holdsJson()) {
+        records.out.advise(
+            "the last Docker record's `log` does not end in a newline, so it waits for the rest of its line");
+      } else {
+        records.skipped(Skip.CUT_OFF, held.get(0).from());
+      }
     }
     finishTables();
     records.servers.settleCrashes();

@@ -53,7 +53,7 @@ final class Otlp {
     List<Envelope> entry = fields.containsKey("MESSAGE") ? Envelopes.in(flat, dates) : null;
     return entry != null && !entry.isEmpty()
         ? entry.get(0)
-        : new Envelope(TOOL, parts::get, time, record.get(BODY).bytes(), flat);
+        : new Envelope(TOOL, true, parts::get, time, record.get(BODY).bytes(), flat);
   }
 
   private static Map<Part, String> parts(Map<String, String> attributes, Map<Part, String> shared) {

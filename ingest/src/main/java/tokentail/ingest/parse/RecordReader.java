@@ -93,7 +93,7 @@ final class RecordReader {
     }
     ContainerLog.Piece piece = ContainerLog.unwrap(line, out.time());
     if (piece != null) {
-      sink.wrapper(line.peek() == '{' ? "Docker" : "CRI");
+      sink.wrapper(piece.json() ? "Docker" : "CRI");
     }
     boolean cut = line.mayBeCut() && Json.parse(line, SCHEMA) == null;
     Line text = piece == null ? line : piece.text();
@@ -245,7 +245,7 @@ final class RecordReader {
   /** If {@code offered}, the tables have had the line already. */
   private Verdict withoutPrefix(Line line, boolean plain, long offset, boolean offered) {
     line.trimEnd();
-    prefixes.forgetWriter();
+    prefixes.syslog.forgetWriter();
     int start = line.at();
     String prefix = key(prefixes.strip(line));
     boolean whole = line.at() == start && !envelopes.isOpen();
@@ -271,7 +271,7 @@ final class RecordReader {
 
   /** The key of the server whose line had a prefix with this name, which may be empty. */
   private String key(String name) {
-    String node = prefixes.node();
+    String node = prefixes.syslog.node();
     if (envelopes.isOpen()) {
       return envelopes.key(name, node);
     }
@@ -295,7 +295,7 @@ final class RecordReader {
       return asTable;
     }
     int start = line.at();
-    Writer writer = prefixes.writer() == null ? envelopes.writer() : prefixes.writer();
+    Writer writer = prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
     Verdict verdict = servers.read(prefix, writer, line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
       verdict = servers.read(prefix, writer, line);
@@ -339,7 +339,7 @@ final class RecordReader {
 
   private Verdict json(String prefix, Json document) {
     List<Envelope> found = envelopes.mayOpen() ? Envelopes.in(document, out.time().dates()) : null;
-    return found == null ? record(prefix, document) : envelopes.read(found, prefix, document);
+    return found == null ? record(prefix, document) : envelopes.read(found, prefix);
   }
 
   /** Reads an object that is not an envelope. */

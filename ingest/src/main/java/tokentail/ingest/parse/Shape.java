@@ -13,8 +13,9 @@ import tokentail.ingest.parse.json.JsonPath;
  * Where one log shipper puts a line, and what it knows of the line's writer.
  *
  * @param marks a record has this shape if it has a value at each of these
+ * @param sure false if a program's own record can have these marks too
  */
-record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts) {
+record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boolean sure) {
   /** What an envelope can say. */
   enum Part {
     LINE,
@@ -114,7 +115,7 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts) {
               unit labels.unit|labels.systemd_unit
               file labels.filename
               tag labels.instance|labels.service_name|labels.app|labels.job
-              """),
+              """).unsure(),
           of(
               "rsyslog",
               "timereported|syslogtag|programname",
@@ -126,11 +127,11 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts) {
               pid procid
               """),
           of("Fluent Bit or Fluentd", "kubernetes.pod_name", FLUENT),
-          of("Fluent Bit or Fluentd", "message date|logtag|tag|tailed_path|container_name", FLUENT),
-          of("Fluent Bit or Fluentd", "log", FLUENT));
+          of("Fluent Bit or Fluentd", "message date|logtag|tag|tailed_path|container_name|path|file", FLUENT).unsure(),
+          of("Fluent Bit or Fluentd", "log", FLUENT).unsure());
 
   /** Of a record that follows a time and a tag, and has no mark of its own. */
-  static final Shape TAGGED = ALL.get(ALL.size() - 1);
+  static final Shape TAGGED = of("Fluent Bit or Fluentd", "log", FLUENT);
 
   /** The names of OpenTelemetry's attributes. */
   static final Map<String, Part> ATTRIBUTES =
@@ -171,7 +172,8 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts) {
         return false;
       }
     }
-    return true;
+    Json line = get(Part.LINE, record);
+    return sure || (line != null && line.isString());
   }
 
   private static Shape of(String tool, String marks, String table) {
@@ -182,6 +184,10 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts) {
       JsonPath.Keep keep = part == Part.LINE ? JsonPath.Keep.MESSAGE : JsonPath.Keep.NAME;
       parts.put(part, JsonPath.of(row.substring(gap + 1), keep));
     }
-    return new Shape(tool, Stream.of(marks.split(" ", 0)).map(JsonPath::of).toList(), parts);
+    return new Shape(tool, Stream.of(marks.split(" ", 0)).map(JsonPath::of).toList(), parts, true);
+  }
+
+  private Shape unsure() {
+    return new Shape(tool, marks, parts, false);
   }
 }

@@ -18,7 +18,7 @@ record ShippedFile(String server, String folder) {
   private static final String CONTAINERS_TAG = "var.log.containers.";
 
   /** A logger's own field of the same name holds a URL's path or a source file. */
-  private static final Pattern NOT_A_LOG = Pattern.compile("^/v\\d/|\\.(?:py|go|rs|cpp)(?::\\d+)?$");
+  private static final Pattern NOT_A_LOG = Pattern.compile("^/v\\d/|^/\\w*$|\\.(?:py|go|rs|cpp)(?::\\d+)?$");
 
   private static final int MOST_REMEMBERED = 20_000;
   private static final Map<String, ShippedFile> KNOWN = new ConcurrentHashMap<>();

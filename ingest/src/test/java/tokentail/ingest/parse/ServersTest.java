@@ -107,7 +107,7 @@ class ServersTest {
     for (Named<Path> sample : FormatsTest.samples()) {
       if (sample.getName().matches("(sglang|vllm|llamacpp|tgi|trtllm).*")) {
         String text = Files.readString(sample.getPayload());
-        String[] varying = {"offset", "server", "time", "time_estimated"};
+        String[] varying = {"offset", "server", "labels", "time", "time_estimated"};
         assertEquals(
             Reading.of(text).json(varying),
             Reading.of(text.replaceAll("(?md)^", wrapper)).json(varying),

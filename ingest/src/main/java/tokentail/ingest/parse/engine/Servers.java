@@ -106,7 +106,7 @@ public final class Servers {
   public void locate(String node) {
     for (Server server : on("")) {
       String key = ServerKey.of(server.name(), node);
-      if (server.writer() != null && !servers.containsKey(key)) {
+      if ((server.writer() != null || server.name().isEmpty()) && !servers.containsKey(key)) {
         servers.remove(server.name());
         unnamed = null;
         server.rekey(key);

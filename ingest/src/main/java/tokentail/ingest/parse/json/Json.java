@@ -105,6 +105,10 @@ public final class Json {
     return type(entry) != Tape.ABSENT;
   }
 
+  public boolean isString() {
+    return type(entry) == Tape.STRING;
+  }
+
   public boolean isTrue() {
     return type(entry) == Tape.TRUE || "true".equalsIgnoreCase(text());
   }
