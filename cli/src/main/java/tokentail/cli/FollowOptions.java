@@ -34,6 +34,7 @@ final class FollowOptions {
   }
 
   private TailSettings settings(SourceOptions source, KafkaOptions kafka, TailSettings.Mode mode) {
+    source.refuseStreams();
     // Following the embedded broker's own segments would feed it for ever.
     List<PathPattern> excluded =
         kafka.bootstrapServers == null

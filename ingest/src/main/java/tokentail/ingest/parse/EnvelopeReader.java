@@ -1,23 +1,23 @@
 package tokentail.ingest.parse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.ZoneId;
-import java.util.LinkedHashMap;
-import java.util.List;
+import tokentail.ingest.parse.engine.ServerKey;
+import tokentail.ingest.parse.text.LineTime;
+import tokentail.ingest.parse.text.Bytes;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.engine.ServerKey;
+import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.json.Json;
+import java.util.List;
+import com.fasterxml.jackson.databind.JsonNode;
+import tokentail.ingest.parse.text.Line;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
 import tokentail.ingest.parse.engine.Verdict;
 import tokentail.ingest.parse.engine.Writer;
-import tokentail.ingest.parse.json.Json;
-import tokentail.ingest.parse.text.Bytes;
-import tokentail.ingest.parse.text.Copied;
-import tokentail.ingest.parse.text.Line;
-import tokentail.ingest.parse.text.LineTime;
-import tokentail.ingest.parse.text.LineTime.Trust;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 
+import tokentail.ingest.parse.text.LineTime.Trust;
 /** Reads the lines in envelopes, each as a line of the server that its envelope names. */
 final class EnvelopeReader {
   /** One shipper can pass on the records of another. */
@@ -50,10 +50,7 @@ final class EnvelopeReader {
     this.records = records;
     this.sink = sink;
     state.path("folders").properties().forEach(e -> folders.put(e.getKey(), e.getValue().asText()));
-    state
-        .path("split")
-        .properties()
-        .forEach(e -> split.put(e.getKey(), new ContainerLog(e.getValue())));
+    state.path("split").properties().forEach(e -> split.put(e.getKey(), new ContainerLog(e.getValue())));
   }
 
   void only(Sender sender) {
@@ -85,15 +82,8 @@ final class EnvelopeReader {
     return ServerKey.of(both, innerNode.isEmpty() ? node : innerNode);
   }
 
-  /** Reads what looks like envelopes, but can be a record with a key such as {@code log}. */
-  Verdict read(List<Envelope> found, String key, Json document) {
-    if (found.size() == 1
-        && found.get(0).sender.server().isEmpty()
-        && found.get(0).line == null
-        && found.get(0).sender.node().isEmpty()
-        && found.get(0).fields.equals(document)) {
-      return records.record(key, document);
-    }
+  /** Reads envelopes that stood behind a prefix with this key. */
+  Verdict read(List<Envelope> found, String key) {
     String outerName = name;
     String outerNode = node;
     name = ServerKey.name(key);
@@ -130,11 +120,18 @@ final class EnvelopeReader {
     String outerName = name;
     String outerNode = node;
     Writer outerWriter = writer;
-    sink.wrapper(envelope.tool);
     enter(envelope);
     records.servers.shipped(++depth > 0);
-    Verdict verdict =
-        envelope.line == null ? Verdict.FOREIGN : lines(envelope, envelope.line, alone);
+    Verdict verdict = envelope.line == null ? Verdict.FOREIGN : lines(envelope, envelope.line, alone);
+    if (verdict == Verdict.RECORD && !envelope.folder.isEmpty() && folders.size() < MOST_REMEMBERED) {
+      folders.putIfAbsent(ServerKey.of(envelope.sender.server(), node), envelope.folder);
+    }
+    if (envelope.sure || verdict != Verdict.FOREIGN) {
+      sink.wrapper(envelope.tool);
+    } else {
+      name = outerName;
+      node = outerNode;
+    }
     if (verdict == Verdict.FOREIGN && (envelope.line == null || envelope.line.peek() != '{')) {
       // A shipper that parses a line of JSON puts its fields beside its own.
       verdict = records.record(key("", ""), envelope.fields);
@@ -154,9 +151,6 @@ final class EnvelopeReader {
     writer = envelope.writer;
     if (!envelope.folder.isEmpty() && only == null) {
       String key = ServerKey.of(name, node);
-      if (folders.size() < MOST_REMEMBERED) {
-        folders.putIfAbsent(key, envelope.folder);
-      }
       if (!folders.getOrDefault(key, envelope.folder).equals(envelope.folder)) {
         String path = envelope.folder.replace(ServerKey.SEPARATOR, ' ') + name;
         int from = Math.max(path.startsWith("/") ? 1 : 0, path.length() - Copied.LONGEST_TEXT);
@@ -175,10 +169,7 @@ final class EnvelopeReader {
       time.clear();
       time.offer(trust, millis);
       Line line = whole(piece(envelope, text.part(at, stop)), alone);
-      Verdict found =
-          line == null
-              ? Verdict.NOISE
-              : line.isEmpty() ? Verdict.FOREIGN : records.shipped(line, offset);
+      Verdict found = line == null ? Verdict.NOISE : line.isEmpty() ? Verdict.FOREIGN : records.shipped(line, offset);
       if (found == Verdict.MALFORMED) {
         records.skipped(Skip.MALFORMED, offset); // The envelope is whole, so nothing is cut off.
         found = Verdict.NOISE;
@@ -191,12 +182,9 @@ final class EnvelopeReader {
   private ContainerLog.Piece piece(Envelope envelope, Line line) {
     ContainerLog.Piece piece = ContainerLog.unwrap(line, records.out.time());
     if (piece == null) {
-      return new ContainerLog.Piece(
-          line,
-          envelope.fields.get(Envelopes.STREAM).line().startsWith("stderr"),
-          envelope.partial);
+      return new ContainerLog.Piece(line, envelope.fields.get(Envelopes.STREAM).line().startsWith("stderr"), envelope.partial, true);
     }
-    sink.wrapper(line.peek() == '{' ? "Docker" : "CRI");
+    sink.wrapper(piece.json() ? "Docker" : "CRI");
     return piece;
   }
 
@@ -210,8 +198,7 @@ final class EnvelopeReader {
       split.remove(split.keySet().iterator().next());
       records.skipped(Skip.LINE_TOO_LONG, offset);
     }
-    ContainerLog pieces =
-        split.computeIfAbsent(key, any -> new ContainerLog(MissingNode.getInstance()));
+    ContainerLog pieces = split.computeIfAbsent(key, any -> new ContainerLog(MissingNode.getInstance()));
     Line line = piece.text();
     if (!pieces.standsAlone(piece)) {
       if (pieces.overflows(piece)) {

@@ -59,6 +59,11 @@ public final class Servers {
     return Vllm.isProcessName(name);
   }
 
+  /** Whether a line has the words and figures of an engine's periodic statistics. */
+  public static boolean looksLikeStatistics(Line line) {
+    return UnreadStatistics.looksLikeStatistics(line);
+  }
+
   public Verdict read(String prefix, Line line) {
     return read(prefix, null, line);
   }
@@ -101,7 +106,7 @@ public final class Servers {
   public void locate(String node) {
     for (Server server : on("")) {
       String key = ServerKey.of(server.name(), node);
-      if (server.writer() != null && !servers.containsKey(key)) {
+      if ((server.writer() != null || server.name().isEmpty()) && !servers.containsKey(key)) {
         servers.remove(server.name());
         unnamed = null;
         server.rekey(key);
