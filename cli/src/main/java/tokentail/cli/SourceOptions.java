@@ -1,8 +1,5 @@
 package tokentail.cli;
 
-import tokentail.ingest.tail.report.Reporter;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -28,6 +25,7 @@ import tokentail.ingest.once.Reading;
 import tokentail.ingest.tail.PathPattern;
 import tokentail.ingest.tail.SourceSpec;
 import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.report.Reporter;
 
 /** Which files to read, and how to understand them. */
 final class SourceOptions {

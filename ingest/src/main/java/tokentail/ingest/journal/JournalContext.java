@@ -10,7 +10,6 @@ import tokentail.ingest.tail.report.Reporter;
 
 /** What the journals of one agent share. */
 record JournalContext(
-    String program,
     TailSettings settings,
     Reporter reporter,
     SteadyClock clock,

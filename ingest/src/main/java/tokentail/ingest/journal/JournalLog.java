@@ -79,7 +79,7 @@ final class JournalLog implements AutoCloseable {
       if ((ended && !context.follows()) || context.elapsedMillis() < nextRunMillis) {
         return false;
       }
-      run = new Run(new Journalctl(context.program(), spec, start(), context.threads()), context);
+      run = new Run(new Journalctl(spec, start(), context.threads()), context);
     }
     Run current = run;
     for (long bytes = 0; bytes < TURN_BYTES && hasRoom.getAsBoolean(); ) {

@@ -28,26 +28,15 @@ public final class JournalSource implements LogSource {
   private final TailSettings settings;
   private final Reporter reporter;
   private final Clock clock;
-  private final String program;
   private final List<JournalLog> logs = new ArrayList<>();
   private long events;
 
   /** Of the settings, those about files do not apply. */
   public JournalSource(
       List<JournalSpec> specs, TailSettings settings, MeterRegistry meters, Clock clock) {
-    this(specs, settings, meters, clock, "journalctl");
-  }
-
-  JournalSource(
-      List<JournalSpec> specs,
-      TailSettings settings,
-      MeterRegistry meters,
-      Clock clock,
-      String program) {
     this.specs = List.copyOf(specs);
     this.settings = settings;
     this.clock = clock;
-    this.program = program;
     reporter = new Reporter(meters, settings.mode() == TailSettings.Mode.FOLLOW);
   }
 
@@ -92,7 +81,6 @@ public final class JournalSource implements LogSource {
     Map<String, JournalPosition> positions = stored.take(JournalPosition.FORMAT);
     JournalContext context =
         new JournalContext(
-            program,
             settings,
             reporter,
             new SteadyClock(clock),

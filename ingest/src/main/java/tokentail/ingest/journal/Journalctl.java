@@ -46,8 +46,8 @@ final class Journalctl implements AutoCloseable {
   private boolean drained;
   private boolean gaveEntries;
 
-  Journalctl(String program, JournalSpec spec, List<String> start, ExecutorService threads) {
-    List<String> command = new ArrayList<>(List.of(program, "--no-pager"));
+  Journalctl(JournalSpec spec, List<String> start, ExecutorService threads) {
+    List<String> command = new ArrayList<>(List.of("journalctl", "--no-pager"));
     command.addAll(spec.arguments());
     reading =
         threads.submit(
@@ -63,14 +63,22 @@ final class Journalctl implements AutoCloseable {
   }
 
   /** With JSON output journalctl does not say why it has nothing, so it is then asked without. */
-  private Ending read(List<String> command, List<String> start, boolean user, ExecutorService threads)
+  private Ending read(
+      List<String> command, List<String> start, boolean user, ExecutorService threads)
       throws InterruptedException {
     List<String> json = List.of("--all", "--output=json", "--output-fields=" + Entry.FIELDS);
-    Ending end = run(Stream.of(command, json, start).flatMap(List::stream).toList(), output -> enqueue(output, user), threads);
+    Ending end =
+        run(
+            Stream.of(command, json, start).flatMap(List::stream).toList(),
+            output -> enqueue(output, user),
+            threads);
     if (gaveEntries || end.trouble() != null) {
       return end;
     }
-    return run(Stream.concat(command.stream(), Stream.of("--lines=0")).toList(), output -> output.transferTo(OutputStream.nullOutputStream()), threads);
+    return run(
+        Stream.concat(command.stream(), Stream.of("--lines=0")).toList(),
+        output -> output.transferTo(OutputStream.nullOutputStream()),
+        threads);
   }
 
   private void enqueue(InputStream output, boolean user) throws IOException, InterruptedException {

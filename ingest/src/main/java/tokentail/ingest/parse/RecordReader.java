@@ -298,7 +298,8 @@ final class RecordReader {
       return asTable;
     }
     int start = line.at();
-    Writer writer = prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
+    Writer writer =
+        prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
     Verdict verdict = servers.read(prefix, writer, line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
       verdict = servers.read(prefix, writer, line);
