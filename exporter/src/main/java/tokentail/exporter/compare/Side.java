@@ -1,7 +1,9 @@
 package tokentail.exporter.compare;
 
-import java.util.ArrayList;
+import tokentail.events.Source;
 import java.util.HashMap;
+
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
-import tokentail.events.Source;
 import tokentail.exporter.incidents.LoggedWork;
 import tokentail.exporter.results.ResultBook;
 import tokentail.exporter.results.Run;

@@ -1,5 +1,7 @@
 package tokentail.exporter.metrics;
 
+import tokentail.events.Source;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,7 +20,6 @@ import tokentail.events.Event;
 import tokentail.events.Heartbeat;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
-import tokentail.events.Source;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.Moment;
 import tokentail.exporter.incidents.Objectives;

@@ -1,5 +1,6 @@
 package tokentail.ingest.parse;
 
+
 /**
  * Who wrote a shipped line, and when.
  *

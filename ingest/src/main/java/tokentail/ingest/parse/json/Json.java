@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.json;
 
+import tokentail.ingest.parse.text.Buffer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Collections;
@@ -8,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.text.Buffer;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 
@@ -39,8 +40,7 @@ public final class Json {
       return null;
     }
     JsonScanner scanner = new JsonScanner(schema);
-    for (int at = line.at();
-        at < line.end() && scanner.status() == JsonScanner.Status.UNFINISHED; ) {
+    for (int at = line.at(); at < line.end() && scanner.status() == JsonScanner.Status.UNFINISHED; ) {
       at = scanner.scan(line.bytes(), at, line.end());
     }
     return scanner.status() == JsonScanner.Status.DONE ? scanner.document() : null;
