@@ -25,6 +25,7 @@ import tokentail.ingest.once.Reading;
 import tokentail.ingest.tail.PathPattern;
 import tokentail.ingest.tail.SourceSpec;
 import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.report.Reporter;
 
 /** Which files to read, and how to understand them. */
 final class SourceOptions {
@@ -81,6 +82,18 @@ final class SourceOptions {
       throw new ParameterException(spec.commandLine(), String.valueOf(e.getMessage()), e);
     }
     return sources;
+  }
+
+  /** A pipe among files, as a shell's glob can give, is only warned of when it is found. */
+  void refuseStreams() {
+    for (String path : paths) {
+      if (Set.of("-", "/dev/stdin", "/dev/fd/0").contains(path)
+          || (Reading.isPipe(path) && files(paths).isEmpty())) {
+        throw new ParameterException(
+            requireNonNull(command).commandLine(),
+            Reporter.isAStream(path.equals("-") ? "Standard input" : path));
+      }
+    }
   }
 
   Optional<SourcesConfig> configured(List<PathPattern> excluded) {
