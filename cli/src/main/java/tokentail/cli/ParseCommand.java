@@ -1,7 +1,5 @@
 package tokentail.cli;
 
-import picocli.CommandLine.Option;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.FileDescriptor;
@@ -13,6 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import tokentail.events.Failure;
 import tokentail.ingest.once.Reading;
 
@@ -25,7 +24,8 @@ final class ParseCommand implements Callable<Integer> {
 
   @Option(
       names = "--explain",
-      description = "In place of the events, say what was made of each file, and what would give more.")
+      description =
+          "In place of the events, say what was made of each file, and what would give more.")
   boolean explain;
 
   @Mixin final SourceOptions source = new SourceOptions();

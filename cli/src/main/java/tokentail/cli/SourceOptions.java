@@ -1,8 +1,5 @@
 package tokentail.cli;
 
-import tokentail.ingest.tail.report.Reporter;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -13,6 +10,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -24,6 +22,7 @@ import tokentail.ingest.once.Reading;
 import tokentail.ingest.tail.PathPattern;
 import tokentail.ingest.tail.SourceSpec;
 import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.report.Reporter;
 
 /** Which files to read, and how to understand them. */
 final class SourceOptions {

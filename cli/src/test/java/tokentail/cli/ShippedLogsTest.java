@@ -1,15 +1,16 @@
 package tokentail.cli;
 
-import org.junit.jupiter.api.Tag;
-import java.util.List;
-import java.nio.file.Files;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 @Tag("slow")
 class ShippedLogsTest {
@@ -33,8 +34,15 @@ class ShippedLogsTest {
     Path other = Files.writeString(folder.resolve("other.log"), "SECRET\n");
     String out = Tokentail.run("parse", "--explain", log, other).succeeded().out();
     for (String expected :
-        List.of("syslog", "sglang", "fleet on gpu2", "6 gave decode_batch", "1 gave no event", "line 7: it looks like statistics",
-            "--enable-request-time-stats-logging", "no line is in a known format")) {
+        List.of(
+            "syslog",
+            "sglang",
+            "fleet on gpu2",
+            "6 gave decode_batch",
+            "1 gave no event",
+            "line 7: it looks like statistics",
+            "--enable-request-time-stats-logging",
+            "no line is in a known format")) {
       assertTrue(out.contains(expected), out);
     }
     assertFalse(out.contains("SECRET"), out);
@@ -48,7 +56,8 @@ class ShippedLogsTest {
 
   @Test
   void aStreamIsRefusedWithWhatToUse() {
-    for (Tokentail.Result result : List.of(Tokentail.run("ingest", "-"), Tokentail.run("run", "/dev/stdin"))) {
+    for (Tokentail.Result result :
+        List.of(Tokentail.run("ingest", "-"), Tokentail.run("run", "/dev/stdin"))) {
       assertEquals(2, result.status());
       assertTrue(result.err().contains("tokentail parse -"), result.err());
     }

@@ -1,9 +1,7 @@
 package tokentail.exporter.compare;
 
-import tokentail.events.Source;
-import java.util.HashMap;
-
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.Source;
 import tokentail.exporter.incidents.LoggedWork;
 import tokentail.exporter.results.ResultBook;
 import tokentail.exporter.results.Run;

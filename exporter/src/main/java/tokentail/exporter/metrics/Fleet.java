@@ -1,7 +1,5 @@
 package tokentail.exporter.metrics;
 
-import tokentail.events.Source;
-
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,6 +18,7 @@ import tokentail.events.Event;
 import tokentail.events.Heartbeat;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.Source;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.Moment;
 import tokentail.exporter.incidents.Objectives;

@@ -1,15 +1,15 @@
 package tokentail.ingest.once;
 
-import java.util.Locale;
-import tokentail.ingest.tail.report.Findings;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import tokentail.events.EventType;
-import java.util.List;
-import java.util.Set;
 import java.util.ArrayList;
-
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.EventType;
 import tokentail.events.PathStatus.Problem;
+import tokentail.ingest.tail.report.Findings;
+
 /** Puts what was found in one file into words. */
 record Explanation(String file, Findings found, @Nullable Problem problem, LineNumbers numbers) {
   private static final int MOST_SERVERS = 20;
@@ -101,7 +101,8 @@ record Explanation(String file, Findings found, @Nullable Problem problem, LineN
 
   private static void rows(StringBuilder text, String heading, List<String> rows) {
     for (int i = 0; i < rows.size(); i++) {
-      text.append(String.format("  %-13s%s\n", i == 0 ? heading + ":" : "", printable(rows.get(i))));
+      text.append(
+          String.format("  %-13s%s\n", i == 0 ? heading + ":" : "", printable(rows.get(i))));
     }
   }
 

@@ -1,10 +1,10 @@
 package tokentail.ingest.once;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import tokentail.events.EventType;
 import tokentail.ingest.tail.report.Findings;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Set;
 
 /** The flags and settings that would make a file give more. */
 final class Hints {
@@ -54,7 +54,9 @@ final class Hints {
               "run bench_serving with --output-details for request events"),
           new Hint("aiperf", EventType.REQUEST, "aiperf's requests are in profile_export.jsonl"),
           new Hint(
-              "llmperf", EventType.REQUEST, "llmperf's requests are in *_individual_responses.json"));
+              "llmperf",
+              EventType.REQUEST,
+              "llmperf's requests are in *_individual_responses.json"));
 
   private Hints() {}
 

@@ -1,8 +1,5 @@
 package tokentail.ingest.once;
 
-import tokentail.ingest.tail.report.Findings;
-import java.util.LinkedHashMap;
-
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.BufferedInputStream;
@@ -16,6 +13,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,6 +37,7 @@ import tokentail.ingest.tail.find.Found;
 import tokentail.ingest.tail.find.PathGlob;
 import tokentail.ingest.tail.find.Search;
 import tokentail.ingest.tail.read.NotALog;
+import tokentail.ingest.tail.report.Findings;
 
 /** Reads files, folders, pipes and archives once, to their ends, with no Kafka and no positions. */
 public final class Reading implements AutoCloseable {

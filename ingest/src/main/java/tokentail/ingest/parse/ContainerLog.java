@@ -138,7 +138,9 @@ final class ContainerLog {
 
   void save(ObjectNode state) {
     if (dropsAfterRestart(stdout) || dropsAfterRestart(stderr)) {
-      state.put("dropping_stdout", dropsAfterRestart(stdout)).put("dropping_stderr", dropsAfterRestart(stderr));
+      state
+          .put("dropping_stdout", dropsAfterRestart(stdout))
+          .put("dropping_stderr", dropsAfterRestart(stderr));
     }
   }
 

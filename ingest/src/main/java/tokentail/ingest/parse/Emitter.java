@@ -1,10 +1,8 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.engine.ServerKey;
 import java.util.HashMap;
-import java.util.Map;
-
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -14,6 +12,7 @@ import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
 import tokentail.ingest.parse.engine.Output;
+import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.results.Result;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.LineTime;

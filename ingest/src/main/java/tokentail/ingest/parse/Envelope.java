@@ -1,14 +1,14 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.text.Line;
 import java.util.function.Function;
-import tokentail.ingest.parse.engine.ServerKey;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.text.Copied;
-import tokentail.ingest.parse.json.Json;
-import tokentail.ingest.parse.engine.Writer;
-
 import tokentail.ingest.parse.Shape.Part;
+import tokentail.ingest.parse.engine.ServerKey;
+import tokentail.ingest.parse.engine.Writer;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Line;
+
 /** One line as a shipper wrapped it. {@link LogParser#read} takes it. */
 public final class Envelope {
   private static final int LONGEST_PATH = 1024;

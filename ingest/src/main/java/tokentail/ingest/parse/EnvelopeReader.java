@@ -1,23 +1,22 @@
 package tokentail.ingest.parse;
 
-import com.fasterxml.jackson.databind.node.MissingNode;
-import tokentail.ingest.parse.engine.ServerKey;
-import tokentail.ingest.parse.text.LineTime;
-import tokentail.ingest.parse.text.Bytes;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.text.Copied;
-import tokentail.ingest.parse.json.Json;
-import java.util.List;
 import com.fasterxml.jackson.databind.JsonNode;
-import tokentail.ingest.parse.text.Line;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.engine.Verdict;
 import tokentail.ingest.parse.engine.Writer;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-
+import tokentail.ingest.parse.text.Bytes;
+import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Line;
+import tokentail.ingest.parse.text.LineTime;
 import tokentail.ingest.parse.text.LineTime.Trust;
+
 /** Reads the lines in envelopes, each as a line of the server that its envelope names. */
 final class EnvelopeReader {
   /** One shipper can pass on the records of another. */
@@ -50,7 +49,10 @@ final class EnvelopeReader {
     this.records = records;
     this.sink = sink;
     state.path("folders").properties().forEach(e -> folders.put(e.getKey(), e.getValue().asText()));
-    state.path("split").properties().forEach(e -> split.put(e.getKey(), new ContainerLog(e.getValue())));
+    state
+        .path("split")
+        .properties()
+        .forEach(e -> split.put(e.getKey(), new ContainerLog(e.getValue())));
   }
 
   void only(Sender sender) {
@@ -122,8 +124,11 @@ final class EnvelopeReader {
     Writer outerWriter = writer;
     enter(envelope);
     records.servers.shipped(++depth > 0);
-    Verdict verdict = envelope.line == null ? Verdict.FOREIGN : lines(envelope, envelope.line, alone);
-    if (verdict == Verdict.RECORD && !envelope.folder.isEmpty() && folders.size() < MOST_REMEMBERED) {
+    Verdict verdict =
+        envelope.line == null ? Verdict.FOREIGN : lines(envelope, envelope.line, alone);
+    if (verdict == Verdict.RECORD
+        && !envelope.folder.isEmpty()
+        && folders.size() < MOST_REMEMBERED) {
       folders.putIfAbsent(ServerKey.of(envelope.sender.server(), node), envelope.folder);
     }
     if (envelope.sure || verdict != Verdict.FOREIGN) {
@@ -169,7 +174,10 @@ final class EnvelopeReader {
       time.clear();
       time.offer(trust, millis);
       Line line = whole(piece(envelope, text.part(at, stop)), alone);
-      Verdict found = line == null ? Verdict.NOISE : line.isEmpty() ? Verdict.FOREIGN : records.shipped(line, offset);
+      Verdict found =
+          line == null
+              ? Verdict.NOISE
+              : line.isEmpty() ? Verdict.FOREIGN : records.shipped(line, offset);
       if (found == Verdict.MALFORMED) {
         records.skipped(Skip.MALFORMED, offset); // The envelope is whole, so nothing is cut off.
         found = Verdict.NOISE;
@@ -182,7 +190,11 @@ final class EnvelopeReader {
   private ContainerLog.Piece piece(Envelope envelope, Line line) {
     ContainerLog.Piece piece = ContainerLog.unwrap(line, records.out.time());
     if (piece == null) {
-      return new ContainerLog.Piece(line, envelope.fields.get(Envelopes.STREAM).line().startsWith("stderr"), envelope.partial, true);
+      return new ContainerLog.Piece(
+          line,
+          envelope.fields.get(Envelopes.STREAM).line().startsWith("stderr"),
+          envelope.partial,
+          true);
     }
     sink.wrapper(piece.json() ? "Docker" : "CRI");
     return piece;
@@ -198,7 +210,8 @@ final class EnvelopeReader {
       split.remove(split.keySet().iterator().next());
       records.skipped(Skip.LINE_TOO_LONG, offset);
     }
-    ContainerLog pieces = split.computeIfAbsent(key, any -> new ContainerLog(MissingNode.getInstance()));
+    ContainerLog pieces =
+        split.computeIfAbsent(key, any -> new ContainerLog(MissingNode.getInstance()));
     Line line = piece.text();
     if (!pieces.standsAlone(piece)) {
       if (pieces.overflows(piece)) {

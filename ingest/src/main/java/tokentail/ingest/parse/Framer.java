@@ -1,16 +1,14 @@
 package tokentail.ingest.parse;
 
-
-import java.util.regex.Pattern;
-import tokentail.ingest.parse.json.Json;
-import java.nio.charset.StandardCharsets;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.Verdict;
+import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
 import tokentail.ingest.parse.stored.StoredNames;
 import tokentail.ingest.parse.text.Buffer;
@@ -30,7 +28,8 @@ final class Framer {
   private static final int LOOKAHEAD = 200;
 
   /** What may stand before an object: array syntax, a page's list number, a BOM, no-break space. */
-  private static final boolean[] LEAD = Bytes.table("[ \\t\\[\\],.0-9\\x1E\\xEF\\xBB\\xBF\\xC2\\xA0]");
+  private static final boolean[] LEAD =
+      Bytes.table("[ \\t\\[\\],.0-9\\x1E\\xEF\\xBB\\xBF\\xC2\\xA0]");
 
   private static final Pattern TIME_LEAD = Pattern.compile("\\[\\[?\\d{10}[\\d.]*, *");
 

@@ -1,15 +1,16 @@
 package tokentail.ingest.parse;
 
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.Servers;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.text.Line;
-import org.jspecify.annotations.Nullable;
 
 /** Says why a record that gave nothing may have been meant to. No reason quotes the record. */
 final class NearMisses {
   private static final Pattern FIGURE =
-      Pattern.compile("ttft|latenc|duration|elapsed|token|throughput|_time|tps", Pattern.CASE_INSENSITIVE);
+      Pattern.compile(
+          "ttft|latenc|duration|elapsed|token|throughput|_time|tps", Pattern.CASE_INSENSITIVE);
 
   private NearMisses() {}
 

@@ -1,21 +1,23 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.text.Dates;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.Map;
 import java.util.HashMap;
-import tokentail.ingest.parse.json.Json;
 import java.util.List;
-import tokentail.ingest.parse.json.JsonPath;
-
+import java.util.Map;
 import tokentail.ingest.parse.Shape.Part;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.text.Dates;
+
 /** Reads the JSON form of OpenTelemetry's protocol, where one object holds many lines. */
 final class Otlp {
   private static final String TOOL = "OpenTelemetry";
   private static final JsonPath KEY = JsonPath.of("key");
   private static final JsonPath VALUE =
-      JsonPath.of("value.stringValue|value.intValue|value.doubleValue|value.boolValue", JsonPath.Keep.MESSAGE);
+      JsonPath.of(
+          "value.stringValue|value.intValue|value.doubleValue|value.boolValue",
+          JsonPath.Keep.MESSAGE);
   private static final JsonPath ATTRIBUTES = pairsAt("attributes");
   private static final JsonPath RESOURCE = pairsAt("resource.attributes");
   private static final JsonPath FIELDS = pairsAt("body.kvlistValue.values");
@@ -25,7 +27,8 @@ final class Otlp {
   private static final JsonPath RECORDS =
       JsonPath.of("logRecords").limitedTo(List.of(ATTRIBUTES, FIELDS, BODY, TIME, OBSERVED));
   private static final JsonPath SCOPES = JsonPath.of("scopeLogs").limitedTo(List.of(RECORDS));
-  static final JsonPath RESOURCES = JsonPath.of("resourceLogs").limitedTo(List.of(RESOURCE, SCOPES));
+  static final JsonPath RESOURCES =
+      JsonPath.of("resourceLogs").limitedTo(List.of(RESOURCE, SCOPES));
 
   private Otlp() {}
 

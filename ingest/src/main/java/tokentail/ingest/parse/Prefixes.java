@@ -1,14 +1,11 @@
 package tokentail.ingest.parse;
 
 import java.util.function.Consumer;
-
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.Output;
 import tokentail.ingest.parse.engine.Servers;
-import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
@@ -20,7 +17,6 @@ import tokentail.ingest.parse.text.Names;
 final class Prefixes {
   private static final int MOST_STACKED = 6;
   private static final int LONGEST = 200;
-
 
   private static final Pattern ACTOR = Pattern.compile("(?:(.*) )?pid=(\\d+)(?:, ip=(.+))?");
   private static final Names NAMES = new Names(UnaryOperator.identity());

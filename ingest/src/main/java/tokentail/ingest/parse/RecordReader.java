@@ -1,18 +1,17 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.engine.ServerKey;
-import java.util.List;
-import tokentail.ingest.parse.engine.Writer;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
+import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.engine.Servers;
 import tokentail.ingest.parse.engine.Verdict;
+import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
 import tokentail.ingest.parse.json.Schema;
@@ -31,7 +30,11 @@ final class RecordReader {
    * An object's format is not known until it has been scanned, so this has every format's paths.
    */
   static final Schema SCHEMA =
-      Schema.of(Stream.of(Servers.jsonPaths().stream(), Formats.jsonPaths().stream(), Envelopes.jsonPaths()).flatMap(paths -> paths).toList());
+      Schema.of(
+          Stream.of(
+                  Servers.jsonPaths().stream(), Formats.jsonPaths().stream(), Envelopes.jsonPaths())
+              .flatMap(paths -> paths)
+              .toList());
 
   private static final String TOO_DEEP = "[".repeat(JsonScanner.DEEPEST + 1);
   private static final ParserSink NOWHERE =
@@ -295,7 +298,8 @@ final class RecordReader {
       return asTable;
     }
     int start = line.at();
-    Writer writer = prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
+    Writer writer =
+        prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
     Verdict verdict = servers.read(prefix, writer, line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
       verdict = servers.read(prefix, writer, line);

@@ -1,6 +1,5 @@
 package tokentail.ingest.parse;
 
-
 /**
  * Who wrote a shipped line, and when.
  *

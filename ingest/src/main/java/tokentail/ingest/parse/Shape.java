@@ -1,12 +1,12 @@
 package tokentail.ingest.parse;
 
 import java.util.EnumMap;
-import java.util.Map;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import tokentail.ingest.parse.json.Json;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 
 /**
@@ -103,9 +103,9 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boole
               pid process.pid
               """),
           of(
-              "logcli",
-              "line timestamp",
-              """
+                  "logcli",
+                  "line timestamp",
+                  """
               line line
               time timestamp
               node labels.node_name|labels.node|labels.k8s_node_name|labels.nodename|labels.host|labels.hostname|labels.host_name
@@ -115,7 +115,8 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boole
               unit labels.unit|labels.systemd_unit
               file labels.filename
               tag labels.instance|labels.service_name|labels.app|labels.job
-              """).unsure(),
+              """)
+              .unsure(),
           of(
               "rsyslog",
               "timereported|syslogtag|programname",
@@ -127,7 +128,11 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boole
               pid procid
               """),
           of("Fluent Bit or Fluentd", "kubernetes.pod_name", FLUENT),
-          of("Fluent Bit or Fluentd", "message date|logtag|tag|tailed_path|container_name|path|file", FLUENT).unsure(),
+          of(
+                  "Fluent Bit or Fluentd",
+                  "message date|logtag|tag|tailed_path|container_name|path|file",
+                  FLUENT)
+              .unsure(),
           of("Fluent Bit or Fluentd", "log", FLUENT).unsure());
 
   /** Of a record that follows a time and a tag, and has no mark of its own. */

@@ -1,13 +1,12 @@
 package tokentail.ingest.parse;
 
-
-import java.util.regex.Pattern;
 import java.util.Map;
-import tokentail.ingest.tail.find.Rotation;
-import tokentail.ingest.tail.find.ServerNames;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.text.Copied;
-import java.util.concurrent.ConcurrentHashMap;
+import tokentail.ingest.tail.find.Rotation;
+import tokentail.ingest.tail.find.ServerNames;
 
 /**
  * The server that is named after a file on a shipper's machine.
@@ -18,7 +17,8 @@ record ShippedFile(String server, String folder) {
   private static final String CONTAINERS_TAG = "var.log.containers.";
 
   /** A logger's own field of the same name holds a URL's path or a source file. */
-  private static final Pattern NOT_A_LOG = Pattern.compile("^/v\\d/|^/\\w*$|\\.(?:py|go|rs|cpp)(?::\\d+)?$");
+  private static final Pattern NOT_A_LOG =
+      Pattern.compile("^/v\\d/|^/\\w*$|\\.(?:py|go|rs|cpp)(?::\\d+)?$");
 
   private static final int MOST_REMEMBERED = 20_000;
   private static final Map<String, ShippedFile> KNOWN = new ConcurrentHashMap<>();

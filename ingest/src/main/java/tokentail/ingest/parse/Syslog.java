@@ -1,17 +1,18 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.engine.Writer;
-import tokentail.ingest.parse.text.Names;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.text.Dates;
-import java.util.function.UnaryOperator;
-import tokentail.ingest.parse.text.Line;
-import java.util.function.Consumer;
-
 import static tokentail.ingest.parse.Prefixes.gap;
-import tokentail.ingest.parse.text.Bytes;
-import tokentail.ingest.parse.text.LineTime.Trust;
+
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.Output;
+import tokentail.ingest.parse.engine.Writer;
+import tokentail.ingest.parse.text.Bytes;
+import tokentail.ingest.parse.text.Dates;
+import tokentail.ingest.parse.text.Line;
+import tokentail.ingest.parse.text.LineTime.Trust;
+import tokentail.ingest.parse.text.Names;
+
 /** Skips the headers of syslog and of journalctl's text, which name a machine and a program. */
 final class Syslog {
   private static final int LONGEST = 256;
@@ -194,5 +195,4 @@ final class Syslog {
         && line.skip("] ")
         && hostAndUnit(line, true);
   }
-
 }

@@ -1,27 +1,27 @@
 package tokentail.ingest.parse;
 
-
-import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.Collections;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Files;
-import java.time.Instant;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import org.junit.jupiter.params.provider.Arguments;
-import java.io.IOException;
-import java.time.ZoneOffset;
-import java.util.List;
-import java.util.Arrays;
-import org.junit.jupiter.api.Named;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static java.util.Objects.requireNonNull;
-import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EnvelopesTest {
   private static final String TIME = "2026-03-19T09:00:00.500Z";
@@ -39,7 +39,9 @@ class EnvelopesTest {
 
   private static List<String> writers(Reading log) {
     return log.events.stream()
-        .map(event -> event.source().server() + "@" + event.source().labels().getOrDefault("node", ""))
+        .map(
+            event ->
+                event.source().server() + "@" + event.source().labels().getOrDefault("node", ""))
         .toList();
   }
 
@@ -53,15 +55,24 @@ class EnvelopesTest {
         Arguments.of(unit.replace(",", ",\n\t") + "'LINE'\n}", "a.service@n1"),
         Arguments.of("{'date':1773910800.5,'log':'LINE'," + POD + "}", "ns/p/c@n1"),
         Arguments.of("{'log':'LINE','stream':'stderr','time':'WHEN'," + POD + "}", "ns/p/c@n1"),
-        Arguments.of("{'@timestamp':1773999999.0,'log':'WHEN stderr F LINE\\n'," + POD + "}", "ns/p/c@n1"),
+        Arguments.of(
+            "{'@timestamp':1773999999.0,'log':'WHEN stderr F LINE\\n'," + POD + "}", "ns/p/c@n1"),
         Arguments.of("[1773910800.5, {'log':'LINE','path':'/var/log/x.log'}]", "x@"),
         Arguments.of("[[1773910800.5, {}], {'log':'LINE'}]", "server@"),
         Arguments.of("llm.a: [1773910800.5, {'log':'LINE'}]", "llm.a@"),
         Arguments.of("WHEN\tllm.a\t{'message':'LINE','hostname':'n1'}", "llm.a@n1"),
-        Arguments.of("{'source_type':'docker_logs','container_name':'llm','host':'n1','timestamp':'WHEN','message':'LINE'}", "llm@n1"),
-        Arguments.of("{'source_type':'file','file':'/var/log/pods/ns_p_1a/c/0.log','host':'n1','timestamp':'WHEN','message':'LINE'}", "ns/p/c@n1"),
-        Arguments.of("{'labels':{'namespace':'ns','pod':'p','container':'c','node_name':'n1'},'line':'LINE','timestamp':'WHEN'}", "ns/p/c@n1"),
-        Arguments.of("{'@timestamp':'WHEN','message':'LINE','log':{'file':{'path':'/x.log'}},'host':{'name':'n1'}}", "x@n1"),
+        Arguments.of(
+            "{'source_type':'docker_logs','container_name':'llm','host':'n1','timestamp':'WHEN','message':'LINE'}",
+            "llm@n1"),
+        Arguments.of(
+            "{'source_type':'file','file':'/var/log/pods/ns_p_1a/c/0.log','host':'n1','timestamp':'WHEN','message':'LINE'}",
+            "ns/p/c@n1"),
+        Arguments.of(
+            "{'labels':{'namespace':'ns','pod':'p','container':'c','node_name':'n1'},'line':'LINE','timestamp':'WHEN'}",
+            "ns/p/c@n1"),
+        Arguments.of(
+            "{'@timestamp':'WHEN','message':'LINE','log':{'file':{'path':'/x.log'}},'host':{'name':'n1'}}",
+            "x@n1"),
         Arguments.of(otlp(1), "p@n1"),
         Arguments.of("<14>1 WHEN n1 llm 4 - [a b=']'] LINE", "server@n1"),
         Arguments.of("WHEN n1 llm[4]: LINE", "server@n1"),
@@ -102,10 +113,20 @@ class EnvelopesTest {
         String text = Files.readString(sample.getPayload());
         StringBuilder shipped = new StringBuilder();
         for (String line : text.split("\n", 0)) {
-          shipped.append(Reading.JSON.createObjectNode().put("source_type", "file").put("host", "n1").put("message", line)).append('\n');
+          shipped
+              .append(
+                  Reading.JSON
+                      .createObjectNode()
+                      .put("source_type", "file")
+                      .put("host", "n1")
+                      .put("message", line))
+              .append('\n');
         }
         String[] varying = {"offset", "labels"};
-        assertEquals(Reading.of(text).json(varying), Reading.of(shipped.toString()).json(varying), sample.getName());
+        assertEquals(
+            Reading.of(text).json(varying),
+            Reading.of(shipped.toString()).json(varying),
+            sample.getName());
       }
     }
   }
@@ -118,18 +139,27 @@ class EnvelopesTest {
   @Test
   void aUnitFailsOnlyOnItsOwnNode() {
     String lines = "";
-    for (String writer : List.of("'n1','_SYSTEMD_UNIT':'a", "'n2','_SYSTEMD_UNIT':'a", "'n2','_SYSTEMD_UNIT':'b")) {
+    for (String writer :
+        List.of("'n1','_SYSTEMD_UNIT':'a", "'n2','_SYSTEMD_UNIT':'a", "'n2','_SYSTEMD_UNIT':'b")) {
       lines += fill(JOURNAL + writer + ".service','MESSAGE':'LINE'}");
     }
     Reading log = new Reading().append(lines).restart();
-    log.append(fill(JOURNAL + "'n2','_SYSTEMD_UNIT':'init.scope','UNIT':'a.service','SYSLOG_IDENTIFIER':'systemd','MESSAGE':'a.service: Watchdog timeout'}"));
-    assertEquals(List.of("a.service@n1", "a.service@n2", "b.service@n2", "a.service@n2"), writers(log.end()));
+    log.append(
+        fill(
+            JOURNAL
+                + "'n2','_SYSTEMD_UNIT':'init.scope','UNIT':'a.service','SYSLOG_IDENTIFIER':'systemd','MESSAGE':'a.service: Watchdog timeout'}"));
+    assertEquals(
+        List.of("a.service@n1", "a.service@n2", "b.service@n2", "a.service@n2"),
+        writers(log.end()));
     assertEquals("crashed", log.field("state").get(3));
   }
 
   @Test
   void theKernelKillsOnlyOnItsOwnNode() {
-    Reading log = Reading.of(fill("WHEN a llm[4]: LINE\nWHEN b llm[4]: LINE\nWHEN a kernel: Out of memory: Killed process 4 (llm)"));
+    Reading log =
+        Reading.of(
+            fill(
+                "WHEN a llm[4]: LINE\nWHEN b llm[4]: LINE\nWHEN a kernel: Out of memory: Killed process 4 (llm)"));
     assertEquals(List.of("server@a", "server@b", "server@a"), writers(log));
   }
 
@@ -148,26 +178,40 @@ class EnvelopesTest {
   @Test
   void filesOfOneNameInTwoFoldersAreTwoServers() {
     String record = "{'log':'LINE','path':'/srv/%s/out.log'}";
-    String text = fill(record.formatted("a")) + fill(record.formatted("b")) + fill(record.formatted("a"));
+    String text =
+        fill(record.formatted("a")) + fill(record.formatted("b")) + fill(record.formatted("a"));
     assertEquals(List.of("out@", "srv/b/out@", "out@"), writers(restartedAtEveryByte(text)));
   }
 
   @Test
   void theUsersNameAndNodeWin() {
-    ParserSettings settings = new ParserSettings("host", "mine", true, Map.of("node", "here"), null, ZoneOffset.UTC, 1);
-    assertEquals(List.of("mine@here"), writers(new Reading(settings).append(fill("{'log':'LINE'," + POD + "}"))));
+    ParserSettings settings =
+        new ParserSettings("host", "mine", true, Map.of("node", "here"), null, ZoneOffset.UTC, 1);
+    assertEquals(
+        List.of("mine@here"),
+        writers(new Reading(settings).append(fill("{'log':'LINE'," + POD + "}"))));
   }
 
   @Test
   void aRequestIsReadInsideAnEnvelopeOrMergedWithIt() {
-    Reading log = Reading.of(fill("{'log':'{\\'ttft\\':1,\\'prompt\\':\\'SECRET\\'}'," + POD + "}\n{'ttft':2,'prompt':'SECRET'," + POD + "}"));
+    Reading log =
+        Reading.of(
+            fill(
+                "{'log':'{\\'ttft\\':1,\\'prompt\\':\\'SECRET\\'}',"
+                    + POD
+                    + "}\n{'ttft':2,'prompt':'SECRET',"
+                    + POD
+                    + "}"));
     assertEquals(List.of("ns/p/c@n1", "ns/p/c@n1"), writers(log));
     assertFalse(log.json().toString().contains("SECRET"));
   }
 
   @Test
   void aRecordWithAKeyOfAShippersIsNoEnvelope() {
-    Reading log = Reading.of(fill("{'message':'done','tag':'run','host':'api','ttft':1}\n{'line':4,'timestamp':'WHEN','ttft':1}"));
+    Reading log =
+        Reading.of(
+            fill(
+                "{'message':'done','tag':'run','host':'api','ttft':1}\n{'line':4,'timestamp':'WHEN','ttft':1}"));
     assertEquals(List.of("server@", "server@"), writers(log));
   }
 
@@ -187,11 +231,14 @@ class EnvelopesTest {
   @Test
   void aRecordsWriterIsKnownBeforeItsLineIsRead() {
     byte[] record = fill(otlp(2)).getBytes(UTF_8);
-    assertEquals(new Sender("p", "n1", Instant.parse(TIME).toEpochMilli()), Envelopes.writerOf(record, 0, record.length));
+    assertEquals(
+        new Sender("p", "n1", Instant.parse(TIME).toEpochMilli()),
+        Envelopes.writerOf(record, 0, record.length));
     assertNull(Envelopes.writerOf(DECODE.getBytes(UTF_8), 0, DECODE.length()));
 
     Reading log = new Reading();
-    for (Envelope envelope : requireNonNull(Envelopes.open(record, 0, record.length, ZoneOffset.UTC))) {
+    for (Envelope envelope :
+        requireNonNull(Envelopes.open(record, 0, record.length, ZoneOffset.UTC))) {
       log.parser.read(envelope, 5, Reading.TIME);
     }
     log.parser.readOnly(new Sender("p", "n2", 0));

@@ -1,6 +1,5 @@
 package tokentail.ingest.parse.engine;
 
-
 /**
  * What keeps a log's servers apart, as one string: the name that their lines give, and their node.
  * Either can be empty. With no node, the key is just the name.

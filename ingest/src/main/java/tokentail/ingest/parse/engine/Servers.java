@@ -1,8 +1,5 @@
 package tokentail.ingest.parse.engine;
 
-
-import java.util.function.BiConsumer;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,13 +7,16 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Line;
 
-/** The servers of one log, by their {@link ServerKey}, which is empty if their lines name nothing. */
+/**
+ * The servers of one log, by their {@link ServerKey}, which is empty if their lines name nothing.
+ */
 public final class Servers {
   /** Past this, the longest silent one is forgotten. It loses its model, not its later events. */
   private static final int MOST_SERVERS = 1000;
@@ -138,7 +138,8 @@ public final class Servers {
   private List<Server> inJob(String key) {
     String name = ServerKey.name(key);
     return on(ServerKey.node(key)).stream()
-        .filter(server -> name.isEmpty() || !shipped || (server.name() + "/").startsWith(name + "/"))
+        .filter(
+            server -> name.isEmpty() || !shipped || (server.name() + "/").startsWith(name + "/"))
         .toList();
   }
 
@@ -195,7 +196,10 @@ public final class Servers {
     if (state.has("systemd")) {
       systemd("").restore(state);
     }
-    state.path("units").properties().forEach(node -> systemd(node.getKey()).restore(node.getValue()));
+    state
+        .path("units")
+        .properties()
+        .forEach(node -> systemd(node.getKey()).restore(node.getValue()));
   }
 
   /** About how much memory calls of {@link #forgetSome} can free. */

@@ -15,9 +15,9 @@ import tokentail.ingest.parse.text.Line;
  *
  * <pre>systemd[1]: chat.service: Main process exited, code=dumped, status=11/SEGV</pre>
  *
- * <p>In syslog text, a server's lines do not name its unit. A unit is taken to be the server's if it is named after
- * the server's program or engine, or if the log shows no other unit starting and the server's start
- * follows the unit's.
+ * <p>In syslog text, a server's lines do not name its unit. A unit is taken to be the server's if
+ * it is named after the server's program or engine, or if the log shows no other unit starting and
+ * the server's start follows the unit's.
  */
 final class Systemd {
   private static final Pattern ABOUT = Pattern.compile("([\\w@.:\\\\-]+)\\.service: (.*)");
@@ -108,7 +108,7 @@ final class Systemd {
     Verdict verdict = Verdict.NOISE;
     for (Server server : servers) {
       boolean owned =
-          subject != null || server.name().endsWith(SERVICE)
+          (subject != null || server.name().endsWith(SERVICE))
               ? server.name().equals(subject == null ? unit + SERVICE : subject)
               : owns(unit, server);
       if (owned && tell(message, server)) {

@@ -3,6 +3,7 @@ package tokentail.ingest.parse.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.HexFormat;
+import tokentail.ingest.parse.text.Bytes;
 
 /** Decodes the backslash escapes of a JSON string. */
 public final class Escapes {
@@ -12,8 +13,9 @@ public final class Escapes {
 
   /** Writes the UTF-8 to the start of {@code into}, which may be the source. Returns its length. */
   public static int decode(byte[] bytes, int from, int to, byte[] into) {
-    int size = 0;
-    int at = from;
+    int at = Bytes.indexOf(bytes, from, to, '\\');
+    int size = at - from;
+    System.arraycopy(bytes, from, into, 0, size);
     while (at < to) {
       if (bytes[at] != '\\' || at + 1 == to) {
         into[size++] = bytes[at++];

@@ -1,7 +1,5 @@
 package tokentail.ingest.parse.json;
 
-import tokentail.ingest.parse.text.Buffer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Collections;
@@ -10,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.text.Buffer;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 
@@ -40,7 +39,8 @@ public final class Json {
       return null;
     }
     JsonScanner scanner = new JsonScanner(schema);
-    for (int at = line.at(); at < line.end() && scanner.status() == JsonScanner.Status.UNFINISHED; ) {
+    for (int at = line.at();
+        at < line.end() && scanner.status() == JsonScanner.Status.UNFINISHED; ) {
       at = scanner.scan(line.bytes(), at, line.end());
     }
     return scanner.status() == JsonScanner.Status.DONE ? scanner.document() : null;
@@ -82,7 +82,8 @@ public final class Json {
         if (step.index() >= 0) {
           found = element(found, step.index());
         } else {
-          Schema.Key key = tape.key(inner, step.name());
+          Schema.Key key =
+              inner.keepsEverything() ? tape.key(inner, step.name()) : step.keyIn(inner);
           // Tests run with assertions, so a reader that forgot to list a path fails there.
           assert key != null || inner.keepsEverything() : step.name() + " is not in the schema";
           found = key == null ? NOWHERE : member(found, key.id());

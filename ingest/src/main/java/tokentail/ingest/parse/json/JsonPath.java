@@ -2,6 +2,7 @@ package tokentail.ingest.parse.json;
 
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a value may be in a document: {@code usage.prompt_tokens|prompts.0.length} tries two
@@ -27,7 +28,37 @@ public final class JsonPath {
   }
 
   /** A step into an array, if the index is not negative, or else to an object's member. */
-  record Step(String name, int index) {}
+  static final class Step {
+    private record Found(Schema object, Schema.@Nullable Key key) {}
+
+    private final String name;
+    private final int index;
+
+    /** Nearly always, a step is taken in one schema. Threads can share it, as it is immutable. */
+    private @Nullable Found last;
+
+    Step(String name, int index) {
+      this.name = name;
+      this.index = index;
+    }
+
+    String name() {
+      return name;
+    }
+
+    int index() {
+      return index;
+    }
+
+    Schema.@Nullable Key keyIn(Schema object) {
+      Found found = last;
+      if (found == null || !found.object.equals(object)) {
+        found = new Found(object, object.key(name));
+        last = found;
+      }
+      return found.key;
+    }
+  }
 
   final List<List<Step>> places;
   final Keep keep;

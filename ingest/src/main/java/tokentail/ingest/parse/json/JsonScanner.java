@@ -178,6 +178,7 @@ public final class JsonScanner {
     int at = from;
     boolean afterBackslash = escaped;
     for (; at < to; at++) {
+      at = afterBackslash ? at : Bytes.skipOrdinary(bytes, at, to - 1);
       byte b = bytes[at];
       if (b == '"' ? !afterBackslash : b <= '\r' && Bytes.endsLine(b)) {
         break;

@@ -105,7 +105,7 @@ final class Tape {
   }
 
   int key(int entry) {
-    return (int) read(entry + 1, 2);
+    return (get(entry + 1) & 0xff) | (get(entry + 2) & 0xff) << Byte.SIZE;
   }
 
   long bits(int entry) {
@@ -137,6 +137,15 @@ final class Tape {
   }
 
   private void append(long value, int length) {
+    int at = size & (PAGE - 1);
+    if (at != 0 && at + length <= PAGE) {
+      byte[] last = pages[size >> PAGE_BITS];
+      for (int i = 0; i < length; i++) {
+        last[at + i] = (byte) (value >>> (Byte.SIZE * i));
+      }
+      size += length;
+      return;
+    }
     for (int i = 0; i < length; i++, size++) {
       int page = size >> PAGE_BITS;
       if ((size & (PAGE - 1)) == 0) {

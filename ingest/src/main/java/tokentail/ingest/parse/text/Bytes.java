@@ -36,6 +36,24 @@ public final class Bytes {
     return to;
   }
 
+  /**
+   * Moves towards the first quotation mark, backslash or control code, and never past that or
+   * {@code to}. It can stop up to seven bytes short of {@code to}.
+   */
+  public static int skipOrdinary(byte[] bytes, int from, int to) {
+    int at = from;
+    for (; at + Long.BYTES <= to; at += Long.BYTES) {
+      long word = word(bytes, at);
+      long quotes = word ^ (ONES * '"');
+      long slashes = word ^ (ONES * '\\');
+      long found = ((word - ONES * ' ') | (quotes - ONES) | (slashes - ONES)) & ~word & HIGH_BITS;
+      if (found != 0) {
+        return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+      }
+    }
+    return at;
+  }
+
   public static boolean endsLine(byte b) {
     return b == '\n' || b == '\r' || b == 0;
   }

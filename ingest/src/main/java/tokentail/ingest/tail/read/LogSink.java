@@ -1,7 +1,5 @@
 package tokentail.ingest.tail.read;
 
-import tokentail.ingest.tail.report.Findings;
-
 import io.micrometer.core.instrument.Clock;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -13,6 +11,7 @@ import tokentail.events.PathStatus.Problem;
 import tokentail.ingest.parse.ParserSink;
 import tokentail.ingest.parse.Skip;
 import tokentail.ingest.tail.identify.TrackedGeneration;
+import tokentail.ingest.tail.report.Findings;
 import tokentail.ingest.tail.report.LogSummary;
 import tokentail.ingest.tail.report.Reporter;
 

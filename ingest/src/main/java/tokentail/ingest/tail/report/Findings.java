@@ -1,21 +1,21 @@
 package tokentail.ingest.tail.report;
 
-import java.util.Map;
-import java.util.EnumSet;
-import tokentail.events.Origin;
-import java.util.HashMap;
-import tokentail.ingest.parse.ParserSink;
-import java.util.EnumMap;
-import tokentail.events.Source;
-import tokentail.events.EventType;
-import java.util.List;
-import java.util.Set;
-import tokentail.events.Observation;
-import java.util.LinkedHashMap;
-import tokentail.events.Benchmark;
-import tokentail.ingest.parse.Skip;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tokentail.events.Benchmark;
+import tokentail.events.EventType;
+import tokentail.events.Observation;
+import tokentail.events.Origin;
+import tokentail.events.Source;
+import tokentail.ingest.parse.ParserSink;
+import tokentail.ingest.parse.Skip;
 
 /** What the parser made of one file, for {@code parse --explain}. It holds no text of a line. */
 public final class Findings implements ParserSink {
