@@ -21,6 +21,7 @@ import tokentail.events.Event;
 import tokentail.events.Heartbeat;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.Source;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.Moment;
 import tokentail.exporter.incidents.Objectives;
