@@ -24,6 +24,8 @@ public enum EngineKind {
   LLAMACPP("llamacpp", BatchLines.NONE),
   TGI("tgi", BatchLines.NONE),
   OLLAMA("ollama", BatchLines.NONE, Figure.FINISHED_ANSWERS),
+  /** Any other engine whose batch lines give the period of their timer, as a user's format can. */
+  TIMED("timed", BatchLines.ON_A_TIMER),
   /** An event that names no engine, or one that a later release added. */
   UNKNOWN("", BatchLines.UNDECLARED);
 

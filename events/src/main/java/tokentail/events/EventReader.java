@@ -156,7 +156,8 @@ public final class EventReader {
               text(Field.TAG),
               text(Field.WORKLOAD),
               count(Field.CONCURRENCY),
-              isTrue(Field.MIXED_MODELS));
+              isTrue(Field.MIXED_MODELS),
+ members(Field.REQUEST_LABELS, String.class));
       case HTTP_REQUEST ->
           new HttpRequest(
               required(Field.METHOD, text(Field.METHOD)),

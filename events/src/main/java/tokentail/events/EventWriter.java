@@ -178,6 +178,7 @@ public final class EventWriter {
     text(Field.WORKLOAD, request.workload());
     count(Field.CONCURRENCY, request.concurrency());
     flagIfTrue(Field.MIXED_MODELS, request.mixedModels());
+    object(Field.REQUEST_LABELS, request.labels());
   }
 
   private void write(HttpRequest request) {

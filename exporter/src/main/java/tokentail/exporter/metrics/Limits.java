@@ -24,7 +24,8 @@ public final class Limits {
     SOURCE_LABELS,
     SERIES,
     HISTOGRAMS,
-    WORKERS;
+    WORKERS,
+    LABEL_VALUES;
 
     @Override
     public String toString() {
@@ -34,6 +35,7 @@ public final class Limits {
 
   static final String OTHER = "other";
   static final int MAX_LABEL_SETS = 100;
+  private static final int MAX_LABEL_VALUES = 20;
   private static final int MAX_SOURCE_LABELS = 30;
   private static final int MAX_WARNINGS = 100;
   private static final Logger LOG = LoggerFactory.getLogger(Limits.class);
@@ -143,6 +145,14 @@ public final class Limits {
     return sets < MAX_LABEL_SETS;
   }
 
+  /** Whether a request's own label that has so many values can have another. */
+  boolean admitsValue(int values, Observation event) {
+    if (values >= MAX_LABEL_VALUES) {
+      exceed(Limit.LABEL_VALUES, event);
+    }
+    return values < MAX_LABEL_VALUES;
+  }
+
   String text(String raw, Event event) {
     if (LabelText.isTooLong(raw)) {
       exceed(Limit.LABEL_LENGTH, event);
@@ -202,6 +212,7 @@ public final class Limits {
               + "\": raise --max-servers, or add exporters";
       case LABEL_SETS ->
           MAX_LABEL_SETS + " label sets for one metric; the rest count under \"" + OTHER + "\"";
+      case LABEL_VALUES -> MAX_LABEL_VALUES + " values for a label of a format; the rest count under \"" + OTHER + "\"";
       case LABEL_LENGTH -> LabelText.MAX_LENGTH + " characters in a label; it is cut short";
       case SOURCE_LABELS -> MAX_SOURCE_LABELS + " labels for one source; the rest are left out";
     };

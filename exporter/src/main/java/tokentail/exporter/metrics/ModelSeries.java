@@ -1,5 +1,7 @@
 package tokentail.exporter.metrics;
 
+import tokentail.events.DecodeBatch;
+
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +21,10 @@ final class ModelSeries {
   private @Nullable String engine;
   private @Nullable String model;
   private boolean logged;
+
+  /** Whether the latest decode line gave the period of its timer. */
+  private boolean onATimer;
+
   private long lastEventMillis;
   private Counters counters = new Counters();
   private final Cadence finishing = new Cadence();
@@ -59,7 +65,12 @@ final class ModelSeries {
   }
 
   EngineKind engine() {
-    return EngineKind.of(engine);
+    EngineKind kind = EngineKind.of(engine);
+    return kind == EngineKind.UNKNOWN && onATimer ? EngineKind.TIMED : kind;
+  }
+
+  void sawDecodeLine(DecodeBatch line) {
+    onATimer = line.extra().containsKey("interval_s");
   }
 
   @Nullable String model() {

@@ -58,14 +58,20 @@ record SeriesLabels(Observation event, ModelSeries series, Models models, Limits
 
   Labels of(Request request) {
     Labels origin = Labels.of("origin", event.origin().toString());
-    Labels set =
+    Labels plain =
         origin
             .with("tag", limits.optionalText(request.tag(), event))
             .with("workload", limits.optionalText(request.workload(), event))
             .with("concurrency", text(request.concurrency()));
+    Labels own = RequestLabels.of(request, event, limits);
+    Labels whole = plain.with(own);
+    if (series.counters().requestSets().has(whole)) {
+      return whole;
+    }
+    Labels set = plain.with(RequestLabels.bounded(own, series.counters().requestSets(), event, limits));
     return bound(
         set,
-        origin.with("tag", OTHER),
+        own.names().isEmpty() ? origin.with("tag", OTHER) : origin.with(RequestLabels.allOther(own)),
         model -> model.counters().requestSets(),
         () -> set.equals(origin) || limits.admitsDetail(Usage.LABEL_SET, event));
   }

@@ -246,6 +246,7 @@ final class Server {
   }
 
   private void decode(DecodeBatch line, Place place, SeriesLabels target, Judging judging) {
+    target.series().sawDecodeLine(line);
     EngineKind engine = target.series().engine();
     if (Worker.isProgress(line, engine)) {
       progress(place, false, judging);

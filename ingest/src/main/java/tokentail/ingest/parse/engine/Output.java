@@ -11,6 +11,11 @@ import tokentail.ingest.parse.text.LineTime;
 public interface Output {
   /** Where and when a record was written. */
   record Place(String file, long offset, long timeMillis, boolean timeEstimated) {
+    /** This place at the time that a record gives itself, unless that is {@link Dates#NONE}. */
+    public Place at(long millis) {
+      return millis == Dates.NONE ? this : new Place(file, offset, millis, false);
+    }
+
     ObjectNode save(ObjectNode saved) {
       return saved
           .put("file", file)

@@ -1,5 +1,8 @@
 package tokentail.ingest.parse.json;
 
+import java.util.ArrayList;
+import java.util.stream.Stream;
+
 import java.util.Arrays;
 import java.util.List;
 
@@ -29,6 +32,8 @@ public final class JsonPath {
   /** A step into an array, if the index is not negative, or else to an object's member. */
   record Step(String name, int index) {}
 
+  private static final int MOST_NAMES = 8;
+
   final List<List<Step>> places;
   final Keep keep;
 
@@ -51,6 +56,43 @@ public final class JsonPath {
         Arrays.stream(text.split("\\|", -1)).map(JsonPath::steps).toList(), keep, List.of());
   }
 
+  /**
+   * A user's path, such as {@code http.status} or {@code choices[0].finish_reason}. Each dot may lead
+   * into an object or be part of a key. Throws {@link IllegalArgumentException} if it is no path.
+   */
+  public static JsonPath anyNesting(String text) {
+    String[] names = text.replaceFirst("^\\$?\\.", "").replaceAll("\\[(\\d+)]", ".$1").split("\\.", -1);
+    if (names.length > MOST_NAMES || Arrays.asList(names).contains("")) {
+      throw new IllegalArgumentException(
+          "\"" + text + "\" is not a path of up to " + MOST_NAMES + " keys, such as usage.prompt_tokens");
+    }
+    List<List<Step>> places = new ArrayList<>();
+    for (int joined = 0; joined < 1 << (names.length - 1); joined++) {
+      List<Step> place = new ArrayList<>();
+      for (int from = 0, to = 1; to <= names.length; to++) {
+        if ((joined & (1 << (to - 1))) == 0) {
+          place.add(step(String.join(".", Arrays.copyOfRange(names, from, to))));
+          from = to;
+        }
+      }
+      places.add(place);
+    }
+    return new JsonPath(places, Keep.NAME, List.of());
+  }
+
+  /** OpenTelemetry attributes: each as one dotted key or nested, at the top or under {@code attributes}. */
+  public static JsonPath attribute(String... names) {
+    List<List<Step>> places = new ArrayList<>();
+    for (String name : names) {
+      List<Step> flat = Arrays.stream(name.split("\\.(?=\\d)", -1)).map(JsonPath::step).toList();
+      for (List<Step> place : List.of(flat, steps(name))) {
+        places.add(place);
+        places.add(Stream.concat(Stream.of(step("attributes")), place.stream()).toList());
+      }
+    }
+    return new JsonPath(places, Keep.NAME, List.of());
+  }
+
   /** This path, with the paths that are read from the object or the array of objects at its end. */
   public JsonPath limitedTo(List<JsonPath> paths) {
     return new JsonPath(places, keep, List.copyOf(paths));
@@ -67,12 +109,12 @@ public final class JsonPath {
   }
 
   private static List<Step> steps(String place) {
+    return Arrays.stream(place.split("\\.", -1)).map(JsonPath::step).toList();
+  }
+
+  private static Step step(String name) {
+    boolean index = name.length() < 10 && name.chars().allMatch(Character::isDigit);
     // Interned, so that looking a name up in a schema compares references.
-    return Arrays.stream(place.split("\\.", -1))
-        .map(
-            name ->
-                new Step(
-                    name.intern(), Character.isDigit(name.charAt(0)) ? Integer.parseInt(name) : -1))
-        .toList();
+    return new Step(name.intern(), index ? Integer.parseInt(name) : -1);
   }
 }

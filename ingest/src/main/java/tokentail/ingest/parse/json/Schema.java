@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.json;
 
+import java.util.stream.Stream;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +33,9 @@ public final class Schema {
 
   private final Map<String, Key> keys;
 
+  /** What the root was made of. */
+  private List<JsonPath> paths = List.of();
+
   private Schema(int stringBytes, boolean sums, Map<String, Key> keys) {
     this.stringBytes = stringBytes;
     this.sums = sums;
@@ -45,7 +50,14 @@ public final class Schema {
   public static Schema of(List<JsonPath> paths) {
     Draft root = new Draft();
     paths.forEach(root::add);
-    return root.build("");
+    Schema schema = root.build("");
+    schema.paths = List.copyOf(paths);
+    return schema;
+  }
+
+  /** The schema that also keeps what these paths read. It throws as {@link #of} does. */
+  public Schema with(List<JsonPath> more) {
+    return of(Stream.concat(paths.stream(), more.stream()).toList());
   }
 
   /** Whether this top-level key is kept. */

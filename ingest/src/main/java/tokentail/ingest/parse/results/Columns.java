@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.results;
 
+import tokentail.ingest.parse.text.Statuses;
+
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,6 +53,7 @@ final class Columns {
 
   private static final Set<String> ERRORS =
       Set.of("error", "err", "error_message", "error_msg", "error_code");
+  private static final Set<String> STATUSES = Set.of(OtherSpellings.STATUS_KEYS.split("\\|", -1));
   private static final Set<String> SUCCESSES = Set.of("ok", "success");
   private static final Set<String> ABSENT =
       Set.of("", "-", "none", "null", "nan", "na", "n/a", "#n/a", "inf");
@@ -106,6 +109,12 @@ final class Columns {
     }
     if (ERRORS.contains(column)) {
       return NO.contains(word) ? null : "true";
+    }
+    if (STATUSES.contains(column)) {
+      return Statuses.isFailure(cell) ? "failed" : "ok";
+    }
+    if (column.equals("failed") && (NO.contains(word) || word.equals("true")) && !CellNumbers.isNumber(word)) {
+      return word;
     }
     if (SUCCESSES.contains(column)) {
       return String.valueOf(!NO.contains(word));

@@ -36,7 +36,12 @@ public final class Formats {
   private final Values outer;
 
   public Formats(Dates dates, double bareUnitSeconds, Consumer<String> advice) {
-    outer = new Values(dates, bareUnitSeconds, advice);
+    this(dates, bareUnitSeconds, false, advice);
+  }
+
+  /** If {@code live}, the user has said that request records are a server's traffic. */
+  public Formats(Dates dates, double bareUnitSeconds, boolean live, Consumer<String> advice) {
+    outer = new Values(dates, bareUnitSeconds, live, advice);
   }
 
   /** The paths that any format reads. */

@@ -107,6 +107,7 @@ final class HomeMade {
               HomeMade::failure,
               Stream.concat(ERRORS.stream(), Stream.of(ERROR_CODE, SUCCESS, REQUEST_IDS))
                   .toArray(JsonPath[]::new))
+          .then((json, values) -> OtherSpellings.read(json, values, hasError(json)), OtherSpellings.paths())
           .eventIf(HomeMade::isRequest);
 
   static final Mapping PP_TG =
@@ -204,11 +205,7 @@ final class HomeMade {
 
   /** An error alone could be any program's log line, so it needs another sign of a request. */
   private static void failure(Json json, Values values) {
-    boolean failed =
-        json.has(ERROR_CODE)
-            || json.get(SUCCESS).isFalse()
-            || ERRORS.stream().anyMatch(path -> json.get(path).isSomething());
-    if (failed
+    if (hasError(json)
         && (json.has(REQUEST_IDS)
             || Stream.of(TTFT, DURATION, PROMPT_TOKENS, COMPLETION_TOKENS, TAG, WORKLOAD)
                 .anyMatch(values::has))) {
@@ -216,8 +213,14 @@ final class HomeMade {
     }
   }
 
-  private static boolean isRequest(Values values) {
-    return values.has(TTFT)
+  private static boolean hasError(Json json) {
+    return json.has(ERROR_CODE)
+        || json.get(SUCCESS).isFalse()
+        || ERRORS.stream().anyMatch(path -> json.get(path).isSomething());
+  }
+
+  static boolean isRequest(Values values) {
+    return values.surelyARequest || values.has(TTFT)
         || values.has(FAILED)
         || (values.has(DURATION) && values.has(COMPLETION_TOKENS));
   }

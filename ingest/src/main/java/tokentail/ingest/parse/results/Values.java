@@ -46,6 +46,14 @@ final class Values {
 
   final Dates dates;
   final double bareUnitSeconds;
+
+  /** Whether the user has said that the source's request records are live traffic. */
+  final boolean live;
+
+  /** Set for a request that its fields alone would not show to be one. */
+  boolean surelyARequest;
+
+  private Map<Field, Object> later = Map.of();
   private final Consumer<String> advice;
   private final Map<Field, Object> fields = new EnumMap<>(Field.class);
 
@@ -59,6 +67,11 @@ final class Values {
   private boolean unreadTime;
 
   Values(Dates dates, double bareUnitSeconds, Consumer<String> advice) {
+    this(dates, bareUnitSeconds, false, advice);
+  }
+
+  Values(Dates dates, double bareUnitSeconds, boolean live, Consumer<String> advice) {
+    this.live = live;
     this.advice = advice;
     this.dates = dates;
     this.bareUnitSeconds = bareUnitSeconds;
@@ -66,7 +79,7 @@ final class Values {
 
   /** The starting point for a part of this run, whose mapping is identified by these fields. */
   Values child(Set<Field> identifiedBy) {
-    Values child = new Values(dates, bareUnitSeconds, advice);
+    Values child = new Values(dates, bareUnitSeconds, live, advice);
     child.listed = identifiedBy;
     for (Field field : INHERITED) {
       child.fillIn(field, fields.get(field));
@@ -89,6 +102,14 @@ final class Values {
     if (value != null) {
       fields.putIfAbsent(field, value);
     }
+  }
+
+  /**
+   * Gives a request fields that are applied once its identity is taken. Unlike {@link #fillIn}, they
+   * may change other fields, as a failure drops the times.
+   */
+  void addLater(Map<Field, Object> more) {
+    later = more;
   }
 
   void set(Field field, double value) {
@@ -127,11 +148,16 @@ final class Values {
     }
     String tool = text(TOOL);
     Body body = tool == null ? request() : benchmark(tool);
-    String engine = text(ENGINE);
-    String model = text(MODEL);
-    long millis = fields.get(TIME) instanceof Long time ? time : Dates.NONE;
-    return new Result(
-        engine, model, millis, body, Identity.of(engine, model, millis, body, identifying));
+    int identity = Identity.of(text(ENGINE), text(MODEL), millis(), body, identifying);
+    if (!later.isEmpty()) {
+      fields.putAll(later);
+      body = request();
+    }
+    return new Result(text(ENGINE), text(MODEL), millis(), body, identity);
+  }
+
+  private long millis() {
+    return fields.get(TIME) instanceof Long time ? time : Dates.NONE;
   }
 
   private Request request() {
@@ -154,7 +180,7 @@ final class Values {
         count(CACHED_TOKENS),
         measured(TTFT),
         measured(DURATION),
-        null,
+        amount(Field.QUEUE),
         amount(PREFILL_TPS),
         amount(DECODE_TPS),
         Copied.keyword(text(FINISH_REASON)),

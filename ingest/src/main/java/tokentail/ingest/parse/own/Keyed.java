@@ -1,0 +1,33 @@
+package tokentail.ingest.parse.own;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The values of one record, by the keys that its format names. */
+interface Keyed {
+  /** Stands for a JSON object or array that is not empty. Conditions see it, and fields do not. */
+  String CONTAINER = "\0";
+
+  @Nullable String raw(String key);
+
+  /** The value, unless it is one of the ways in which logs say that there is none. */
+  default @Nullable String get(String key) {
+    String raw = raw(key);
+    String value = raw == null ? "" : raw.strip();
+    return switch (value) {
+      case "", "-", "null", "None", "nil", "<nil>" -> null;
+      default -> value;
+    };
+  }
+
+  /** The value at the first of the keys that has a plain one. */
+  default @Nullable String first(List<String> keys) {
+    for (String key : keys) {
+      String value = get(key);
+      if (value != null && !value.equals(CONTAINER)) {
+        return value;
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,22 @@
+package tokentail.ingest.parse.text;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import java.util.Locale;
+
+/** Tells whether a request's status, an HTTP code or a word, is that of a failure. */
+public final class Statuses {
+  private static final Set<String> FAILURES =
+      Set.of("error", "err", "errored", "fail", "failed", "failure", "fatal", "exception", "timeout", "timed_out", "status_code_error");
+
+  private Statuses() {}
+
+  /** The code may be followed by its phrase, as in {@code 502 Bad Gateway}. */
+  public static boolean isFailure(@Nullable String status) {
+    if (status == null) {
+      return false;
+    }
+    long code = Line.of(status).integer();
+    return (code >= 400 && code < 600) || FAILURES.contains(status.toLowerCase(Locale.ROOT));
+  }
+}
