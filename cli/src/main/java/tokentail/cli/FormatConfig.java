@@ -1,5 +1,7 @@
 package tokentail.cli;
 
+import java.util.function.Predicate;
+
 import java.util.function.Supplier;
 import tokentail.ingest.parse.own.FormatSpec;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -45,8 +47,8 @@ final class FormatConfig {
     this.where = where;
   }
 
-  /** {@code sourceLabels} are the names of the labels that the source has already. */
-  static SourceFormats read(ConfigFile file, JsonNode source, Set<String> sourceLabels) {
+  /** {@code sourceLabels} tells the names of the labels that the source has already. */
+  static SourceFormats read(ConfigFile file, JsonNode source, Predicate<String> sourceLabels) {
     String origin = requireNonNullElse(file.text(source, "origin"), "result");
     if (!origin.equals("log") && !origin.equals("result")) {
       throw file.wrong("origin is \"" + origin + "\": write log for live traffic, or result for a benchmark's records");
@@ -64,7 +66,7 @@ final class FormatConfig {
     return value.isArray() ? value.valueStream().toList() : value.isMissingNode() || value.isNull() ? List.of() : List.of(value);
   }
 
-  private OwnFormat format(Set<String> sourceLabels) {
+  private OwnFormat format(Predicate<String> sourceLabels) {
     Set<String> known = new HashSet<>(KEYS);
     known.addAll(Target.byName().keySet());
     file.checkKeys(format, known, where);
@@ -163,7 +165,7 @@ final class FormatConfig {
     return conditions;
   }
 
-  private Map<String, String> labels(Set<String> sourceLabels) {
+  private Map<String, String> labels(Predicate<String> sourceLabels) {
     JsonNode given = format.path("labels");
     Map<String, String> labels = new LinkedHashMap<>();
     if (given.isObject()) {
@@ -172,7 +174,7 @@ final class FormatConfig {
       file.texts(format, "labels").forEach(key -> labels.put(key.substring(key.lastIndexOf('.') + 1), key));
     }
     for (String name : labels.keySet()) {
-      if (LabelText.isReserved(name) || name.equals("node") || sourceLabels.contains(name)) {
+      if (LabelText.isReserved(name) || name.equals("node") || sourceLabels.test(name)) {
         throw wrong("labels", "\"" + name + "\" is one of tokentail's own labels or of the source's: choose another name");
       }
       if (!name.matches("[A-Za-z]\\w{0,63}")) {

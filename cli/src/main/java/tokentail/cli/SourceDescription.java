@@ -18,7 +18,7 @@ import tokentail.ingest.tail.find.ServerTemplate;
 
 /** The keys that every kind of source has, which say what its logs are. */
 final class SourceDescription {
-  static final Set<String> KEYS = Set.of("server", "model", "labels", "timezone", "bare-unit");
+  static final Set<String> KEYS = Set.of("server", "model", "labels", "timezone", "bare-unit", "format", "origin");
   private static final Pattern CAPTURE = Pattern.compile("\\{([A-Za-z_]\\w*)}");
 
   private final ConfigFile config;
@@ -63,7 +63,8 @@ final class SourceDescription {
         labels(captures),
         zone == null ? defaultZone : Values.zone(zone),
         bareUnitSeconds(config.text(source, "bare-unit")),
-        text(source, "probe", captures));
+        text(source, "probe", captures),
+ FormatConfig.read(config, source, name -> source.path("labels").has(name) || captures.known().test(name)));
   }
 
   private Map<String, String> labels(Captures captures) {

@@ -1,5 +1,7 @@
 package tokentail.ingest.parse;
 
+import tokentail.ingest.parse.json.Schema;
+
 
 import java.time.ZoneOffset;
 import tokentail.ingest.parse.text.Dates;
@@ -40,7 +42,7 @@ public final class Envelopes {
     }
     Dates dates = new Dates(zone);
     if (line.peek() != '{') {
-      return framed(line, dates);
+      return framed(line, dates, RecordReader.SCHEMA);
     }
     Json document = Json.parse(line, RecordReader.SCHEMA);
     return document == null ? null : in(document, dates);
@@ -68,7 +70,7 @@ public final class Envelopes {
    * data: {..}                                    journalctl -o json-sse
    * </pre>
    */
-  static @Nullable List<Envelope> framed(Line whole, Dates dates) {
+  static @Nullable List<Envelope> framed(Line whole, Dates dates, Schema schema) {
     int end = whole.end();
     while (end > whole.at() && (whole.bytes()[end - 1] & 0xff) <= ' ') {
       end--;
@@ -79,22 +81,22 @@ public final class Envelopes {
     }
     Line line = whole.part(whole.at(), end);
     if (line.skip("data: ") && line.peek() == '{') {
-      Json document = Json.parse(line, RecordReader.SCHEMA);
+      Json document = Json.parse(line, schema);
       return document == null ? null : in(document, dates);
     }
     line.moveTo(whole.at());
-    return last == '}' ? afterTabs(line, dates) : inArray(line, dates);
+    return last == '}' ? afterTabs(line, dates, schema) : inArray(line, dates, schema);
   }
 
-  private static @Nullable List<Envelope> afterTabs(Line line, Dates dates) {
+  private static @Nullable List<Envelope> afterTabs(Line line, Dates dates, Schema schema) {
     long millis = dates.read(line);
     int start = line.at() + 1;
     boolean tagged = millis != Dates.NONE && line.skip('\t') && line.skipWord(".-/");
     String tag = tagged ? line.text(start, line.at()) : null;
-    return tagged && line.skip('\t') ? tagged(line, dates, millis, tag) : null;
+    return tagged && line.skip('\t') ? tagged(line, dates, schema, millis, tag) : null;
   }
 
-  private static @Nullable List<Envelope> inArray(Line line, Dates dates) {
+  private static @Nullable List<Envelope> inArray(Line line, Dates dates, Schema schema) {
     int start = line.at();
     String tag = line.skipWord(".-/") ? line.text(start, line.at()) : null;
     if ((tag != null && !line.skip(": ")) || !line.skip('[')) {
@@ -111,12 +113,12 @@ public final class Envelopes {
       return null;
     }
     line.skipSpaces();
-    return tagged(line, dates, millis, tag);
+    return tagged(line, dates, schema, millis, tag);
   }
 
   private static @Nullable List<Envelope> tagged(
-      Line line, Dates dates, long millis, @Nullable String tag) {
-    Json record = Json.parse(line, RecordReader.SCHEMA);
+      Line line, Dates dates, Schema schema, long millis, @Nullable String tag) {
+    Json record = Json.parse(line, schema);
     if (record == null) {
       return null;
     }

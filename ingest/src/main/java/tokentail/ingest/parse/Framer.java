@@ -216,7 +216,7 @@ final class Framer {
       mode = Mode.BRACE;
     } else {
       mode = Mode.OBJECT;
-      scanner = new JsonScanner(RecordReader.SCHEMA);
+      scanner = new JsonScanner(records.schema);
       lineStart = start;
     }
     return at;
@@ -242,7 +242,7 @@ final class Framer {
     }
     byte[] seen = pending.bytes();
     reset(Mode.OBJECT);
-    scanner = new JsonScanner(RecordReader.SCHEMA);
+    scanner = new JsonScanner(records.schema);
     scanner.scan(seen, 0, size);
     lineStart = start;
     return at;

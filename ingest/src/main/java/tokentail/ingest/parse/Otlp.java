@@ -8,6 +8,7 @@ import java.util.HashMap;
 import tokentail.ingest.parse.json.Json;
 import java.util.List;
 import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
 
 import tokentail.ingest.parse.Shape.Part;
 /** Reads the JSON form of OpenTelemetry's protocol, where one object holds many lines. */
@@ -35,20 +36,20 @@ final class Otlp {
       Map<Part, String> shared = parts(pairs(resource, RESOURCE), Map.of());
       for (Json scope : each(resource, SCOPES)) {
         for (Json record : each(scope, RECORDS)) {
-          envelopes.add(envelope(record, shared, dates));
+          envelopes.add(envelope(record, shared, dates, document.schema()));
         }
       }
     }
     return envelopes;
   }
 
-  private static Envelope envelope(Json record, Map<Part, String> shared, Dates dates) {
+  private static Envelope envelope(Json record, Map<Part, String> shared, Dates dates, Schema schema) {
     Map<String, String> fields = pairs(record, ATTRIBUTES);
     Map<Part, String> parts = parts(fields, shared);
     long time = record.get(TIME).time(dates);
     time = time == Dates.NONE ? record.get(OBSERVED).time(dates) : time;
     fields.putAll(pairs(record, FIELDS));
-    Json flat = Json.of(fields, RecordReader.SCHEMA);
+    Json flat = Json.of(fields, schema);
     // The journald receiver's body is the journal's entry.
     List<Envelope> entry = fields.containsKey("MESSAGE") ? Envelopes.in(flat, dates) : null;
     return entry != null && !entry.isEmpty()

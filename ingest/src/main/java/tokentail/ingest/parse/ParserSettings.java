@@ -1,5 +1,7 @@
 package tokentail.ingest.parse;
 
+import tokentail.ingest.parse.own.SourceFormats;
+
 import java.time.ZoneId;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,13 @@ public record ParserSettings(
     @Nullable String model,
     ZoneId zone,
     double bareUnitSeconds,
-    int depth) {
+    int depth,
+    SourceFormats formats) {
+
+  /** Settings for a log in the built-in formats. */
+  public ParserSettings(String host, String server, boolean serverConfigured, Map<String, String> labels, @Nullable String model, ZoneId zone, double bareUnitSeconds, int depth) {
+    this(host, server, serverConfigured, labels, model, zone, bareUnitSeconds, depth, SourceFormats.NONE);
+  }
 
   /** Settings for a log that belongs to no collection, such as standard input. */
   public ParserSettings(

@@ -1,5 +1,7 @@
 package tokentail.ingest.parse;
 
+import tokentail.ingest.parse.own.OwnReader;
+
 import tokentail.ingest.parse.engine.ServerKey;
 import java.util.List;
 import tokentail.ingest.parse.engine.Writer;
@@ -55,6 +57,11 @@ final class RecordReader {
   final ContainerLog container;
   final Tables tables;
   final EnvelopeReader envelopes;
+
+  /** {@link #SCHEMA}, and what the user's own formats read. */
+  final Schema schema;
+
+  private final OwnReader own;
   private final ParserSettings settings;
   private final ParserSink sink;
   private final Prefixes prefixes;
@@ -71,7 +78,9 @@ final class RecordReader {
     out = new Emitter(settings, sink, Dates.checked(state.path("stamp").asLong(Dates.NONE)));
     servers = new Servers(out, state.path("servers"));
     servers.restoreUnits(state);
-    results = new ResultQueue(out, settings.bareUnitSeconds(), state);
+    results = new ResultQueue(out, settings, state);
+    schema = settings.formats().addTo(SCHEMA);
+    own = new OwnReader(settings.formats(), out, settings.bareUnitSeconds(), results::give);
     container = new ContainerLog(state);
     prefixes = new Prefixes(out, sink::wrapper);
     envelopes = new EnvelopeReader(this, sink, state);
@@ -87,7 +96,7 @@ final class RecordReader {
     out.begin(offset);
     int length = line.end() - line.at();
     envelopes.span(fileId, offset, offset + length);
-    List<Envelope> framed = tables.inCell() ? null : Envelopes.framed(line, out.time().dates());
+    List<Envelope> framed = tables.inCell() ? null : Envelopes.framed(line, out.time().dates(), schema);
     if (framed != null) {
       return count(envelopes.read(framed));
     }
@@ -249,6 +258,10 @@ final class RecordReader {
     int start = line.at();
     String prefix = key(prefixes.strip(line));
     boolean whole = line.at() == start && !envelopes.isOpen();
+    Verdict asOwn = line.startsWith("{\"") || tables.inCell() ? Verdict.FOREIGN : own.read(prefix, line, start);
+    if (asOwn != Verdict.FOREIGN) {
+      return asOwn;
+    }
     if (plain) {
       return message(prefix, line, offset, whole, offered);
     }
@@ -261,9 +274,9 @@ final class RecordReader {
       Line part = line.part(at, end);
       part.trimEnd();
       time.clear();
-      String own = at == line.at() ? "" : prefixes.strip(part);
+      String inner = at == line.at() ? "" : prefixes.strip(part);
       time.offer(trust, millis);
-      Verdict found = message(own.isEmpty() ? prefix : key(own), part, offset, whole, offered);
+      Verdict found = message(inner.isEmpty() ? prefix : key(inner), part, offset, whole, offered);
       verdict = found.compareTo(verdict) > 0 ? found : verdict;
     }
     return verdict;
@@ -286,7 +299,7 @@ final class RecordReader {
 
   private Verdict message(String prefix, Line line, long offset, boolean whole, boolean offered) {
     if (line.startsWith("{\"") && !tables.inCell()) {
-      Json document = Json.parse(line, SCHEMA);
+      Json document = Json.parse(line, schema);
       return document == null ? Verdict.MALFORMED : wholeJson(prefix, document);
     }
     Verdict asTable =
@@ -344,7 +357,8 @@ final class RecordReader {
 
   /** Reads an object that is not an envelope. */
   Verdict record(String prefix, Json document) {
-    Verdict verdict = servers.read(prefix, document);
+    Verdict verdict = own.read(prefix, document);
+    verdict = verdict == Verdict.FOREIGN ? servers.read(prefix, document) : verdict;
     if (verdict != Verdict.FOREIGN) {
       out.time().remember();
       return verdict;

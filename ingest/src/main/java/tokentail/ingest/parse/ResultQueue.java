@@ -1,5 +1,7 @@
 package tokentail.ingest.parse;
 
+import tokentail.events.Request;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,7 @@ final class ResultQueue {
 
   private final Emitter out;
   final Formats formats;
+  private final boolean live;
   private final Rewrites rewrites;
   private @Nullable Results results;
   private @Nullable Result next;
@@ -23,9 +26,10 @@ final class ResultQueue {
   /** How many events of the current document were given. After a restart, they are passed over. */
   private long given;
 
-  ResultQueue(Emitter out, double bareUnitSeconds, JsonNode state) {
+  ResultQueue(Emitter out, ParserSettings settings, JsonNode state) {
     this.out = out;
-    formats = new Formats(out.time().dates(), bareUnitSeconds, out::advise);
+    live = settings.formats().live();
+    formats = new Formats(out.time().dates(), settings.bareUnitSeconds(), live, out::advise);
     rewrites = new Rewrites(state);
     given = Math.max(0, state.path("given").asLong());
   }
@@ -56,14 +60,21 @@ final class ResultQueue {
 
   void giveBatch() {
     for (int i = 0; i < BATCH && next != null && results != null; i++, given++) {
-      if (rewrites.isNew(next)) {
-        out.emit(prefix, next);
-      }
+      give(prefix, next);
       next = results.next();
     }
     if (next == null) {
       results = null;
       given = 0;
+    }
+  }
+
+  /** Live traffic is never a rewrite, and may be a gateway's, whose upstreams differ in speed. */
+  void give(String serverPrefix, Result result) {
+    if (live && result.body() instanceof Request request) {
+      out.emit(serverPrefix, out.here().at(result.timeMillis()), result.engine(), result.model(), null, request.asMixed());
+    } else if (rewrites.isNew(result)) {
+      out.emit(serverPrefix, result);
     }
   }
 

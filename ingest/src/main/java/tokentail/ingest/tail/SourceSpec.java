@@ -1,5 +1,7 @@
 package tokentail.ingest.tail;
 
+import tokentail.ingest.parse.own.SourceFormats;
+
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -23,11 +25,17 @@ public record SourceSpec(
     Map<String, String> labels,
     ZoneId zone,
     double bareUnitSeconds,
-    @Nullable String probe) {
+    @Nullable String probe,
+ SourceFormats formats) {
 
   /** Throws {@link IllegalArgumentException} if the probe is not a server's address. */
   public SourceSpec {
     probeUrl(probe);
+  }
+
+  /** A source in the built-in formats. */
+  public SourceSpec(List<PathPattern> paths, List<PathPattern> exclude, @Nullable String server, @Nullable String model, Map<String, String> labels, ZoneId zone, double bareUnitSeconds, @Nullable String probe) {
+    this(paths, exclude, server, model, labels, zone, bareUnitSeconds, probe, SourceFormats.NONE);
   }
 
   /** A source with no probe. */
@@ -51,7 +59,7 @@ public record SourceSpec(
     return new Search(
         paths.stream().map(PathPattern::glob).toList(),
         exclude.stream().map(PathPattern::glob).toList(),
-        new ServerTemplate(server, model, labels, zone, bareUnitSeconds),
+        new ServerTemplate(server, model, labels, zone, bareUnitSeconds, formats),
         probeUrl(probe));
   }
 

@@ -97,6 +97,11 @@ public final class Json {
     return new Json(tape, NOWHERE, schema);
   }
 
+  /** What is kept of this value. */
+  public Schema schema() {
+    return schema;
+  }
+
   public boolean has(JsonPath path) {
     return get(path).exists();
   }

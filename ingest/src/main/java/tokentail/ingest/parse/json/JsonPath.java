@@ -93,6 +93,11 @@ public final class JsonPath {
     return new JsonPath(places, Keep.NAME, List.of());
   }
 
+  /** The keys of those places that lie at the top of an object. */
+  public Stream<String> topLevelKeys() {
+    return places.stream().filter(place -> place.size() == 1).map(place -> place.get(0).name());
+  }
+
   /** This path, with the paths that are read from the object or the array of objects at its end. */
   public JsonPath limitedTo(List<JsonPath> paths) {
     return new JsonPath(places, keep, List.copyOf(paths));

@@ -1,5 +1,9 @@
 package tokentail.ingest.parse.results;
 
+import tokentail.ingest.parse.json.JsonPath;
+import java.util.stream.Stream;
+import java.util.stream.Collectors;
+
 import tokentail.ingest.parse.text.Statuses;
 
 import java.time.ZoneOffset;
@@ -52,7 +56,13 @@ final class Columns {
           "fa");
 
   private static final Set<String> ERRORS =
-      Set.of("error", "err", "error_message", "error_msg", "error_code");
+      Set.of("error", "err", "error_message", "error_msg", "error_code", "errorMessage", "errorMsg", "errorCode", "error.type");
+  private static final Set<String> OTHER_LABELS = OtherSpellings.textKeys().collect(Collectors.toSet());
+
+  /** Keys such as {@code promptTokens}, by what becomes of them as headings. */
+  private static final Map<String, String> OTHER_SPELLINGS =
+      Stream.of(OtherSpellings.paths()).flatMap(JsonPath::topLevelKeys).collect(Collectors.toMap(Cells::key, key -> key, (first, second) -> first));
+
   private static final Set<String> STATUSES = Set.of(OtherSpellings.STATUS_KEYS.split("\\|", -1));
   private static final Set<String> SUCCESSES = Set.of("ok", "success");
   private static final Set<String> ABSENT =
@@ -77,6 +87,7 @@ final class Columns {
     Map<String, String> row = new HashMap<>();
     for (String heading : headings) {
       String key = Cells.key(heading).replaceFirst("^usage_(prompt_tokens_details_)?", "");
+      key = SCHEMA.has(key) ? key : OTHER_SPELLINGS.getOrDefault(key, key);
       keys.add(SCHEMA.has(key) ? key : "");
       if (SCHEMA.has(key) && !ERRORS.contains(key)) {
         row.put(key, EXAMPLES.getOrDefault(key, "1"));
@@ -100,7 +111,7 @@ final class Columns {
     if (column.isEmpty() || cell.isEmpty()) {
       return null;
     }
-    if (LABELS.contains(column)) {
+    if (LABELS.contains(column) || OTHER_LABELS.contains(column)) {
       return Copied.text(cell);
     }
     String word = cell.length() > 8 ? cell : cell.toLowerCase(Locale.ROOT);

@@ -73,6 +73,13 @@ final class OtherSpellings {
         .toArray(JsonPath[]::new);
   }
 
+  /** The keys whose text is copied. */
+  static Stream<String> textKeys() {
+    return Stream.concat(SPELLINGS.stream(), GEN_AI.stream())
+        .filter(spelling -> spelling.field().kind == Field.Kind.TEXT)
+        .flatMap(spelling -> spelling.path().topLevelKeys());
+  }
+
   /** {@code hasError} says that one of the first keys tells of a failure. */
   static void read(Json json, Values values, boolean hasError) {
     Map<Field, Object> found = new EnumMap<>(Field.class);

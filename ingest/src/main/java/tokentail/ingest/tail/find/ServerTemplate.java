@@ -1,5 +1,7 @@
 package tokentail.ingest.tail.find;
 
+import tokentail.ingest.parse.own.SourceFormats;
+
 import static java.util.Objects.requireNonNull;
 
 import java.time.ZoneId;
@@ -18,7 +20,13 @@ public record ServerTemplate(
     @Nullable String model,
     Map<String, String> labels,
     ZoneId zone,
-    double bareUnitSeconds) {
+    double bareUnitSeconds,
+    SourceFormats formats) {
+
+  /** For logs in the built-in formats. */
+  public ServerTemplate(@Nullable String server, @Nullable String model, Map<String, String> labels, ZoneId zone, double bareUnitSeconds) {
+    this(server, model, labels, zone, bareUnitSeconds, SourceFormats.NONE);
+  }
 
   /** For a log that is no file. Its server has the default name unless the user chose one. */
   public ParserSettings parserSettings(
@@ -48,7 +56,7 @@ public record ServerTemplate(
         expand(model, captures),
         zone,
         bareUnitSeconds,
-        oneName ? 0 : depth);
+        oneName ? 0 : depth, formats);
   }
 
   private static @Nullable String expand(@Nullable String template, Map<String, String> captures) {

@@ -73,6 +73,17 @@ class MappingTest {
   }
 
   @Test
+  void aStatusOrAnotherSpellingLeavesAReleasedIdentityAsItWas() {
+    String row = "{\"ttft\": 0.5, \"duration\": 2, \"tokens\": 7";
+    List<Result> later = read(HomeMade.REQUEST, row + ", \"status\": 500, \"promptTokens\": 9}");
+    Request request = (Request) later.get(0).body();
+    assertEquals(List.of(true, 9L), List.of(request.failed(), request.promptTokens()));
+    assertEquals(identities(read(HomeMade.REQUEST, row + "}")), identities(later));
+    assertNotEquals(
+        identities(read(HomeMade.REQUEST, "{\"ttftMs\": 5}")), identities(read(HomeMade.REQUEST, "{\"ttftMs\": 6}")));
+  }
+
+  @Test
   void aListedFieldTellsResultsApartAlsoWhenInherited() {
     List<Integer> two = identities(read(run(request()), RUN));
     List<Integer> three = identities(read(run(request()), RUN.replace("\"n\": 2", "\"n\": 3")));
