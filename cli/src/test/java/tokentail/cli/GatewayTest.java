@@ -1,6 +1,7 @@
 package tokentail.cli;
 
 import org.junit.jupiter.api.io.TempDir;
+import java.util.function.IntFunction;
 import java.io.IOException;
 import java.util.Set;
 import java.util.stream.Collectors;
