@@ -67,7 +67,7 @@ class GatewayTest {
   }
 
   private static Set<String> incidents(Path config) throws IOException {
-    String report = Tokentail.run("report", "--config", config, "--format", "json").succeeded().out();
+    String report = Tokentail.run("report", config.resolveSibling("*.log"), "--config", config, "--format", "json").succeeded().out();
     return new ObjectMapper().readTree(report).get("incidents").valueStream()
         .map(incident -> incident.get("server").asText() + " " + incident.get("kind").asText())
         .collect(Collectors.toSet());
