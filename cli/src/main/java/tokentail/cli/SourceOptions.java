@@ -86,14 +86,6 @@ final class SourceOptions {
     return sources;
   }
 
-  Optional<SourcesConfig> configured(List<PathPattern> excluded) {
-    return Defaults.configOf(requireNonNull(command)).map(config -> config.sources(zone, excluded));
-  }
-
-  private Set<String> otherKinds() {
-    return configured(List.of()).map(config -> config.otherKinds).orElse(Set.of());
-  }
-
   /** A pipe among files, as a shell's glob can give, is only warned of when it is found. */
   void refuseStreams() {
     for (String path : paths) {
@@ -104,6 +96,14 @@ final class SourceOptions {
             Reporter.isAStream(path.equals("-") ? "Standard input" : path));
       }
     }
+  }
+
+  Optional<SourcesConfig> configured(List<PathPattern> excluded) {
+    return Defaults.configOf(requireNonNull(command)).map(config -> config.sources(zone, excluded));
+  }
+
+  private Set<String> otherKinds() {
+    return configured(List.of()).map(config -> config.otherKinds).orElse(Set.of());
   }
 
   /** A reading of the paths and of the config file's files, once and to their ends. */

@@ -1,19 +1,23 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.text.Line;
 import java.util.function.Function;
-import tokentail.ingest.parse.engine.ServerKey;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.text.Copied;
-import tokentail.ingest.parse.json.Json;
-import tokentail.ingest.parse.engine.Writer;
-
 import tokentail.ingest.parse.Shape.Part;
+import tokentail.ingest.parse.engine.ServerKey;
+import tokentail.ingest.parse.engine.Writer;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Line;
+
 /** One line as a shipper wrapped it. {@link LogParser#read} takes it. */
 public final class Envelope {
   private static final int LONGEST_PATH = 1024;
 
   final String tool;
+
+  /** As {@link Shape#sure}. */
+  final boolean sure;
+
   final Sender sender;
   final @Nullable Writer writer;
 
@@ -30,11 +34,13 @@ public final class Envelope {
   /** {@code parts} gives each part's text, or null. */
   Envelope(
       String tool,
+      boolean sure,
       Function<Part, @Nullable String> parts,
       long timeMillis,
       @Nullable Line line,
       Json fields) {
     this.tool = tool;
+    this.sure = sure;
     this.line = line;
     this.fields = fields;
     String program = name(parts.apply(Part.PROGRAM));

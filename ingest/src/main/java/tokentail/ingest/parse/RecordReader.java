@@ -10,11 +10,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
+import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.engine.Servers;
 import tokentail.ingest.parse.engine.Verdict;
+import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
 import tokentail.ingest.parse.json.Schema;
@@ -33,7 +36,11 @@ final class RecordReader {
    * An object's format is not known until it has been scanned, so this has every format's paths.
    */
   static final Schema SCHEMA =
-      Schema.of(Stream.of(Servers.jsonPaths().stream(), Formats.jsonPaths().stream(), Envelopes.jsonPaths()).flatMap(paths -> paths).toList());
+      Schema.of(
+          Stream.of(
+                  Servers.jsonPaths().stream(), Formats.jsonPaths().stream(), Envelopes.jsonPaths())
+              .flatMap(paths -> paths)
+              .toList());
 
   private static final String TOO_DEEP = "[".repeat(JsonScanner.DEEPEST + 1);
   private static final ParserSink NOWHERE =
@@ -102,7 +109,7 @@ final class RecordReader {
     }
     ContainerLog.Piece piece = ContainerLog.unwrap(line, out.time());
     if (piece != null) {
-      sink.wrapper(line.peek() == '{' ? "Docker" : "CRI");
+      sink.wrapper(piece.json() ? "Docker" : "CRI");
     }
     boolean cut = line.mayBeCut() && Json.parse(line, SCHEMA) == null;
     Line text = piece == null ? line : piece.text();
@@ -254,7 +261,7 @@ final class RecordReader {
   /** If {@code offered}, the tables have had the line already. */
   private Verdict withoutPrefix(Line line, boolean plain, long offset, boolean offered) {
     line.trimEnd();
-    prefixes.forgetWriter();
+    prefixes.syslog.forgetWriter();
     int start = line.at();
     String prefix = key(prefixes.strip(line));
     boolean whole = line.at() == start && !envelopes.isOpen();
@@ -284,7 +291,7 @@ final class RecordReader {
 
   /** The key of the server whose line had a prefix with this name, which may be empty. */
   private String key(String name) {
-    String node = prefixes.node();
+    String node = prefixes.syslog.node();
     if (envelopes.isOpen()) {
       return envelopes.key(name, node);
     }
@@ -308,7 +315,7 @@ final class RecordReader {
       return asTable;
     }
     int start = line.at();
-    Writer writer = prefixes.writer() == null ? envelopes.writer() : prefixes.writer();
+    Writer writer = prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
     Verdict verdict = servers.read(prefix, writer, line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
       verdict = servers.read(prefix, writer, line);
@@ -352,7 +359,7 @@ final class RecordReader {
 
   private Verdict json(String prefix, Json document) {
     List<Envelope> found = envelopes.mayOpen() ? Envelopes.in(document, out.time().dates()) : null;
-    return found == null ? record(prefix, document) : envelopes.read(found, prefix, document);
+    return found == null ? record(prefix, document) : envelopes.read(found, prefix);
   }
 
   /** Reads an object that is not an envelope. */
