@@ -18,7 +18,8 @@ import tokentail.ingest.tail.find.ServerTemplate;
 
 /** The keys that every kind of source has, which say what its logs are. */
 final class SourceDescription {
-  static final Set<String> KEYS = Set.of("server", "model", "labels", "timezone", "bare-unit", "format", "origin");
+  static final Set<String> KEYS =
+      Set.of("server", "model", "labels", "timezone", "bare-unit", "format", "origin");
   private static final Pattern CAPTURE = Pattern.compile("\\{([A-Za-z_]\\w*)}");
 
   private final ConfigFile config;
@@ -64,7 +65,10 @@ final class SourceDescription {
         zone == null ? defaultZone : Values.zone(zone),
         bareUnitSeconds(config.text(source, "bare-unit")),
         text(source, "probe", captures),
- FormatConfig.read(config, source, name -> source.path("labels").has(name) || captures.known().test(name)));
+        FormatConfig.read(
+            config,
+            source,
+            name -> source.path("labels").has(name) || captures.known().test(name)));
   }
 
   private Map<String, String> labels(Captures captures) {

@@ -1,32 +1,33 @@
 package tokentail.cli;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import tokentail.events.EventWriter;
-import java.time.ZoneOffset;
-import tokentail.events.Observation;
-import com.fasterxml.jackson.databind.JsonNode;
-import tokentail.ingest.parse.ParserSink;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import tokentail.ingest.tail.SourceSpec;
-import tokentail.events.Failure;
-import java.util.ArrayList;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import java.nio.file.Files;
-import tokentail.events.EventReader;
-import java.util.Map;
-import tokentail.ingest.parse.Skip;
-import tokentail.ingest.parse.LogParser;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import tokentail.ingest.parse.ReadTime;
-import java.util.List;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tokentail.events.EventReader;
+import tokentail.events.EventWriter;
+import tokentail.events.Failure;
+import tokentail.events.Observation;
+import tokentail.ingest.parse.LogParser;
+import tokentail.ingest.parse.ParserSink;
+import tokentail.ingest.parse.ReadTime;
+import tokentail.ingest.parse.Skip;
+import tokentail.ingest.tail.SourceSpec;
 
 /** From the YAML of a format to the events of a log. */
 class OwnFormatsTest {
@@ -122,7 +123,9 @@ class OwnFormatsTest {
 
   @Test
   void aLineThatWouldHangABacktrackingMatcherIsPassedOver() throws IOException {
-    assertEvents(read("format: {pattern: '^(a+)+ (?P<ttft>\\d)$'}", "a".repeat(100_000) + "!", "aa 2"), "{ttft_seconds: 2.0}");
+    assertEvents(
+        read("format: {pattern: '^(a+)+ (?P<ttft>\\d)$'}", "a".repeat(100_000) + "!", "aa 2"),
+        "{ttft_seconds: 2.0}");
   }
 
   @Test
@@ -160,12 +163,18 @@ class OwnFormatsTest {
             Map.entry("format: {ttft: x, model: m ms}", "model: unit is \"ms\""),
             Map.entry("format: {pattern: '(?=x)'}", "in format, pattern: "),
             Map.entry("format: {pattern: '((a{999}){999}){999}'}", "pattern: it is too large"),
-            Map.entry("format: {pattern: '(?P<a>x)', ttft: b}", "ttft_seconds: the pattern has no group (?P<b>"),
+            Map.entry(
+                "format: {pattern: '(?P<a>x)', ttft: b}",
+                "ttft_seconds: the pattern has no group (?P<b>"),
             Map.entry("format: {ttft: x, labels: [model]}", "labels: \"model\" is one of"),
             Map.entry("format: {ttft: x, labels: [a, b, c, d, e]}", "labels has more than 4"),
-            Map.entry("format: {ttft: x, labels: {who: headers.authorization}}", "labels: \"headers.authorization\" is named like"),
+            Map.entry(
+                "format: {ttft: x, labels: {who: headers.authorization}}",
+                "labels: \"headers.authorization\" is named like"),
             Map.entry("format: {ttft: x, tag: prompt}", "tag: \"prompt\" is named like"),
-            Map.entry("format: {ttft: x, generation_tps: y}", "generation_tps is not a field of a request"),
+            Map.entry(
+                "format: {ttft: x, generation_tps: y}",
+                "generation_tps is not a field of a request"),
             Map.entry("format: {ttft: x, failed: status > bad}", "failed: > needs a number"),
             Map.entry("format: {ttft: x, time: {layout: '%Y-%m-%d'}}", "time: layout"),
             Map.entry("format: {ttft: a..b}", "\"a..b\" is not a path"))
@@ -180,8 +189,12 @@ class OwnFormatsTest {
     assertEquals(expected.length, events.size(), events::toString);
     for (int i = 0; i < expected.length; i++) {
       JsonNode event = events.get(i);
-      for (Map.Entry<String, JsonNode> field : new YAMLMapper().readTree(expected[i]).properties()) {
-        assertEquals(field.getValue().isNull() ? null : field.getValue(), event.get(field.getKey()), event::toString);
+      for (Map.Entry<String, JsonNode> field :
+          new YAMLMapper().readTree(expected[i]).properties()) {
+        assertEquals(
+            field.getValue().isNull() ? null : field.getValue(),
+            event.get(field.getKey()),
+            event::toString);
       }
       assertFalse(event.toString().contains("SECRET") || event.toString().contains("sky"));
     }
@@ -192,7 +205,9 @@ class OwnFormatsTest {
   }
 
   private SourceSpec source(String keys) throws IOException {
-    return sources(Files.writeString(folder.resolve("c.yml"), "sources: [{paths: x, " + keys + "}]")).get(0);
+    return sources(
+            Files.writeString(folder.resolve("c.yml"), "sources: [{paths: x, " + keys + "}]"))
+        .get(0);
   }
 
   private List<JsonNode> read(String keys, String... lines) throws IOException {
@@ -219,7 +234,8 @@ class OwnFormatsTest {
           @Override
           public void advice(String message) {}
         };
-    LogParser parser = new LogParser(source.search().template().parserSettings("h", "s", Map.of()), sink, null);
+    LogParser parser =
+        new LogParser(source.search().template().parserSettings("h", "s", Map.of()), sink, null);
     ReadTime time = new ReadTime(0, 0, true);
     byte[] bytes = log.getBytes(UTF_8);
     parser.open(1, "/log", 0);

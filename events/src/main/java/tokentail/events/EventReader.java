@@ -157,7 +157,7 @@ public final class EventReader {
               text(Field.WORKLOAD),
               count(Field.CONCURRENCY),
               isTrue(Field.MIXED_MODELS),
- members(Field.REQUEST_LABELS, String.class));
+              members(Field.REQUEST_LABELS, String.class));
       case HTTP_REQUEST ->
           new HttpRequest(
               required(Field.METHOD, text(Field.METHOD)),

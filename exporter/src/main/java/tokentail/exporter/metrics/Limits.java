@@ -212,7 +212,11 @@ public final class Limits {
               + "\": raise --max-servers, or add exporters";
       case LABEL_SETS ->
           MAX_LABEL_SETS + " label sets for one metric; the rest count under \"" + OTHER + "\"";
-      case LABEL_VALUES -> MAX_LABEL_VALUES + " values for a label of a format; the rest count under \"" + OTHER + "\"";
+      case LABEL_VALUES ->
+          MAX_LABEL_VALUES
+              + " values for a label of a format; the rest count under \""
+              + OTHER
+              + "\"";
       case LABEL_LENGTH -> LabelText.MAX_LENGTH + " characters in a label; it is cut short";
       case SOURCE_LABELS -> MAX_SOURCE_LABELS + " labels for one source; the rest are left out";
     };

@@ -1,12 +1,11 @@
 package tokentail.exporter.metrics;
 
-import tokentail.events.DecodeBatch;
-
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
 import tokentail.exporter.incidents.Detector;
 import tokentail.exporter.incidents.Incident;

@@ -1,11 +1,12 @@
 package tokentail.exporter.metrics;
 
-import tokentail.events.Request;
-import tokentail.events.Observation;
-import java.util.Set;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashSet;
 import java.util.Map;
-import static java.util.Objects.requireNonNullElse;
+import java.util.Set;
+import tokentail.events.Observation;
+import tokentail.events.Request;
 
 /**
  * The labels that a format takes from each request, such as {@code tenant}. They split the request
@@ -24,7 +25,9 @@ final class RequestLabels {
     Labels source = limits.sourceLabels(event);
     for (Map.Entry<String, String> label : request.labels().entrySet()) {
       String name = LabelText.name(label.getKey());
-      if (labels.names().size() < Request.MOST_LABELS && source.get(name) == null && labels.get(name) == null) {
+      if (labels.names().size() < Request.MOST_LABELS
+          && source.get(name) == null
+          && labels.get(name) == null) {
         labels = labels.with(name, limits.text(label.getValue(), event));
       }
     }
@@ -39,7 +42,12 @@ final class RequestLabels {
       known.forEach((set, unused) -> values.add(requireNonNullElse(set.get(name), Limits.OTHER)));
       values.remove(Limits.OTHER);
       String value = own.get(name);
-      bounded = bounded.with(name, values.contains(value) || limits.admitsValue(values.size(), event) ? value : Limits.OTHER);
+      bounded =
+          bounded.with(
+              name,
+              values.contains(value) || limits.admitsValue(values.size(), event)
+                  ? value
+                  : Limits.OTHER);
     }
     return bounded;
   }

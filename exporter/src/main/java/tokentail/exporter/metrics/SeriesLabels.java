@@ -68,10 +68,13 @@ record SeriesLabels(Observation event, ModelSeries series, Models models, Limits
     if (series.counters().requestSets().has(whole)) {
       return whole;
     }
-    Labels set = plain.with(RequestLabels.bounded(own, series.counters().requestSets(), event, limits));
+    Labels set =
+        plain.with(RequestLabels.bounded(own, series.counters().requestSets(), event, limits));
     return bound(
         set,
-        own.names().isEmpty() ? origin.with("tag", OTHER) : origin.with(RequestLabels.allOther(own)),
+        own.names().isEmpty()
+            ? origin.with("tag", OTHER)
+            : origin.with(RequestLabels.allOther(own)),
         model -> model.counters().requestSets(),
         () -> set.equals(origin) || limits.admitsDetail(Usage.LABEL_SET, event));
   }

@@ -1,20 +1,17 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.json.Schema;
-
-
-import java.time.ZoneOffset;
-import tokentail.ingest.parse.text.Dates;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import tokentail.ingest.parse.json.Json;
-import java.util.List;
-import tokentail.ingest.parse.text.Line;
 import java.time.ZoneId;
-import tokentail.ingest.parse.json.JsonPath;
-import static java.util.Objects.requireNonNullElse;
-
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.Shape.Part;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.text.Dates;
+import tokentail.ingest.parse.text.Line;
+
 /** Finds the lines in the JSON that log shippers write. {@link Shape} says where to look. */
 public final class Envelopes {
   static final JsonPath LAST_PIECE = JsonPath.of("partial_last");
@@ -123,7 +120,8 @@ public final class Envelopes {
       return null;
     }
     Shape shape = Shape.of(record);
-    return List.of(of(shape != null && shape.sure() ? shape : Shape.TAGGED, record, dates, millis, tag));
+    return List.of(
+        of(shape != null && shape.sure() ? shape : Shape.TAGGED, record, dates, millis, tag));
   }
 
   private static Envelope of(

@@ -4,13 +4,11 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
-import tokentail.ingest.parse.json.JsonPath;
-import tokentail.ingest.parse.json.Schema;
-
 import java.util.Map;
 import tokentail.ingest.parse.Shape.Part;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Dates;
 
 /** Reads the JSON form of OpenTelemetry's protocol, where one object holds many lines. */
@@ -48,7 +46,8 @@ final class Otlp {
     return envelopes;
   }
 
-  private static Envelope envelope(Json record, Map<Part, String> shared, Dates dates, Schema schema) {
+  private static Envelope envelope(
+      Json record, Map<Part, String> shared, Dates dates, Schema schema) {
     Map<String, String> fields = pairs(record, ATTRIBUTES);
     Map<Part, String> parts = parts(fields, shared);
     long time = record.get(TIME).time(dates);

@@ -1,10 +1,9 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.own.SourceFormats;
-
 import java.time.ZoneId;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.own.SourceFormats;
 
 /**
  * What is known about a log before it is read.
@@ -28,8 +27,25 @@ public record ParserSettings(
     SourceFormats formats) {
 
   /** Settings for a log in the built-in formats. */
-  public ParserSettings(String host, String server, boolean serverConfigured, Map<String, String> labels, @Nullable String model, ZoneId zone, double bareUnitSeconds, int depth) {
-    this(host, server, serverConfigured, labels, model, zone, bareUnitSeconds, depth, SourceFormats.NONE);
+  public ParserSettings(
+      String host,
+      String server,
+      boolean serverConfigured,
+      Map<String, String> labels,
+      @Nullable String model,
+      ZoneId zone,
+      double bareUnitSeconds,
+      int depth) {
+    this(
+        host,
+        server,
+        serverConfigured,
+        labels,
+        model,
+        zone,
+        bareUnitSeconds,
+        depth,
+        SourceFormats.NONE);
   }
 
   /** Settings for a log that belongs to no collection, such as standard input. */

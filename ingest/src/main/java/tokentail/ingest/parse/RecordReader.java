@@ -1,11 +1,5 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.own.OwnReader;
-
-import tokentail.ingest.parse.engine.ServerKey;
-import java.util.List;
-import tokentail.ingest.parse.engine.Writer;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -21,6 +15,7 @@ import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
 import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.own.OwnReader;
 import tokentail.ingest.parse.results.Formats;
 import tokentail.ingest.parse.results.Results;
 import tokentail.ingest.parse.results.Tables;
@@ -103,7 +98,8 @@ final class RecordReader {
     out.begin(offset);
     int length = line.end() - line.at();
     envelopes.span(fileId, offset, offset + length);
-    List<Envelope> framed = tables.inCell() ? null : Envelopes.framed(line, out.time().dates(), schema);
+    List<Envelope> framed =
+        tables.inCell() ? null : Envelopes.framed(line, out.time().dates(), schema);
     if (framed != null) {
       return count(envelopes.read(framed));
     }
@@ -265,7 +261,8 @@ final class RecordReader {
     int start = line.at();
     String prefix = key(prefixes.strip(line));
     boolean whole = line.at() == start && !envelopes.isOpen();
-    Verdict asOwn = line.startsWith("{\"") || tables.inCell() ? Verdict.FOREIGN : own.read(prefix, line, start);
+    Verdict asOwn =
+        line.startsWith("{\"") || tables.inCell() ? Verdict.FOREIGN : own.read(prefix, line, start);
     if (asOwn != Verdict.FOREIGN) {
       return asOwn;
     }
@@ -315,7 +312,8 @@ final class RecordReader {
       return asTable;
     }
     int start = line.at();
-    Writer writer = prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
+    Writer writer =
+        prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
     Verdict verdict = servers.read(prefix, writer, line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
       verdict = servers.read(prefix, writer, line);

@@ -1,10 +1,9 @@
 package tokentail.ingest.parse;
 
-import tokentail.events.Request;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Request;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.results.Formats;
 import tokentail.ingest.parse.results.Result;
@@ -72,7 +71,13 @@ final class ResultQueue {
   /** Live traffic is never a rewrite, and may be a gateway's, whose upstreams differ in speed. */
   void give(String serverPrefix, Result result) {
     if (live && result.body() instanceof Request request) {
-      out.emit(serverPrefix, out.here().at(result.timeMillis()), result.engine(), result.model(), null, request.asMixed());
+      out.emit(
+          serverPrefix,
+          out.here().at(result.timeMillis()),
+          result.engine(),
+          result.model(),
+          null,
+          request.asMixed());
     } else if (rewrites.isNew(result)) {
       out.emit(serverPrefix, result);
     }

@@ -1,11 +1,10 @@
 package tokentail.ingest.tail;
 
-import tokentail.ingest.parse.own.SourceFormats;
-
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.own.SourceFormats;
 import tokentail.ingest.probe.ProbeUrl;
 import tokentail.ingest.tail.find.Search;
 import tokentail.ingest.tail.find.ServerTemplate;
@@ -26,7 +25,7 @@ public record SourceSpec(
     ZoneId zone,
     double bareUnitSeconds,
     @Nullable String probe,
- SourceFormats formats) {
+    SourceFormats formats) {
 
   /** Throws {@link IllegalArgumentException} if the probe is not a server's address. */
   public SourceSpec {
@@ -34,7 +33,15 @@ public record SourceSpec(
   }
 
   /** A source in the built-in formats. */
-  public SourceSpec(List<PathPattern> paths, List<PathPattern> exclude, @Nullable String server, @Nullable String model, Map<String, String> labels, ZoneId zone, double bareUnitSeconds, @Nullable String probe) {
+  public SourceSpec(
+      List<PathPattern> paths,
+      List<PathPattern> exclude,
+      @Nullable String server,
+      @Nullable String model,
+      Map<String, String> labels,
+      ZoneId zone,
+      double bareUnitSeconds,
+      @Nullable String probe) {
     this(paths, exclude, server, model, labels, zone, bareUnitSeconds, probe, SourceFormats.NONE);
   }
 

@@ -1,10 +1,9 @@
 package tokentail.ingest.parse.json;
 
 import java.util.ArrayList;
-import java.util.stream.Stream;
-
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Where a value may be in a document: {@code usage.prompt_tokens|prompts.0.length} tries two
@@ -57,14 +56,20 @@ public final class JsonPath {
   }
 
   /**
-   * A user's path, such as {@code http.status} or {@code choices[0].finish_reason}. Each dot may lead
-   * into an object or be part of a key. Throws {@link IllegalArgumentException} if it is no path.
+   * A user's path, such as {@code http.status} or {@code choices[0].finish_reason}. Each dot may
+   * lead into an object or be part of a key. Throws {@link IllegalArgumentException} if it is no
+   * path.
    */
   public static JsonPath anyNesting(String text) {
-    String[] names = text.replaceFirst("^\\$?\\.", "").replaceAll("\\[(\\d+)]", ".$1").split("\\.", -1);
+    String[] names =
+        text.replaceFirst("^\\$?\\.", "").replaceAll("\\[(\\d+)]", ".$1").split("\\.", -1);
     if (names.length > MOST_NAMES || Arrays.asList(names).contains("")) {
       throw new IllegalArgumentException(
-          "\"" + text + "\" is not a path of up to " + MOST_NAMES + " keys, such as usage.prompt_tokens");
+          "\""
+              + text
+              + "\" is not a path of up to "
+              + MOST_NAMES
+              + " keys, such as usage.prompt_tokens");
     }
     List<List<Step>> places = new ArrayList<>();
     for (int joined = 0; joined < 1 << (names.length - 1); joined++) {
@@ -80,7 +85,10 @@ public final class JsonPath {
     return new JsonPath(places, Keep.NAME, List.of());
   }
 
-  /** OpenTelemetry attributes: each as one dotted key or nested, at the top or under {@code attributes}. */
+  /**
+   * OpenTelemetry attributes: each as one dotted key or nested, at the top or under {@code
+   * attributes}.
+   */
   public static JsonPath attribute(String... names) {
     List<List<Step>> places = new ArrayList<>();
     for (String name : names) {

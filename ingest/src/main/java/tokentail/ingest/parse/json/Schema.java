@@ -1,11 +1,10 @@
 package tokentail.ingest.parse.json;
 
-import java.util.stream.Stream;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.JsonPath.Keep;
 

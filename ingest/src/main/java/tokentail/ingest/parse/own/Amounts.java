@@ -1,17 +1,36 @@
 package tokentail.ingest.parse.own;
 
-import tokentail.ingest.parse.text.Bytes;
-import java.util.Map;
-import tokentail.ingest.parse.text.Line;
 import static java.util.Objects.requireNonNullElse;
+
+import java.util.Map;
+import tokentail.ingest.parse.text.Bytes;
+import tokentail.ingest.parse.text.Line;
 
 /** Reads numbers that may carry a unit: {@code 12}, {@code 1.5s}, {@code 1m30s}, {@code 45%}. */
 final class Amounts {
   /** How many of each make a second. Go writes the micro sign, and others the Greek letter. */
   private static final Map<String, Double> PER_SECOND =
       Map.of(
-          "ns", 1e9, "us", 1e6, "µs", 1e6, "μs", 1e6, "ms", 1e3, "s", 1.0, "sec", 1.0, "seconds", 1.0,
-          "m", 1 / 60.0, "h", 1 / 3600.0);
+          "ns",
+          1e9,
+          "us",
+          1e6,
+          "µs",
+          1e6,
+          "μs",
+          1e6,
+          "ms",
+          1e3,
+          "s",
+          1.0,
+          "sec",
+          1.0,
+          "seconds",
+          1.0,
+          "m",
+          1 / 60.0,
+          "h",
+          1 / 3600.0);
 
   private Amounts() {}
 
@@ -27,7 +46,9 @@ final class Amounts {
     return line.isEmpty() ? value : Double.NaN;
   }
 
-  /** Seconds, or NaN. Of nginx's {@code 0.2, 1.4}, one for each upstream tried, it takes the last. */
+  /**
+   * Seconds, or NaN. Of nginx's {@code 0.2, 1.4}, one for each upstream tried, it takes the last.
+   */
   static double seconds(String text, double barePerSecond) {
     String last = text.substring(text.lastIndexOf(", ") + 1).strip();
     double bare = number(last);

@@ -1,20 +1,21 @@
 package tokentail.ingest.parse.own;
 
-import java.util.function.Predicate;
 import java.util.List;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
-import tokentail.ingest.parse.text.Statuses;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.text.Statuses;
 
 /** A test of one value: {@code status >= 500}, {@code path ~ ^/v1/}, or a key by itself. */
 public final class Condition {
   private static final Pattern FORM =
       Pattern.compile("\\s*([^\\s=!<>~]+)\\s*(?:(==?|!=|>=|<=|>|<|!?~)\\s*(\\S.*?))?\\s*");
-  private static final Pattern STATUS_KEY = Pattern.compile("(?i).*(?:status|status_?code|state|outcome|result|level)|code");
+  private static final Pattern STATUS_KEY =
+      Pattern.compile("(?i).*(?:status|status_?code|state|outcome|result|level)|code");
   private static final Set<String> NOTHING = Set.of("false", "no", "0", "none");
 
   final String key;
@@ -38,7 +39,9 @@ public final class Condition {
           if (STATUS_KEY.matcher(key).matches()) {
             return Statuses::isFailure;
           }
-          return key.matches("(?:.*\\.)?(?:ok|success)") ? value -> value != null && !isSomething(value) : Condition::isSomething;
+          return key.matches("(?:.*\\.)?(?:ok|success)")
+              ? value -> value != null && !isSomething(value)
+              : Condition::isSomething;
         });
   }
 
@@ -53,12 +56,14 @@ public final class Condition {
       throw new IllegalArgumentException("'" + text + "' is not a condition such as status >= 500");
     }
     String key = form.group(1);
-    return new Condition(key, form.group(2) == null ? bare.apply(key) : test(form.group(2), form.group(3)));
+    return new Condition(
+        key, form.group(2) == null ? bare.apply(key) : test(form.group(2), form.group(3)));
   }
 
   private static Predicate<@Nullable String> test(String operator, String operand) {
     if (operand.matches("[^\"']*\\s(?:and|or|&&|\\|\\|)\\s.*[=<>~].*")) {
-      throw new IllegalArgumentException("'" + operand + "' holds a second condition: write them as a list");
+      throw new IllegalArgumentException(
+          "'" + operand + "' holds a second condition: write them as a list");
     }
     String wanted = operand.replaceFirst("^([\"'])(.*)\\1$", "$2");
     return switch (operator) {
@@ -80,7 +85,8 @@ public final class Condition {
     }
     return value -> {
       double number = value == null ? Double.NaN : Amounts.number(value);
-      return (operator.endsWith("=") && number == limit) || (operator.startsWith(">") ? number > limit : number < limit);
+      return (operator.endsWith("=") && number == limit)
+          || (operator.startsWith(">") ? number > limit : number < limit);
     };
   }
 

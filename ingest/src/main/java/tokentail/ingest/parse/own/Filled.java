@@ -1,13 +1,13 @@
 package tokentail.ingest.parse.own;
 
-import java.util.EnumMap;
-import tokentail.events.PrefillBatch;
-import tokentail.events.Request;
-import java.util.Map;
-import tokentail.ingest.parse.text.Copied;
 import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.DecodeBatch;
+import tokentail.events.PrefillBatch;
+import tokentail.events.Request;
+import tokentail.ingest.parse.text.Copied;
 
 /** The fields that were read from one record. */
 final class Filled {
@@ -35,7 +35,11 @@ final class Filled {
   /** A failed request's figures are placeholders, or the time until the error. */
   Request request(boolean failed, Map<String, String> labels) {
     if (failed) {
-      values.keySet().removeIf(field -> field.isFigure() && field != Target.PROMPT_TOKENS && field != Target.CONCURRENCY);
+      values
+          .keySet()
+          .removeIf(
+              field ->
+                  field.isFigure() && field != Target.PROMPT_TOKENS && field != Target.CONCURRENCY);
     }
     Double ttft = measured(Target.TTFT_SECONDS);
     Double duration = measured(Target.DURATION_SECONDS);
@@ -44,25 +48,49 @@ final class Filled {
       put(Target.DECODE_TPS, Copied.amount((tokens - 1) / (duration - ttft)));
     }
     return new Request(
-        text(Target.REQUEST_ID), count(Target.PROMPT_TOKENS), tokens, count(Target.CACHED_TOKENS),
-        ttft, duration, amount(Target.QUEUE_SECONDS), amount(Target.PREFILL_TPS), amount(Target.DECODE_TPS),
-        Copied.keyword(text(Target.FINISH_REASON)), failed, text(Target.TAG), text(Target.WORKLOAD),
-        count(Target.CONCURRENCY), false, labels);
+        text(Target.REQUEST_ID),
+        count(Target.PROMPT_TOKENS),
+        tokens,
+        count(Target.CACHED_TOKENS),
+        ttft,
+        duration,
+        amount(Target.QUEUE_SECONDS),
+        amount(Target.PREFILL_TPS),
+        amount(Target.DECODE_TPS),
+        Copied.keyword(text(Target.FINISH_REASON)),
+        failed,
+        text(Target.TAG),
+        text(Target.WORKLOAD),
+        count(Target.CONCURRENCY),
+        false,
+        labels);
   }
 
   DecodeBatch decodeBatch(@Nullable Duration every) {
     return new DecodeBatch(
-        count(Target.RUNNING_REQUESTS), count(Target.QUEUED_REQUESTS), count(Target.USED_TOKENS),
-        amount(Target.TOKEN_USAGE), amount(Target.GENERATION_TPS), amount(Target.PROMPT_TPS),
-        amount(Target.ACCEPT_LENGTH), amount(Target.ACCEPT_RATE), amount(Target.PREFIX_CACHE_HIT_RATE), null,
+        count(Target.RUNNING_REQUESTS),
+        count(Target.QUEUED_REQUESTS),
+        count(Target.USED_TOKENS),
+        amount(Target.TOKEN_USAGE),
+        amount(Target.GENERATION_TPS),
+        amount(Target.PROMPT_TPS),
+        amount(Target.ACCEPT_LENGTH),
+        amount(Target.ACCEPT_RATE),
+        amount(Target.PREFIX_CACHE_HIT_RATE),
+        null,
         every == null ? Map.of() : Map.of("interval_s", every.toMillis() / 1000.0));
   }
 
   PrefillBatch prefillBatch() {
     return new PrefillBatch(
-        count(Target.NEW_REQUESTS), count(Target.NEW_TOKENS), count(Target.CACHED_TOKENS),
-        amount(Target.TOKEN_USAGE), count(Target.RUNNING_REQUESTS), count(Target.QUEUED_REQUESTS),
-        amount(Target.PROMPT_TPS), Map.of());
+        count(Target.NEW_REQUESTS),
+        count(Target.NEW_TOKENS),
+        count(Target.CACHED_TOKENS),
+        amount(Target.TOKEN_USAGE),
+        count(Target.RUNNING_REQUESTS),
+        count(Target.QUEUED_REQUESTS),
+        amount(Target.PROMPT_TPS),
+        Map.of());
   }
 
   private @Nullable Double amount(Target target) {

@@ -1,8 +1,8 @@
 package tokentail.ingest.parse.own;
 
-import java.util.Map;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EventType;
 

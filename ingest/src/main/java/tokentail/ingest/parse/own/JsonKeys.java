@@ -1,19 +1,22 @@
 package tokentail.ingest.parse.own;
 
-import tokentail.ingest.parse.json.Schema;
-import java.util.HashMap;
-import tokentail.ingest.parse.json.JsonPath;
-import java.util.List;
-import java.util.Map;
-import java.math.BigDecimal;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.json.Json;
-import tokentail.ingest.tail.find.Found;
-import java.util.Set;
-import tokentail.ingest.parse.text.Line;
 import static java.util.Objects.requireNonNull;
 
-/** Reads a JSON object, by itself or after a logger's prefix: {@code INFO gateway {"ttft": 0.2}}. */
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.text.Line;
+import tokentail.ingest.tail.find.Found;
+
+/**
+ * Reads a JSON object, by itself or after a logger's prefix: {@code INFO gateway {"ttft": 0.2}}.
+ */
 final class JsonKeys implements Notation {
   /** A prefix may have braces of its own. */
   private static final int MOST_TRIES = 3;

@@ -1,11 +1,11 @@
 package tokentail.ingest.parse.own;
 
-import tokentail.ingest.tail.find.Found;
 import java.util.HashMap;
-import java.util.Set;
 import java.util.Map;
-import tokentail.ingest.parse.text.Line;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.text.Line;
+import tokentail.ingest.tail.find.Found;
 
 /** Reads {@code level=info msg="request done" ttft=120ms}, passing over words that are no pair. */
 record Logfmt(Set<String> keys) implements Notation {
@@ -52,6 +52,8 @@ record Logfmt(Set<String> keys) implements Notation {
       return Notation.text(line, from + 1, to - 1).replace("\\\"", "\"").replace("\\\\", "\\");
     }
     String text = Notation.text(line, from, to);
-    return text.startsWith("\"") ? "" : text.endsWith(",") ? text.substring(0, text.length() - 1) : text;
+    return text.startsWith("\"")
+        ? ""
+        : text.endsWith(",") ? text.substring(0, text.length() - 1) : text;
   }
 }

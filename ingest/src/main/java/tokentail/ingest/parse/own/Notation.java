@@ -1,8 +1,9 @@
 package tokentail.ingest.parse.own;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import tokentail.ingest.parse.text.Line;
+
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.text.Line;
 
 /** How a format's records are written. */
 interface Notation {

@@ -1,19 +1,19 @@
 package tokentail.ingest.parse.own;
 
-import java.util.HashMap;
-import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.ArrayList;
-import tokentail.events.Body;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import tokentail.events.Request;
-import tokentail.ingest.parse.text.Dates;
-import java.util.Set;
-import java.util.stream.Stream;
-import tokentail.ingest.parse.text.Copied;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Body;
 import tokentail.events.EventType;
+import tokentail.events.Request;
+import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Dates;
 
 /** One of the user's formats, checked and ready to read. Threads can share it. */
 public final class OwnFormat {
@@ -42,14 +42,21 @@ public final class OwnFormat {
     }
     boolean logfmt = spec.syntax() == FormatSpec.Syntax.LOGFMT;
     boolean named = picks.stream().anyMatch(pick -> pick.target.isFigure());
-    if (!named && !logfmt && spec.failed().isEmpty() && (regex == null || FAILURE_KEYS.stream().noneMatch(regex.groupNames()::contains))) {
-      throw new IllegalArgumentException("fields names no figure: add one, such as \"duration_seconds: KEY\"");
+    if (!named
+        && !logfmt
+        && spec.failed().isEmpty()
+        && (regex == null || FAILURE_KEYS.stream().noneMatch(regex.groupNames()::contains))) {
+      throw new IllegalArgumentException(
+          "fields names no figure: add one, such as \"duration_seconds: KEY\"");
     }
     event = logfmt && !named && spec.event() == null && spec.failed().isEmpty() ? null : event();
     if (logfmt) {
       addNamesakes(Target.byName().keySet());
     }
-    failed = spec.failed().isEmpty() ? FAILURE_KEYS.stream().map(Condition::ofFailure).toList() : spec.failed();
+    failed =
+        spec.failed().isEmpty()
+            ? FAILURE_KEYS.stream().map(Condition::ofFailure).toList()
+            : spec.failed();
     checkOptions();
     Set<String> keys = new HashSet<>(spec.labels().values());
     picks.stream().flatMap(Pick::keys).forEach(keys::add);
@@ -84,7 +91,8 @@ public final class OwnFormat {
     BiConsumer<String, String> check =
         (where, key) -> {
           if (!groups.contains(key)) {
-            throw new IllegalArgumentException(where + ": the pattern has no group (?P<" + key + ">...)");
+            throw new IllegalArgumentException(
+                where + ": the pattern has no group (?P<" + key + ">...)");
           }
         };
     picks.forEach(pick -> pick.keys().forEach(key -> check.accept(pick.target.toString(), key)));
@@ -94,28 +102,38 @@ public final class OwnFormat {
   }
 
   private EventType event() {
-    List<EventType> possible = new ArrayList<>(spec.event() == null ? EVENTS : List.of(spec.event()));
+    List<EventType> possible =
+        new ArrayList<>(spec.event() == null ? EVENTS : List.of(spec.event()));
     for (Pick pick : picks) {
       EventType soFar = possible.get(0);
       possible.removeIf(type -> !pick.target.belongsTo(type));
       if (possible.isEmpty()) {
         throw new IllegalArgumentException(
-            pick.target + " is not a field of a " + soFar + ": give each kind of event a format of its own");
+            pick.target
+                + " is not a field of a "
+                + soFar
+                + ": give each kind of event a format of its own");
       }
     }
     return possible.get(0);
   }
 
   private void checkOptions() {
-    if (event != null && event != EventType.REQUEST && !(spec.labels().isEmpty() && spec.failed().isEmpty())) {
+    if (event != null
+        && event != EventType.REQUEST
+        && !(spec.labels().isEmpty() && spec.failed().isEmpty())) {
       throw new IllegalArgumentException(
-          (spec.labels().isEmpty() ? "failed" : "labels") + " is for requests, and this format gives a " + event);
+          (spec.labels().isEmpty() ? "failed" : "labels")
+              + " is for requests, and this format gives a "
+              + event);
     }
     if (spec.every() != null && event != null && event != EventType.DECODE_BATCH) {
-      throw new IllegalArgumentException("every is for a decode_batch, and this format gives a " + event);
+      throw new IllegalArgumentException(
+          "every is for a decode_batch, and this format gives a " + event);
     }
     if (spec.labels().size() > Request.MOST_LABELS) {
-      throw new IllegalArgumentException("labels has more than " + Request.MOST_LABELS + " names: leave some out");
+      throw new IllegalArgumentException(
+          "labels has more than " + Request.MOST_LABELS + " names: leave some out");
     }
     if (spec.engine() != null && Copied.keyword(spec.engine()) == null) {
       throw new IllegalArgumentException("engine must be one word, such as lmdeploy");
@@ -149,9 +167,11 @@ public final class OwnFormat {
         switch (type) {
           case DECODE_BATCH -> fields.decodeBatch(spec.every());
           case PREFILL_BATCH -> fields.prefillBatch();
-          default -> fields.request(failed.stream().anyMatch(test -> test.holds(record)), labels(record));
+          default ->
+              fields.request(failed.stream().anyMatch(test -> test.holds(record)), labels(record));
         };
-    return new OwnEvent(spec, fields.text(Target.MODEL), fields.text(Target.WORKER), fields.timeMillis(), body);
+    return new OwnEvent(
+        spec, fields.text(Target.MODEL), fields.text(Target.WORKER), fields.timeMillis(), body);
   }
 
   /**
@@ -167,7 +187,11 @@ public final class OwnFormat {
             || !labels(record).isEmpty();
     boolean outcomesOnly = picks.stream().noneMatch(pick -> pick.target.isFigure());
     return failed.stream()
-        .anyMatch(test -> outcomesOnly ? singledOut || record.get(test.key) != null : singledOut && record.get(test.key) != null && test.holds(record));
+        .anyMatch(
+            test ->
+                outcomesOnly
+                    ? singledOut || record.get(test.key) != null
+                    : singledOut && record.get(test.key) != null && test.holds(record));
   }
 
   private Map<String, String> labels(Keyed record) {

@@ -1,16 +1,16 @@
 package tokentail.ingest.parse.own;
 
-import tokentail.ingest.parse.text.Bytes;
 import java.util.function.BiConsumer;
-import tokentail.events.Body;
-import tokentail.ingest.parse.results.Result;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.json.Json;
+import tokentail.events.Body;
 import tokentail.events.Request;
+import tokentail.ingest.parse.engine.Output;
 import tokentail.ingest.parse.engine.Verdict;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.results.Result;
+import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime;
-import tokentail.ingest.parse.engine.Output;
 
 /** Offers the records of one log to its source's formats, of which the first that fits is taken. */
 public final class OwnReader {
@@ -20,7 +20,11 @@ public final class OwnReader {
   private final BiConsumer<String, Result> results;
 
   /** {@code results} takes the requests that are not live traffic, with their server's prefix. */
-  public OwnReader(SourceFormats source, Output out, double bareUnitSeconds, BiConsumer<String, Result> results) {
+  public OwnReader(
+      SourceFormats source,
+      Output out,
+      double bareUnitSeconds,
+      BiConsumer<String, Result> results) {
     this.source = source;
     this.out = out;
     this.bareUnitSeconds = bareUnitSeconds;
@@ -33,7 +37,8 @@ public final class OwnReader {
       return Verdict.FOREIGN;
     }
     for (OwnFormat format : source.formats) {
-      OwnEvent event = format.notation instanceof JsonKeys json ? read(format, json.of(document)) : null;
+      OwnEvent event =
+          format.notation instanceof JsonKeys json ? read(format, json.of(document)) : null;
       if (event != null) {
         return give(prefix, event);
       }
@@ -69,8 +74,8 @@ public final class OwnReader {
   }
 
   /**
-   * Where a record may start. A stamp that opens it looks like a collector's prefix, so a pattern is
-   * also tried from the last date among the prefixes, and on the whole line.
+   * Where a record may start. A stamp that opens it looks like a collector's prefix, so a pattern
+   * is also tried from the last date among the prefixes, and on the whole line.
    */
   private static int[] starts(OwnFormat format, Line line, int start) {
     if (start == line.at() || format.spec.pattern() == null) {
@@ -94,7 +99,8 @@ public final class OwnReader {
 
   private Verdict give(String prefix, OwnEvent event) {
     if (event.hasUnreadTime()) {
-      out.advise("a format's time is not RFC 3339, an epoch number or nginx's, or does not fit its layout, so it is left out");
+      out.advise(
+          "a format's time is not RFC 3339, an epoch number or nginx's, or does not fit its layout, so it is left out");
     }
     out.time().offer(LineTime.Trust.TIMESTAMP_FIELD, event.timeMillis());
     String engine = event.format().engine();
@@ -102,8 +108,12 @@ public final class OwnReader {
     if (body instanceof Request && !source.live()) {
       results.accept(prefix, new Result(engine, event.model(), event.timeMillis(), body));
     } else {
-      body = body instanceof Request request && !event.format().judgeSpeed() ? request.asMixed() : body;
-      out.emit(prefix, out.here().at(event.timeMillis()), engine, event.model(), event.worker(), body);
+      body =
+          body instanceof Request request && !event.format().judgeSpeed()
+              ? request.asMixed()
+              : body;
+      out.emit(
+          prefix, out.here().at(event.timeMillis()), engine, event.model(), event.worker(), body);
     }
     out.time().remember();
     return Verdict.RECORD;

@@ -1,14 +1,15 @@
 package tokentail.ingest.parse.own;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
-import tokentail.ingest.parse.text.Dates;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
-import tokentail.ingest.parse.text.Copied;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Dates;
 
 /** Where the value of one field is, and how it is read. */
 public final class Pick {
@@ -36,7 +37,11 @@ public final class Pick {
    * @param minus the key of a value to subtract, such as a request's start
    */
   public Pick(
-      String name, List<String> from, @Nullable String minus, @Nullable String unit, @Nullable String layout) {
+      String name,
+      List<String> from,
+      @Nullable String minus,
+      @Nullable String unit,
+      @Nullable String layout) {
     target = requireNonNull(Target.byName().get(name));
     this.from = List.copyOf(from);
     this.minus = minus;
@@ -61,14 +66,17 @@ public final class Pick {
   static void refusePrivate(String key) {
     if (PRIVATE.matcher(key).matches()) {
       throw new IllegalArgumentException(
-          "\"" + key + "\" is named like a prompt, an answer or a credential, which are never copied: take a short name from another key");
+          "\""
+              + key
+              + "\" is named like a prompt, an answer or a credential, which are never copied: take a short name from another key");
     }
   }
 
   private double checked(String unit) {
     String expected =
         switch (target.kind) {
-          case SECONDS, TIME -> Double.isNaN(Amounts.perSecond(unit)) ? "write s, ms, us or ns" : null;
+          case SECONDS, TIME ->
+              Double.isNaN(Amounts.perSecond(unit)) ? "write s, ms, us or ns" : null;
           case SHARE -> percent ? null : "write \"%\", or leave it out for a share of 1";
           case TEXT, NUMBER -> "this field takes none";
         };
@@ -86,7 +94,9 @@ public final class Pick {
 
   private static double unitInName(String name) {
     String[] words = name.split("[_.-]|(?<=[a-z])(?=[A-Z])", -1);
-    return words.length < 2 ? Double.NaN : Amounts.perSecond(words[words.length - 1].toLowerCase(Locale.ROOT));
+    return words.length < 2
+        ? Double.NaN
+        : Amounts.perSecond(words[words.length - 1].toLowerCase(Locale.ROOT));
   }
 
   Stream<String> keys() {
@@ -120,6 +130,8 @@ public final class Pick {
     }
     long endMillis = stamps.read(text, dates);
     long startMillis = stamps.read(start, dates);
-    return endMillis == Dates.NONE || startMillis == Dates.NONE ? difference : (endMillis - startMillis) / 1000.0;
+    return endMillis == Dates.NONE || startMillis == Dates.NONE
+        ? difference
+        : (endMillis - startMillis) / 1000.0;
   }
 }

@@ -1,15 +1,15 @@
 package tokentail.ingest.parse.own;
 
-import tokentail.ingest.tail.find.Found;
-import java.util.Set;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** A user's regular expression. RE2/J, which only this class loads, takes time linear in the text. */
+/**
+ * A user's regular expression. RE2/J, which only this class loads, takes time linear in the text.
+ */
 final class Regex {
   private static final int MOST_INSTRUCTIONS = 5000;
   private static final int LONGEST_REPEAT = 1000;
@@ -25,7 +25,11 @@ final class Regex {
       pattern = Pattern.compile(text);
     } catch (PatternSyntaxException e) {
       throw new IllegalArgumentException(
-          e.getDescription() + " at `" + e.getPattern() + "`: the syntax is RE2's, which has no look-around or back-references", e);
+          e.getDescription()
+              + " at `"
+              + e.getPattern()
+              + "`: the syntax is RE2's, which has no look-around or back-references",
+          e);
     }
     if (pattern.programSize() > MOST_INSTRUCTIONS) {
       throw tooLarge();
@@ -34,10 +38,13 @@ final class Regex {
   }
 
   private static IllegalArgumentException tooLarge() {
-    return new IllegalArgumentException("it is too large: write + or * in place of long counted repeats");
+    return new IllegalArgumentException(
+        "it is too large: write + or * in place of long counted repeats");
   }
 
-  /** The product of the counts on groups. RE2/J writes nested repeats out, and would fill the heap. */
+  /**
+   * The product of the counts on groups. RE2/J writes nested repeats out, and would fill the heap.
+   */
   private static double repeats(String text) {
     return java.util.regex.Pattern.compile("\\)\\{(?:\\d+,)?(\\d+),?}")
         .matcher(text)

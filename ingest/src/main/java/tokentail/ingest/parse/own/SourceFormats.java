@@ -1,12 +1,12 @@
 package tokentail.ingest.parse.own;
 
-import tokentail.ingest.parse.results.Formats;
 import java.util.ArrayList;
-import tokentail.ingest.parse.json.Schema;
-import tokentail.ingest.parse.json.JsonPath;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.results.Formats;
 
 /** What a source's {@code format} and {@code origin} say. All its logs share one instance. */
 public final class SourceFormats {
@@ -45,6 +45,8 @@ public final class SourceFormats {
 
   /** A schema that also keeps what these formats read. */
   public Schema addTo(Schema builtIn) {
-    return formats.isEmpty() ? builtIn : schemas.computeIfAbsent(builtIn, base -> base.with(paths).with(List.of(MESSAGE)));
+    return formats.isEmpty()
+        ? builtIn
+        : schemas.computeIfAbsent(builtIn, base -> base.with(paths).with(List.of(MESSAGE)));
   }
 }

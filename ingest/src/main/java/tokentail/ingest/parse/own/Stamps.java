@@ -1,17 +1,16 @@
 package tokentail.ingest.parse.own;
 
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.ChronoField;
-
 import java.time.DateTimeException;
-import java.time.LocalDateTime;
-import tokentail.ingest.parse.text.Dates;
-import java.time.ZoneOffset;
-import tokentail.ingest.parse.text.Line;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import org.jspecify.annotations.Nullable;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.text.Dates;
+import tokentail.ingest.parse.text.Line;
 
 /** Reads a record's time: by the user's layout, or as RFC 3339, an epoch number or nginx's form. */
 final class Stamps {
@@ -32,7 +31,10 @@ final class Stamps {
       return formatter;
     } catch (IllegalArgumentException | DateTimeException e) {
       throw new IllegalArgumentException(
-          "layout '" + layout + "' is not that of a whole date and time, such as dd.MM.yyyy HH:mm:ss", e);
+          "layout '"
+              + layout
+              + "' is not that of a whole date and time, such as dd.MM.yyyy HH:mm:ss",
+          e);
     }
   }
 
@@ -56,7 +58,10 @@ final class Stamps {
       }
       LocalDateTime local = LocalDateTime.from(parsed);
       return dates.local(
-          local.getYear(), local.getMonthValue(), local.getDayOfMonth(), local.getLong(ChronoField.MILLI_OF_DAY));
+          local.getYear(),
+          local.getMonthValue(),
+          local.getDayOfMonth(),
+          local.getLong(ChronoField.MILLI_OF_DAY));
     } catch (DateTimeException | ArithmeticException e) {
       return Dates.NONE;
     }

@@ -1,8 +1,8 @@
 package tokentail.ingest.parse.own;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import tokentail.events.EventType;
@@ -57,7 +57,9 @@ public enum Target {
     this.events = Set.of(events);
   }
 
-  /** Every name by which a field can be called: {@code ttft_seconds}, {@code ttft}, {@code ttft_ms}. */
+  /**
+   * Every name by which a field can be called: {@code ttft_seconds}, {@code ttft}, {@code ttft_ms}.
+   */
   public static Map<String, Target> byName() {
     Map<String, Target> names = new TreeMap<>(Map.of("timestamp", TIME, "ts", TIME));
     for (Target target : values()) {

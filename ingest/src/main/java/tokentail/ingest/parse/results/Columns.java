@@ -1,11 +1,5 @@
 package tokentail.ingest.parse.results;
 
-import tokentail.ingest.parse.json.JsonPath;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-
-import tokentail.ingest.parse.text.Statuses;
-
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,12 +8,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Copied;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.LineTime;
+import tokentail.ingest.parse.text.Statuses;
 
 /** What a table's columns mean, and how much of each cell is kept. */
 final class Columns {
@@ -56,12 +54,24 @@ final class Columns {
           "fa");
 
   private static final Set<String> ERRORS =
-      Set.of("error", "err", "error_message", "error_msg", "error_code", "errorMessage", "errorMsg", "errorCode", "error.type");
-  private static final Set<String> OTHER_LABELS = OtherSpellings.textKeys().collect(Collectors.toSet());
+      Set.of(
+          "error",
+          "err",
+          "error_message",
+          "error_msg",
+          "error_code",
+          "errorMessage",
+          "errorMsg",
+          "errorCode",
+          "error.type");
+  private static final Set<String> OTHER_LABELS =
+      OtherSpellings.textKeys().collect(Collectors.toSet());
 
   /** Keys such as {@code promptTokens}, by what becomes of them as headings. */
   private static final Map<String, String> OTHER_SPELLINGS =
-      Stream.of(OtherSpellings.paths()).flatMap(JsonPath::topLevelKeys).collect(Collectors.toMap(Cells::key, key -> key, (first, second) -> first));
+      Stream.of(OtherSpellings.paths())
+          .flatMap(JsonPath::topLevelKeys)
+          .collect(Collectors.toMap(Cells::key, key -> key, (first, second) -> first));
 
   private static final Set<String> STATUSES = Set.of(OtherSpellings.STATUS_KEYS.split("\\|", -1));
   private static final Set<String> SUCCESSES = Set.of("ok", "success");
@@ -124,7 +134,9 @@ final class Columns {
     if (STATUSES.contains(column)) {
       return Statuses.isFailure(cell) ? "failed" : "ok";
     }
-    if (column.equals("failed") && (NO.contains(word) || word.equals("true")) && !CellNumbers.isNumber(word)) {
+    if (column.equals("failed")
+        && (NO.contains(word) || word.equals("true"))
+        && !CellNumbers.isNumber(word)) {
       return word;
     }
     if (SUCCESSES.contains(column)) {

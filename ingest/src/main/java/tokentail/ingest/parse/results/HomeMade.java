@@ -107,7 +107,9 @@ final class HomeMade {
               HomeMade::failure,
               Stream.concat(ERRORS.stream(), Stream.of(ERROR_CODE, SUCCESS, REQUEST_IDS))
                   .toArray(JsonPath[]::new))
-          .then((json, values) -> OtherSpellings.read(json, values, hasError(json)), OtherSpellings.paths())
+          .then(
+              (json, values) -> OtherSpellings.read(json, values, hasError(json)),
+              OtherSpellings.paths())
           .eventIf(HomeMade::isRequest);
 
   static final Mapping PP_TG =
@@ -220,7 +222,8 @@ final class HomeMade {
   }
 
   static boolean isRequest(Values values) {
-    return values.surelyARequest || values.has(TTFT)
+    return values.surelyARequest
+        || values.has(TTFT)
         || values.has(FAILED)
         || (values.has(DURATION) && values.has(COMPLETION_TOKENS));
   }

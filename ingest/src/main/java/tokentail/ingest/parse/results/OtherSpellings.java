@@ -1,16 +1,16 @@
 package tokentail.ingest.parse.results;
 
-import java.util.function.Predicate;
-import tokentail.ingest.parse.json.JsonPath;
-import java.util.List;
 import java.util.ArrayList;
-import java.util.Map;
-import java.util.Locale;
-import tokentail.ingest.parse.json.Json;
 import java.util.EnumMap;
-import tokentail.ingest.parse.text.Dates;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Statuses;
 
 /**
@@ -18,7 +18,8 @@ import tokentail.ingest.parse.text.Statuses;
  * {@code gen_ai.*}, and a status. They fill only fields that the first keys left empty.
  */
 final class OtherSpellings {
-  static final String STATUS_KEYS = "status|status_code|statusCode|http_status|httpStatus|http_status_code|http_code|response_code";
+  static final String STATUS_KEYS =
+      "status|status_code|statusCode|http_status|httpStatus|http_status_code|http_code|response_code";
 
   /** With no divisor, a time's unit is the source's setting. */
   private record Spelling(Field field, JsonPath path, double divisor) {}
@@ -26,13 +27,27 @@ final class OtherSpellings {
   private static final List<Spelling> SPELLINGS =
       Stream.of(
               seconds(Field.TTFT, "ttft", "timeToFirstToken"),
-              seconds(Field.DURATION, "total", "duration", "latency", "e2e", "e2eLatency", "endToEndLatency", "elapsed", "wall", "totalTime"),
+              seconds(
+                  Field.DURATION,
+                  "total",
+                  "duration",
+                  "latency",
+                  "e2e",
+                  "e2eLatency",
+                  "endToEndLatency",
+                  "elapsed",
+                  "wall",
+                  "totalTime"),
               seconds(Field.QUEUE, "queueTime", "queue"),
               List.of(
                   plain(Field.QUEUE, "queue_seconds|queue_s"),
                   new Spelling(Field.QUEUE, JsonPath.of("queue_ms"), Mapping.MILLIS),
-                  plain(Field.PROMPT_TOKENS, "promptTokens|inputTokens|inTokens|inputLen|promptLen|usage.promptTokens|usage.inputTokens|usage.input_tokens"),
-                  plain(Field.COMPLETION_TOKENS, "completionTokens|outputTokens|outTokens|genTokens|generatedTokens|newTokens|outputLen|usage.completionTokens|usage.outputTokens|usage.output_tokens"),
+                  plain(
+                      Field.PROMPT_TOKENS,
+                      "promptTokens|inputTokens|inTokens|inputLen|promptLen|usage.promptTokens|usage.inputTokens|usage.input_tokens"),
+                  plain(
+                      Field.COMPLETION_TOKENS,
+                      "completionTokens|outputTokens|outTokens|genTokens|generatedTokens|newTokens|outputLen|usage.completionTokens|usage.outputTokens|usage.output_tokens"),
                   plain(Field.CACHED_TOKENS, "cachedTokens|usage.promptTokensDetails.cachedTokens"),
                   plain(Field.PREFILL_TPS, "prefillTps"),
                   plain(Field.DECODE_TPS, "decodeTps|genTps"),
@@ -47,8 +62,17 @@ final class OtherSpellings {
           genAi(Field.PROMPT_TOKENS, "usage.input_tokens", "usage.prompt_tokens"),
           genAi(Field.COMPLETION_TOKENS, "usage.output_tokens", "usage.completion_tokens"),
           genAi(Field.CACHED_TOKENS, "usage.cache_read.input_tokens"),
-          genAi(Field.TTFT, "response.time_to_first_chunk", "server.time_to_first_token", "client.operation.time_to_first_chunk", "latency.time_to_first_token"),
-          genAi(Field.DURATION, "server.request.duration", "client.operation.duration", "latency.e2e"),
+          genAi(
+              Field.TTFT,
+              "response.time_to_first_chunk",
+              "server.time_to_first_token",
+              "client.operation.time_to_first_chunk",
+              "latency.time_to_first_token"),
+          genAi(
+              Field.DURATION,
+              "server.request.duration",
+              "client.operation.duration",
+              "latency.e2e"),
           genAi(Field.QUEUE, "latency.time_in_queue"),
           // A failed request has no response, and must count under the same model as the others.
           genAi(Field.MODEL, "request.model", "response.model"),
@@ -56,10 +80,12 @@ final class OtherSpellings {
           genAi(Field.FINISH_REASON, "response.finish_reasons.0", "response.finish_reasons"));
 
   private static final JsonPath STATUS = JsonPath.of(STATUS_KEYS);
-  private static final JsonPath HTTP_STATUS = JsonPath.attribute("http.response.status_code", "http.status_code");
+  private static final JsonPath HTTP_STATUS =
+      JsonPath.attribute("http.response.status_code", "http.status_code");
   private static final JsonPath SPAN_STATUS = JsonPath.of("status.status_code|status.code");
   private static final JsonPath ERROR_TYPE = JsonPath.attribute("error.type");
-  private static final JsonPath ERROR = JsonPath.of("errorMessage|errorMsg|errorCode", JsonPath.Keep.PRESENCE);
+  private static final JsonPath ERROR =
+      JsonPath.of("errorMessage|errorMsg|errorCode", JsonPath.Keep.PRESENCE);
   private static final JsonPath FAILED = JsonPath.of("failed");
   private static final JsonPath START = JsonPath.of("start_time|startTime|startTimeUnixNano");
   private static final JsonPath END = JsonPath.of("end_time|endTime|endTimeUnixNano");
@@ -85,17 +111,25 @@ final class OtherSpellings {
     Map<Field, Object> found = new EnumMap<>(Field.class);
     fill(GEN_AI, json, values, found);
     boolean genAi = !found.isEmpty();
-    boolean usage = found.containsKey(Field.COMPLETION_TOKENS) || found.containsKey(Field.PROMPT_TOKENS);
+    boolean usage =
+        found.containsKey(Field.COMPLETION_TOKENS) || found.containsKey(Field.PROMPT_TOKENS);
     fill(SPELLINGS, json, values, found);
     if (genAi) {
       spanTimes(json, values, found);
     }
     Predicate<Field> has = field -> values.has(field) || found.containsKey(field);
     // In a source that the user calls traffic, a status and a duration are enough.
-    boolean answered = values.live && has.test(Field.DURATION) && (json.has(STATUS) || json.has(HTTP_STATUS));
+    boolean answered =
+        values.live && has.test(Field.DURATION) && (json.has(STATUS) || json.has(HTTP_STATUS));
     boolean signs =
         answered
-            || Stream.of(Field.TTFT, Field.PROMPT_TOKENS, Field.COMPLETION_TOKENS, Field.TAG, Field.WORKLOAD).anyMatch(has)
+            || Stream.of(
+                    Field.TTFT,
+                    Field.PROMPT_TOKENS,
+                    Field.COMPLETION_TOKENS,
+                    Field.TAG,
+                    Field.WORKLOAD)
+                .anyMatch(has)
             || (has.test(Field.DURATION) && (has.test(Field.MODEL) || has.test(Field.REQUEST_ID)))
             || (has.test(Field.MODEL) && (genAi || values.live || has.test(Field.REQUEST_ID)));
     if (signs && !values.has(Field.FAILED) && (hasError || failed(json))) {
@@ -130,13 +164,18 @@ final class OtherSpellings {
     }
   }
 
-  private static void fill(List<Spelling> spellings, Json json, Values values, Map<Field, Object> found) {
+  private static void fill(
+      List<Spelling> spellings, Json json, Values values, Map<Field, Object> found) {
     for (Spelling spelling : spellings) {
       Field field = spelling.field();
       if (!values.has(field) && !found.containsKey(field)) {
         Json at = json.get(spelling.path());
-        double divisor = Double.isNaN(spelling.divisor()) ? 1 / values.bareUnitSeconds : spelling.divisor();
-        Object value = field.kind == Field.Kind.TEXT ? Copied.text(at.text()) : Copied.amount(at.number() / divisor);
+        double divisor =
+            Double.isNaN(spelling.divisor()) ? 1 / values.bareUnitSeconds : spelling.divisor();
+        Object value =
+            field.kind == Field.Kind.TEXT
+                ? Copied.text(at.text())
+                : Copied.amount(at.number() / divisor);
         if (value != null) {
           found.put(field, value);
         }
@@ -149,7 +188,10 @@ final class OtherSpellings {
   }
 
   private static Spelling genAi(Field field, String... names) {
-    return new Spelling(field, JsonPath.attribute(Stream.of(names).map(name -> "gen_ai." + name).toArray(String[]::new)), 1);
+    return new Spelling(
+        field,
+        JsonPath.attribute(Stream.of(names).map(name -> "gen_ai." + name).toArray(String[]::new)),
+        1);
   }
 
   private static List<Spelling> seconds(Field field, String... names) {

@@ -105,8 +105,8 @@ final class Values {
   }
 
   /**
-   * Gives a request fields that are applied once its identity is taken. Unlike {@link #fillIn}, they
-   * may change other fields, as a failure drops the times.
+   * Gives a request fields that are applied once its identity is taken. Unlike {@link #fillIn},
+   * they may change other fields, as a failure drops the times.
    */
   void addLater(Map<Field, Object> more) {
     later = more;

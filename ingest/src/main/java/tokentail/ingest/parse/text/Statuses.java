@@ -1,13 +1,24 @@
 package tokentail.ingest.parse.text;
 
+import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import java.util.Locale;
 
 /** Tells whether a request's status, an HTTP code or a word, is that of a failure. */
 public final class Statuses {
   private static final Set<String> FAILURES =
-      Set.of("error", "err", "errored", "fail", "failed", "failure", "fatal", "exception", "timeout", "timed_out", "status_code_error");
+      Set.of(
+          "error",
+          "err",
+          "errored",
+          "fail",
+          "failed",
+          "failure",
+          "fatal",
+          "exception",
+          "timeout",
+          "timed_out",
+          "status_code_error");
 
   private Statuses() {}
 

@@ -1,7 +1,5 @@
 package tokentail.ingest.tail.find;
 
-import tokentail.ingest.parse.own.SourceFormats;
-
 import static java.util.Objects.requireNonNull;
 
 import java.time.ZoneId;
@@ -9,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.parse.own.SourceFormats;
 
 /**
  * What the user says about the servers of a search. With the path <code>/logs/{job}.out</code>, the
@@ -24,7 +23,12 @@ public record ServerTemplate(
     SourceFormats formats) {
 
   /** For logs in the built-in formats. */
-  public ServerTemplate(@Nullable String server, @Nullable String model, Map<String, String> labels, ZoneId zone, double bareUnitSeconds) {
+  public ServerTemplate(
+      @Nullable String server,
+      @Nullable String model,
+      Map<String, String> labels,
+      ZoneId zone,
+      double bareUnitSeconds) {
     this(server, model, labels, zone, bareUnitSeconds, SourceFormats.NONE);
   }
 
@@ -56,7 +60,8 @@ public record ServerTemplate(
         expand(model, captures),
         zone,
         bareUnitSeconds,
-        oneName ? 0 : depth, formats);
+        oneName ? 0 : depth,
+        formats);
   }
 
   private static @Nullable String expand(@Nullable String template, Map<String, String> captures) {

@@ -80,7 +80,8 @@ class MappingTest {
     assertEquals(List.of(true, 9L), List.of(request.failed(), request.promptTokens()));
     assertEquals(identities(read(HomeMade.REQUEST, row + "}")), identities(later));
     assertNotEquals(
-        identities(read(HomeMade.REQUEST, "{\"ttftMs\": 5}")), identities(read(HomeMade.REQUEST, "{\"ttftMs\": 6}")));
+        identities(read(HomeMade.REQUEST, "{\"ttftMs\": 5}")),
+        identities(read(HomeMade.REQUEST, "{\"ttftMs\": 6}")));
   }
 
   @Test
