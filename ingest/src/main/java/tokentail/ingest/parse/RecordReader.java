@@ -15,6 +15,7 @@ import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
 import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.own.OwnReader;
 import tokentail.ingest.parse.results.Formats;
 import tokentail.ingest.parse.results.Results;
 import tokentail.ingest.parse.results.Tables;
@@ -58,6 +59,11 @@ final class RecordReader {
   final ContainerLog container;
   final Tables tables;
   final EnvelopeReader envelopes;
+
+  /** {@link #SCHEMA}, and what the user's own formats read. */
+  final Schema schema;
+
+  private final OwnReader own;
   private final ParserSettings settings;
   private final ParserSink sink;
   private final Prefixes prefixes;
@@ -74,7 +80,9 @@ final class RecordReader {
     out = new Emitter(settings, sink, Dates.checked(state.path("stamp").asLong(Dates.NONE)));
     servers = new Servers(out, state.path("servers"));
     servers.restoreUnits(state);
-    results = new ResultQueue(out, settings.bareUnitSeconds(), state);
+    results = new ResultQueue(out, settings, state);
+    schema = settings.formats().addTo(SCHEMA);
+    own = new OwnReader(settings.formats(), out, settings.bareUnitSeconds(), results::give);
     container = new ContainerLog(state);
     prefixes = new Prefixes(out, sink::wrapper);
     envelopes = new EnvelopeReader(this, sink, state);
@@ -90,7 +98,8 @@ final class RecordReader {
     out.begin(offset);
     int length = line.end() - line.at();
     envelopes.span(fileId, offset, offset + length);
-    List<Envelope> framed = tables.inCell() ? null : Envelopes.framed(line, out.time().dates());
+    List<Envelope> framed =
+        tables.inCell() ? null : Envelopes.framed(line, out.time().dates(), schema);
     if (framed != null) {
       return count(envelopes.read(framed));
     }
@@ -252,6 +261,11 @@ final class RecordReader {
     int start = line.at();
     String prefix = key(prefixes.strip(line));
     boolean whole = line.at() == start && !envelopes.isOpen();
+    Verdict asOwn =
+        line.startsWith("{\"") || tables.inCell() ? Verdict.FOREIGN : own.read(prefix, line, start);
+    if (asOwn != Verdict.FOREIGN) {
+      return asOwn;
+    }
     if (plain) {
       return message(prefix, line, offset, whole, offered);
     }
@@ -264,9 +278,9 @@ final class RecordReader {
       Line part = line.part(at, end);
       part.trimEnd();
       time.clear();
-      String own = at == line.at() ? "" : prefixes.strip(part);
+      String inner = at == line.at() ? "" : prefixes.strip(part);
       time.offer(trust, millis);
-      Verdict found = message(own.isEmpty() ? prefix : key(own), part, offset, whole, offered);
+      Verdict found = message(inner.isEmpty() ? prefix : key(inner), part, offset, whole, offered);
       verdict = found.compareTo(verdict) > 0 ? found : verdict;
     }
     return verdict;
@@ -289,7 +303,7 @@ final class RecordReader {
 
   private Verdict message(String prefix, Line line, long offset, boolean whole, boolean offered) {
     if (line.startsWith("{\"") && !tables.inCell()) {
-      Json document = Json.parse(line, SCHEMA);
+      Json document = Json.parse(line, schema);
       return document == null ? Verdict.MALFORMED : wholeJson(prefix, document);
     }
     Verdict asTable =
@@ -348,7 +362,8 @@ final class RecordReader {
 
   /** Reads an object that is not an envelope. */
   Verdict record(String prefix, Json document) {
-    Verdict verdict = servers.read(prefix, document);
+    Verdict verdict = own.read(prefix, document);
+    verdict = verdict == Verdict.FOREIGN ? servers.read(prefix, document) : verdict;
     if (verdict != Verdict.FOREIGN) {
       out.time().remember();
       return verdict;

@@ -4,6 +4,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.own.SourceFormats;
 import tokentail.ingest.probe.ProbeUrl;
 import tokentail.ingest.tail.find.Search;
 import tokentail.ingest.tail.find.ServerTemplate;
@@ -23,11 +24,25 @@ public record SourceSpec(
     Map<String, String> labels,
     ZoneId zone,
     double bareUnitSeconds,
-    @Nullable String probe) {
+    @Nullable String probe,
+    SourceFormats formats) {
 
   /** Throws {@link IllegalArgumentException} if the probe is not a server's address. */
   public SourceSpec {
     probeUrl(probe);
+  }
+
+  /** A source in the built-in formats. */
+  public SourceSpec(
+      List<PathPattern> paths,
+      List<PathPattern> exclude,
+      @Nullable String server,
+      @Nullable String model,
+      Map<String, String> labels,
+      ZoneId zone,
+      double bareUnitSeconds,
+      @Nullable String probe) {
+    this(paths, exclude, server, model, labels, zone, bareUnitSeconds, probe, SourceFormats.NONE);
   }
 
   /** A source with no probe. */
@@ -51,7 +66,7 @@ public record SourceSpec(
     return new Search(
         paths.stream().map(PathPattern::glob).toList(),
         exclude.stream().map(PathPattern::glob).toList(),
-        new ServerTemplate(server, model, labels, zone, bareUnitSeconds),
+        new ServerTemplate(server, model, labels, zone, bareUnitSeconds, formats),
         probeUrl(probe));
   }
 

@@ -8,12 +8,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Copied;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.LineTime;
+import tokentail.ingest.parse.text.Statuses;
 
 /** What a table's columns mean, and how much of each cell is kept. */
 final class Columns {
@@ -50,7 +54,26 @@ final class Columns {
           "fa");
 
   private static final Set<String> ERRORS =
-      Set.of("error", "err", "error_message", "error_msg", "error_code");
+      Set.of(
+          "error",
+          "err",
+          "error_message",
+          "error_msg",
+          "error_code",
+          "errorMessage",
+          "errorMsg",
+          "errorCode",
+          "error.type");
+  private static final Set<String> OTHER_LABELS =
+      OtherSpellings.textKeys().collect(Collectors.toSet());
+
+  /** Keys such as {@code promptTokens}, by what becomes of them as headings. */
+  private static final Map<String, String> OTHER_SPELLINGS =
+      Stream.of(OtherSpellings.paths())
+          .flatMap(JsonPath::topLevelKeys)
+          .collect(Collectors.toMap(Cells::key, key -> key, (first, second) -> first));
+
+  private static final Set<String> STATUSES = Set.of(OtherSpellings.STATUS_KEYS.split("\\|", -1));
   private static final Set<String> SUCCESSES = Set.of("ok", "success");
   private static final Set<String> ABSENT =
       Set.of("", "-", "none", "null", "nan", "na", "n/a", "#n/a", "inf");
@@ -74,6 +97,7 @@ final class Columns {
     Map<String, String> row = new HashMap<>();
     for (String heading : headings) {
       String key = Cells.key(heading).replaceFirst("^usage_(prompt_tokens_details_)?", "");
+      key = SCHEMA.has(key) ? key : OTHER_SPELLINGS.getOrDefault(key, key);
       keys.add(SCHEMA.has(key) ? key : "");
       if (SCHEMA.has(key) && !ERRORS.contains(key)) {
         row.put(key, EXAMPLES.getOrDefault(key, "1"));
@@ -97,7 +121,7 @@ final class Columns {
     if (column.isEmpty() || cell.isEmpty()) {
       return null;
     }
-    if (LABELS.contains(column)) {
+    if (LABELS.contains(column) || OTHER_LABELS.contains(column)) {
       return Copied.text(cell);
     }
     String word = cell.length() > 8 ? cell : cell.toLowerCase(Locale.ROOT);
@@ -106,6 +130,14 @@ final class Columns {
     }
     if (ERRORS.contains(column)) {
       return NO.contains(word) ? null : "true";
+    }
+    if (STATUSES.contains(column)) {
+      return Statuses.isFailure(cell) ? "failed" : "ok";
+    }
+    if (column.equals("failed")
+        && (NO.contains(word) || word.equals("true"))
+        && !CellNumbers.isNumber(word)) {
+      return word;
     }
     if (SUCCESSES.contains(column)) {
       return String.valueOf(!NO.contains(word));

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.parse.own.SourceFormats;
 
 /**
  * What the user says about the servers of a search. With the path <code>/logs/{job}.out</code>, the
@@ -18,7 +19,18 @@ public record ServerTemplate(
     @Nullable String model,
     Map<String, String> labels,
     ZoneId zone,
-    double bareUnitSeconds) {
+    double bareUnitSeconds,
+    SourceFormats formats) {
+
+  /** For logs in the built-in formats. */
+  public ServerTemplate(
+      @Nullable String server,
+      @Nullable String model,
+      Map<String, String> labels,
+      ZoneId zone,
+      double bareUnitSeconds) {
+    this(server, model, labels, zone, bareUnitSeconds, SourceFormats.NONE);
+  }
 
   /** For a log that is no file. Its server has the default name unless the user chose one. */
   public ParserSettings parserSettings(
@@ -48,7 +60,8 @@ public record ServerTemplate(
         expand(model, captures),
         zone,
         bareUnitSeconds,
-        oneName ? 0 : depth);
+        oneName ? 0 : depth,
+        formats);
   }
 
   private static @Nullable String expand(@Nullable String template, Map<String, String> captures) {
