@@ -17,8 +17,8 @@ public final class SyslogNodes {
   public String of(byte[] bytes, int from, int to, ReadTime time) {
     out.reading(time);
     out.begin(0);
-    prefixes.forgetWriter();
+    prefixes.syslog.forgetWriter();
     prefixes.strip(new Line(bytes, from, to, false));
-    return prefixes.node();
+    return prefixes.syslog.node();
   }
 }

@@ -1,5 +1,7 @@
 package tokentail.ingest.parse.json;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,7 +31,37 @@ public final class JsonPath {
   }
 
   /** A step into an array, if the index is not negative, or else to an object's member. */
-  record Step(String name, int index) {}
+  static final class Step {
+    private record Found(Schema object, Schema.@Nullable Key key) {}
+
+    private final String name;
+    private final int index;
+
+    /** Nearly always, a step is taken in one schema. Threads can share it, as it is immutable. */
+    private @Nullable Found last;
+
+    Step(String name, int index) {
+      this.name = name;
+      this.index = index;
+    }
+
+    String name() {
+      return name;
+    }
+
+    int index() {
+      return index;
+    }
+
+    Schema.@Nullable Key keyIn(Schema object) {
+      Found found = last;
+      if (found == null || !found.object.equals(object)) {
+        found = new Found(object, object.key(name));
+        last = found;
+      }
+      return found.key;
+    }
+  }
 
   private static final int MOST_NAMES = 8;
 
