@@ -1,24 +1,29 @@
 package tokentail.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.JsonNode;
-import tokentail.ingest.topic.TopicSource;
-import tokentail.ingest.tail.TailSettings;
-import io.micrometer.core.instrument.MeterRegistry;
-import tokentail.ingest.tail.find.ServerTemplate;
-import tokentail.ingest.topic.TopicSpec;
 import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import java.nio.file.Path;
 import tokentail.events.kafka.Cluster;
 import tokentail.ingest.source.LogSource;
-import io.micrometer.core.instrument.Clock;
-import static java.util.Objects.requireNonNullElse;
+import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.find.ServerTemplate;
+import tokentail.ingest.topic.TopicSource;
+import tokentail.ingest.topic.TopicSpec;
 
 /** The config file's {@code kafka-topic} sources. */
 final class TopicsConfig {
-  private record Entry(String name, @Nullable String servers, @Nullable String properties, ServerTemplate template) {}
+  private record Entry(
+      String name,
+      @Nullable String servers,
+      @Nullable String properties,
+      ServerTemplate template) {}
 
   private final ConfigFile config;
   private final List<Entry> entries = new ArrayList<>();
@@ -41,7 +46,9 @@ final class TopicsConfig {
             description.template(List.of()));
     if (entries.stream().anyMatch(other -> other.name.equals(name))) {
       throw config.wrong(
-          "kafka-topic " + name + " is in two sources: keep one, or give each cluster its own agent");
+          "kafka-topic "
+              + name
+              + " is in two sources: keep one, or give each cluster its own agent");
     }
     entries.add(entry);
   }
@@ -49,7 +56,8 @@ final class TopicsConfig {
   List<LogSource> sources(TailSettings settings, Kafka kafka, MeterRegistry meters, Clock clock) {
     return entries.stream()
         .map(entry -> new TopicSpec(entry.name, cluster(entry, kafka), entry.template))
-        .<LogSource>map(spec -> new TopicSource(spec, settings, kafka.cluster(), kafka.topics(), meters, clock))
+        .<LogSource>map(
+            spec -> new TopicSource(spec, settings, kafka.cluster(), kafka.topics(), meters, clock))
         .toList();
   }
 
@@ -62,7 +70,8 @@ final class TopicsConfig {
         KafkaOptions.clientProperties(
             entry.properties == null ? null : Path.of(entry.properties),
             "the kafka-config of kafka-topic " + entry.name);
-    String servers = properties.getOrDefault("bootstrap.servers", kafka.cluster().bootstrapServers());
+    String servers =
+        properties.getOrDefault("bootstrap.servers", kafka.cluster().bootstrapServers());
     return new Cluster(requireNonNullElse(entry.servers, servers), properties);
   }
 }

@@ -1,27 +1,27 @@
 package tokentail.cli;
 
-import org.apache.kafka.clients.producer.Producer;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Tag;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
-import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Map;
-import org.apache.kafka.clients.admin.Admin;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.ArrayList;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.AfterEach;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Agents that read numbered lines from a topic of a real broker. */
 @Tag("slow")
@@ -34,7 +34,9 @@ class TopicSourceTest {
   private final Producer<byte[], byte[]> shipper = broker.cluster().producer(Map.of());
   private final Committed committed = new Committed(broker.bootstrapServers(), events);
   private final List<NumberedLog> logs =
-      IntStream.range(0, PARTITIONS).mapToObj(n -> new NumberedLog(Path.of("s" + n + ".log"))).toList();
+      IntStream.range(0, PARTITIONS)
+          .mapToObj(n -> new NumberedLog(Path.of("s" + n + ".log")))
+          .toList();
   private Path config;
 
   @BeforeEach
@@ -44,7 +46,8 @@ class TopicSourceTest {
       admin.createTopics(List.of(new NewTopic(lines, PARTITIONS, (short) 1))).all().get();
     }
     // A short session, so that the test does not wait long for a frozen agent to be given up.
-    Files.writeString(folder.resolve("kafka.properties"), "session.timeout.ms=6000\ntransaction.timeout.ms=4000");
+    Files.writeString(
+        folder.resolve("kafka.properties"), "session.timeout.ms=6000\ntransaction.timeout.ms=4000");
   }
 
   @AfterEach
@@ -55,7 +58,9 @@ class TopicSourceTest {
 
   @Test
   void givesEachLineOnceThoughTheAgentIsKilledAndCountsWhatExpired() throws Exception {
-    send(0, "[2026-03-02 10:00:00] server_args=ServerArgs(model_path='qwen', served_model_name='qwen')");
+    send(
+        0,
+        "[2026-03-02 10:00:00] server_args=ServerArgs(model_path='qwen', served_model_name='qwen')");
     try (Tokentail agent = start("a")) {
       ship(5_000);
       Await.until("a first commit", () -> !committed.catchUp().tally("s0").seen.isEmpty());
@@ -72,11 +77,16 @@ class TopicSourceTest {
     assertEquals("qwen", request.path("model").asText(), "the parser's state outlives the kill");
     assertEquals("kafka:" + lines + "/0", request.path("file").asText());
     assertEquals(1 + 2 * 5_000 / 2, request.path("offset").asLong());
-    assertTrue(committed.ofType("lifecycle").get(0).path("stale").asBoolean(), "history must not page");
+    assertTrue(
+        committed.ofType("lifecycle").get(0).path("stale").asBoolean(), "history must not page");
 
     long expired = shipper.send(new ProducerRecord<>(lines, 1, null, new byte[1])).get().offset();
     try (Admin admin = broker.cluster().admin()) {
-      admin.deleteRecords(Map.of(new TopicPartition(lines, 1), RecordsToDelete.beforeOffset(expired + 1))).all().get();
+      admin
+          .deleteRecords(
+              Map.of(new TopicPartition(lines, 1), RecordsToDelete.beforeOffset(expired + 1)))
+          .all()
+          .get();
     }
     ship(100);
     try (Tokentail once = start("b", "--once")) {
@@ -101,13 +111,15 @@ class TopicSourceTest {
       signal(first, "-STOP");
       try {
         int before = second.err().length();
-        Await.until("a takeover", () -> ship(20) && second.err().indexOf("reading 4 of its 4", before) > 0);
+        Await.until(
+            "a takeover", () -> ship(20) && second.err().indexOf("reading 4 of its 4", before) > 0);
         logs.forEach(committed::assertHolds);
       } finally {
         signal(first, "-CONT");
       }
       int before = first.err().length();
-      Await.until("a return", () -> ship(20) && first.err().indexOf("reading 2 of its 4", before) > 0);
+      Await.until(
+          "a return", () -> ship(20) && first.err().indexOf("reading 2 of its 4", before) > 0);
       ship(20);
       logs.forEach(committed::assertHolds);
     }
@@ -121,8 +133,20 @@ class TopicSourceTest {
   private Tokentail start(String host, String... more) {
     List<Object> args =
         new ArrayList<>(
-            List.of("ingest", "--config", config, "--kafka-config", config.resolveSibling("kafka.properties"),
-                "--bootstrap-servers", broker.bootstrapServers(), "--topic", events, "--partitions", 1, "--host-name", host));
+            List.of(
+                "ingest",
+                "--config",
+                config,
+                "--kafka-config",
+                config.resolveSibling("kafka.properties"),
+                "--bootstrap-servers",
+                broker.bootstrapServers(),
+                "--topic",
+                events,
+                "--partitions",
+                1,
+                "--host-name",
+                host));
     args.addAll(List.of(more));
     return Tokentail.start(args.toArray());
   }

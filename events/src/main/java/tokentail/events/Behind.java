@@ -1,13 +1,12 @@
 package tokentail.events;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Names the servers that hold a host's read-through back, so that time can go on for the others.
@@ -27,7 +26,9 @@ public record Behind(long othersThroughMillis, Map<String, Long> throughMillis) 
   /** Stands for the servers of every file that lies directly under its value, such as a topic. */
   public static final String FOLDER = "folder";
 
-  /** Says that another agent now reads this file, so its servers leave this host. It has no time. */
+  /**
+   * Says that another agent now reads this file, so its servers leave this host. It has no time.
+   */
   public static final String MOVED = "moved";
 
   /** Claims nothing beyond the host's read-through. */

@@ -1,8 +1,5 @@
 package tokentail.exporter.metrics;
 
-import java.util.Set;
-import tokentail.events.Source;
-
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -13,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -94,7 +92,8 @@ public final class Fleet implements AutoCloseable {
   private void release(Host host, Set<String> files) {
     if (!files.isEmpty()) {
       host.servers()
-          .forEach((name, servers) -> remove(host, name, servers, old -> files.contains(old.file())));
+          .forEach(
+              (name, servers) -> remove(host, name, servers, old -> files.contains(old.file())));
     }
   }
 

@@ -67,7 +67,8 @@ record ServerClocks(long othersMillis, Map<String, Map<String, Long>> behind) {
           switch (key) {
             case Behind.SERVER -> name;
             case Behind.FILE -> server.file();
-            case Behind.FOLDER -> server.file().substring(0, Math.max(0, server.file().lastIndexOf('/')));
+            case Behind.FOLDER ->
+                server.file().substring(0, Math.max(0, server.file().lastIndexOf('/')));
             default -> server.labels().get(key);
           };
       millis = Math.min(millis, of(key, value));

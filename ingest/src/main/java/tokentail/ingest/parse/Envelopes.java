@@ -33,15 +33,26 @@ public final class Envelopes {
    * @param zone the zone of stamps that name none
    */
   public static @Nullable List<Envelope> open(byte[] record, int from, int to, ZoneId zone) {
+    return open(record, from, to, zone, RecordReader.SCHEMA);
+  }
+
+  /** What {@link #open} must keep of a record, if the user's own formats are to read its fields. */
+  public static Schema schemaFor(ParserSettings settings) {
+    return settings.formats().addTo(RecordReader.SCHEMA);
+  }
+
+  /** The same as {@link #open}, with a schema from {@link #schemaFor}. */
+  public static @Nullable List<Envelope> open(
+      byte[] record, int from, int to, ZoneId zone, Schema schema) {
     Line line = new Line(record, from, to, false);
     while (!line.isEmpty() && line.peek() <= ' ') {
       line.moveTo(line.at() + 1);
     }
     Dates dates = new Dates(zone);
     if (line.peek() != '{') {
-      return framed(line, dates, RecordReader.SCHEMA);
+      return framed(line, dates, schema);
     }
-    Json document = Json.parse(line, RecordReader.SCHEMA);
+    Json document = Json.parse(line, schema);
     return document == null ? null : in(document, dates);
   }
 

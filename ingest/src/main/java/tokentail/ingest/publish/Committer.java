@@ -1,19 +1,18 @@
 package tokentail.ingest.publish;
 
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import java.util.Iterator;
-
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tokentail.events.Behind;
 import tokentail.events.EventWriter;
 import tokentail.events.Heartbeat;

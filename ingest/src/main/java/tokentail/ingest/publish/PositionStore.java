@@ -1,8 +1,5 @@
 package tokentail.ingest.publish;
 
-import tokentail.ingest.source.Lease;
-import java.util.function.Predicate;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
@@ -12,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -23,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 import tokentail.ingest.source.Format;
+import tokentail.ingest.source.Lease;
 import tokentail.ingest.source.PositionChange;
 import tokentail.ingest.source.StoredPositions;
 
@@ -159,7 +158,8 @@ final class PositionStore {
     partition = partition < 0 ? record.partition() : partition;
     if (record.value() == null) {
       values.remove(key);
-    } else if (!isPosition(key) || wanted.test(key.substring(key.indexOf('\t', prefix.length()) + 1))) {
+    } else if (!isPosition(key)
+        || wanted.test(key.substring(key.indexOf('\t', prefix.length()) + 1))) {
       values.put(key, record.value());
     }
   }
@@ -218,7 +218,11 @@ final class PositionStore {
     return lease == null
         ? record(change.format(), change.name(), change.value())
         : record(
-            lease.partition(), lease.owner() + "\t", change.format(), change.name(), change.value());
+            lease.partition(),
+            lease.owner() + "\t",
+            change.format(),
+            change.name(),
+            change.value());
   }
 
   private <T> ProducerRecord<byte[], byte[]> record(

@@ -1,8 +1,5 @@
 package tokentail.ingest.publish;
 
-import tokentail.ingest.source.Lease;
-import java.util.Objects;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.micrometer.core.instrument.Counter;
@@ -12,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -26,6 +24,7 @@ import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.KafkaErrors;
 import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
+import tokentail.ingest.source.Lease;
 import tokentail.ingest.source.LogSource;
 import tokentail.ingest.source.PositionChange;
 import tokentail.ingest.source.StoredPositions;
@@ -57,7 +56,11 @@ final class Session implements AutoCloseable {
     }
 
     List<Lease> leases() {
-      return positions.stream().map(PositionChange::lease).filter(Objects::nonNull).distinct().toList();
+      return positions.stream()
+          .map(PositionChange::lease)
+          .filter(Objects::nonNull)
+          .distinct()
+          .toList();
     }
 
     int size() {

@@ -1,10 +1,10 @@
 package tokentail.ingest.publish;
 
+import io.micrometer.core.instrument.Clock;
+import java.util.function.Predicate;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 import tokentail.ingest.source.StoredPositions;
-import io.micrometer.core.instrument.Clock;
-import java.util.function.Predicate;
 
 /**
  * The positions that are stored under a {@link tokentail.ingest.source.Lease}.

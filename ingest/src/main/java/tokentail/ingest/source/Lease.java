@@ -1,6 +1,5 @@
 package tokentail.ingest.source;
 
-
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 
 /**

@@ -6,9 +6,8 @@ import tokentail.events.Behind;
 import tokentail.events.PathStatus;
 
 /**
- * An open source. It has no thread: one owner calls it, and no call waits for new lines. Its
- * owner keeps what it was given until that is committed, so it rewinds only when a {@link Lease}
- * ends.
+ * An open source. It has no thread: one owner calls it, and no call waits for new lines. Its owner
+ * keeps what it was given until that is committed, so it rewinds only when a {@link Lease} ends.
  */
 public interface SourceReader extends AutoCloseable {
   /**

@@ -1,10 +1,10 @@
 package tokentail.ingest.topic;
 
-import tokentail.ingest.source.Lease;
-import java.util.SortedMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import tokentail.ingest.source.Lease;
 
 /** What the feeder hands to the reader, in order. */
 sealed interface Feed {

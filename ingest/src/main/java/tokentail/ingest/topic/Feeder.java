@@ -1,23 +1,22 @@
 package tokentail.ingest.topic;
 
-import org.apache.kafka.common.errors.InterruptException;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import tokentail.events.Failure;
-import java.util.Arrays;
-import tokentail.events.kafka.KafkaErrors;
-import tokentail.ingest.source.Lease;
 import java.util.ArrayDeque;
-import org.slf4j.LoggerFactory;
-import org.apache.kafka.common.KafkaException;
-import org.slf4j.Logger;
-import org.apache.kafka.clients.admin.Admin;
-import tokentail.events.PathStatus;
-
+import java.util.Arrays;
 import java.util.Queue;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
+import tokentail.events.Failure;
+import tokentail.events.PathStatus;
+import tokentail.events.kafka.KafkaErrors;
+import tokentail.ingest.source.Lease;
 
 /** The thread that talks to Kafka for one topic, so that no outage holds up other sources. */
 final class Feeder implements AutoCloseable {
@@ -112,7 +111,12 @@ final class Feeder implements AutoCloseable {
       String group = context.topics().events() + ".source." + owner.substring("kafka:".length());
       membership =
           new Membership(
-              context.events(), context.topics(), group, context.settings().host(), context.follows(), now.count());
+              context.events(),
+              context.topics(),
+              group,
+              context.settings().host(),
+              context.follows(),
+              now.count());
     }
     if (lease != null && lease.hasEnded()) {
       dealAgain(now.count());
@@ -182,7 +186,8 @@ final class Feeder implements AutoCloseable {
     }
     Survey found = Survey.of(source, spec.name(), now);
     survey = found;
-    if (before != null && !(before.topicId().equals(found.topicId()) && before.count() == found.count())) {
+    if (before != null
+        && !(before.topicId().equals(found.topicId()) && before.count() == found.count())) {
       dealAgain(found.count());
     } else if (fetcher != null) {
       fetcher.aimAt(found);
@@ -207,7 +212,8 @@ final class Feeder implements AutoCloseable {
     lease = term.lease();
     deal = null;
     waiting.add(term);
-    LOG.info("{}: reading {} of its {} partitions", spec.path(), term.cursors().size(), term.count());
+    LOG.info(
+        "{}: reading {} of its {} partitions", spec.path(), term.cursors().size(), term.count());
   }
 
   private void dealAgain(int count) {
@@ -240,7 +246,9 @@ final class Feeder implements AutoCloseable {
     if (error instanceof UnknownTopicOrPartitionException) {
       complain(
           PathStatus.Problem.NO_SUCH_PATH,
-          "Kafka at " + context.source().bootstrapServers() + " has no such topic: check kafka-topic, or start the shipper");
+          "Kafka at "
+              + context.source().bootstrapServers()
+              + " has no such topic: check kafka-topic, or start the shipper");
     } else if (error instanceof GroupFailure || spec.cluster() == null) {
       complain(PathStatus.Problem.UNREADABLE, KafkaErrors.explain(error, context.events()));
     } else {
@@ -256,7 +264,11 @@ final class Feeder implements AutoCloseable {
     if (!message.equals(complaint)) {
       complaint = message;
       LOG.atLevel(context.follows() ? Level.WARN : Level.ERROR)
-          .log("{} is not read: {}{}", spec.path(), message, context.follows() ? "; trying again" : "");
+          .log(
+              "{} is not read: {}{}",
+              spec.path(),
+              message,
+              context.follows() ? "; trying again" : "");
     }
     problem = kind;
   }
@@ -265,7 +277,8 @@ final class Feeder implements AutoCloseable {
   public void close() {
     closed = true;
     try {
-      // An interrupt could strike while it leaves the group, so it first gets time to end by itself.
+      // An interrupt could strike while it leaves the group, so it first gets time to end by
+      // itself.
       thread.join(1_500);
       thread.interrupt();
       thread.join(1_000);

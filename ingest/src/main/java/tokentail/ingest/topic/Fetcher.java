@@ -1,23 +1,23 @@
 package tokentail.ingest.topic;
 
-import java.time.Duration;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.HashMap;
-import java.util.Map;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.clients.admin.Admin;
-import tokentail.events.kafka.Clients;
-import java.util.List;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import static java.util.Objects.requireNonNull;
 
-import org.apache.kafka.clients.admin.OffsetSpec;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tokentail.events.kafka.Clients;
 
 /** Fetches the records of one term, and says how far in time that has come. */
 final class Fetcher implements AutoCloseable {
@@ -35,13 +35,18 @@ final class Fetcher implements AutoCloseable {
 
   /** Unless it {@code follows}, it stops at the ends of this survey. */
   Fetcher(
-      Clients source, TopicSpec spec, Map<Integer, Stored.Cursor> cursors, Survey survey, boolean follows) {
+      Clients source,
+      TopicSpec spec,
+      Map<Integer, Stored.Cursor> cursors,
+      Survey survey,
+      boolean follows) {
     this.spec = spec;
     this.follows = follows;
     // These sizes count compressed bytes, and the consumer holds a fetch from each broker.
     consumer =
         source.consumer(
-            Map.of("auto.offset.reset", "none", "fetch.max.bytes", 2 << 20, "max.poll.records", 500));
+            Map.of(
+                "auto.offset.reset", "none", "fetch.max.bytes", 2 << 20, "max.poll.records", 500));
     consumer.assign(cursors.keySet().stream().map(this::partition).toList());
     cursors.forEach((number, cursor) -> seek(number, cursor.offset()));
     ends = survey.ends();
@@ -80,9 +85,13 @@ final class Fetcher implements AutoCloseable {
 
   private void take(int number, List<ConsumerRecord<byte[], byte[]>> records, Queue<Feed> out) {
     long end = follows ? Long.MAX_VALUE : ends.getOrDefault(number, 0L);
-    out.add(new Feed.Records(number, records.stream().filter(each -> each.offset() < end).toList()));
+    out.add(
+        new Feed.Records(number, records.stream().filter(each -> each.offset() < end).toList()));
     bytesPerRecord =
-        records.stream().mapToInt(each -> Math.max(0, each.serializedValueSize())).average().orElse(0);
+        records.stream()
+            .mapToInt(each -> Math.max(0, each.serializedValueSize()))
+            .average()
+            .orElse(0);
   }
 
   private boolean reached(int number, Goal goal, Queue<Feed> out) {
@@ -100,7 +109,8 @@ final class Fetcher implements AutoCloseable {
   private boolean skipExpired(Admin admin, Map<TopicPartition, Long> wanted, Queue<Feed> out)
       throws InterruptedException {
     List<Integer> numbers = wanted.keySet().stream().map(TopicPartition::partition).toList();
-    for (var first : Survey.offsets(admin, spec.name(), numbers, OffsetSpec.earliest()).entrySet()) {
+    for (var first :
+        Survey.offsets(admin, spec.name(), numbers, OffsetSpec.earliest()).entrySet()) {
       long lost = first.getValue() - requireNonNull(wanted.get(partition(first.getKey())));
       if (lost <= 0) {
         return false;

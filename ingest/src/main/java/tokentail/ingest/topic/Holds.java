@@ -1,13 +1,13 @@
 package tokentail.ingest.topic;
 
-import tokentail.events.Behind;
 import java.util.ArrayList;
-import tokentail.ingest.source.SourceReader;
-import java.util.List;
-import tokentail.events.PathStatus;
-import java.util.Map;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tokentail.events.Behind;
+import tokentail.events.PathStatus;
+import tokentail.ingest.source.SourceReader;
 
 /** Turns the times of partitions and shippers into as many selectors as fit a heartbeat. */
 final class Holds {

@@ -1,12 +1,11 @@
 package tokentail.ingest.topic;
 
-import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.jspecify.annotations.Nullable;
-
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The feeds that wait for the reader, bounded by their size. One that is larger waits alone. */
 final class Inbox {
@@ -26,7 +25,8 @@ final class Inbox {
       }
     }
     int bytes = (int) Math.min(size, MOST_BYTES);
-    return room.tryAcquire(bytes, waitMillis, TimeUnit.MILLISECONDS) && queue.add(new Entry(feed, bytes));
+    return room.tryAcquire(bytes, waitMillis, TimeUnit.MILLISECONDS)
+        && queue.add(new Entry(feed, bytes));
   }
 
   @Nullable Feed take(long waitMillis) {

@@ -1,17 +1,17 @@
 package tokentail.ingest.topic;
 
-import tokentail.events.kafka.Clients;
-import java.time.Duration;
-import tokentail.events.kafka.Topics;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.UUID;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.kafka.clients.consumer.CloseOptions;
 
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.kafka.Clients;
+import tokentail.events.kafka.Topics;
 
 /** An agent's place in the group, on the events cluster, of those that read one topic. */
 final class Membership implements Splitter.Seat, AutoCloseable {
@@ -31,10 +31,14 @@ final class Membership implements Splitter.Seat, AutoCloseable {
     consumer =
         events.consumer(
             Map.of(
-                "group.id", group,
-                "group.instance.id", UUID.nameUUIDFromBytes((follows + host).getBytes(UTF_8)).toString(),
-                "partition.assignment.strategy", Splitter.class.getName(),
-                Splitter.SEAT, this));
+                "group.id",
+                group,
+                "group.instance.id",
+                UUID.nameUUIDFromBytes((follows + host).getBytes(UTF_8)).toString(),
+                "partition.assignment.strategy",
+                Splitter.class.getName(),
+                Splitter.SEAT,
+                this));
     // A consumer joins its group only if it subscribes to something.
     consumer.subscribe(List.of(topics.positions()));
   }

@@ -1,17 +1,17 @@
 package tokentail.ingest.topic;
 
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.Skip;
-import tokentail.ingest.parse.ParserSink;
-import java.util.Set;
-import tokentail.events.Observation;
-import tokentail.events.Origin;
-import java.util.HashSet;
-import java.time.Duration;
-import tokentail.ingest.tail.report.LogSummary;
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Observation;
+import tokentail.events.Origin;
+import tokentail.ingest.parse.ParserSink;
+import tokentail.ingest.parse.Skip;
+import tokentail.ingest.tail.report.LogSummary;
 
 /** Takes what a topic's parsers find: places events at their records, marks history, and counts. */
 final class Output implements ParserSink {
@@ -48,7 +48,9 @@ final class Output implements ParserSink {
     long now = event.observedAtMillis();
     Duration older = context.settings().backfillOlder();
     boolean backfill =
-        live && (!context.follows() || (history && older != null && event.timeMillis() < now - older.toMillis()));
+        live
+            && (!context.follows()
+                || (history && older != null && event.timeMillis() < now - older.toMillis()));
     if (live && !backfill && !(history && now - sentAtMillis > LONG_GONE_MILLIS)) {
       requireNonNull(log).saw(event);
     }
@@ -85,7 +87,14 @@ final class Output implements ParserSink {
     summary.addSkipped();
     context.report().countSkipped(reason.label());
     if (said.add(reason)) {
-      context.report().warn(requireNonNull(log).partition.file + ": skipped at offset " + offset + ": " + reason.explanation());
+      context
+          .report()
+          .warn(
+              requireNonNull(log).partition.file
+                  + ": skipped at offset "
+                  + offset
+                  + ": "
+                  + reason.explanation());
     }
   }
 

@@ -1,7 +1,7 @@
 package tokentail.ingest.topic;
 
-import java.util.List;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import tokentail.ingest.source.Lease;
 import tokentail.ingest.source.PositionChange;

@@ -1,20 +1,21 @@
 package tokentail.ingest.topic;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.Envelope;
+import tokentail.ingest.parse.Envelopes;
+import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Sender;
-import tokentail.ingest.parse.Envelope;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import tokentail.ingest.parse.Envelopes;
 import tokentail.ingest.parse.SyslogNodes;
-import java.time.ZoneId;
 import tokentail.ingest.parse.engine.ServerKey;
-import tokentail.ingest.parse.LogParser;
-
+import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Bytes;
+import tokentail.ingest.parse.text.Copied;
 
 /** Hands each line of a record to the parser of the server that wrote it. */
 final class Router {
@@ -26,12 +27,14 @@ final class Router {
   private final ServerLogs logs;
   private final String topic;
   private final ZoneId zone;
+  private final Schema schema;
   private final SyslogNodes syslog;
 
   Router(TopicContext context, ServerLogs logs, Output out) {
     this.logs = logs;
     topic = context.spec().name();
     zone = context.spec().template().zone();
+    schema = Envelopes.schemaFor(context.parserSettings(topic));
     syslog = new SyslogNodes(context.parserSettings(topic), out);
   }
 
@@ -40,7 +43,8 @@ final class Router {
     if (bytes == null) {
       return;
     }
-    ReadTime time = new ReadTime(nowMillis, record.timestamp() > 0 ? record.timestamp() : nowMillis, false);
+    ReadTime time =
+        new ReadTime(nowMillis, record.timestamp() > 0 ? record.timestamp() : nowMillis, false);
     // A later line of a message names no machine, and a JSON document can span lines.
     ServerLog bare = null;
     LogParser open = null;
@@ -48,7 +52,10 @@ final class Router {
       end = Bytes.indexOf(bytes, at, bytes.length, '\n');
       boolean inDocument = open != null && open.midRecord();
       boolean indented = !inDocument && bytes[at] == '{' && end - at <= 2;
-      List<Envelope> envelopes = inDocument ? null : Envelopes.open(bytes, at, indented ? bytes.length : end, zone);
+      List<Envelope> envelopes =
+          inDocument
+              ? null
+              : Envelopes.open(bytes, at, indented ? bytes.length : end, zone, schema);
       if (envelopes != null) {
         envelopes.forEach(envelope -> read(partition, record, envelope, time));
         end = indented ? bytes.length : end;
@@ -72,16 +79,23 @@ final class Router {
     logs.fit();
   }
 
-  private void read(Partition partition, ConsumerRecord<byte[], byte[]> record, Envelope envelope, ReadTime time) {
+  private void read(
+      Partition partition,
+      ConsumerRecord<byte[], byte[]> record,
+      Envelope envelope,
+      ReadTime time) {
     Sender sender = envelope.sender();
-    Map<String, ServerLog> onNode = envelope.isAboutItsNode() ? partition.logs.get(sender.node()) : null;
+    Map<String, ServerLog> onNode =
+        envelope.isAboutItsNode() ? partition.logs.get(sender.node()) : null;
     if (onNode != null) {
       for (ServerLog log : onNode.values()) {
         logs.overhearing(log, record.offset(), time).read(envelope, record.offset(), time);
       }
       return;
     }
-    ServerLog log = logs.find(partition, sender.node(), sender.server().isEmpty() ? nameOf(record) : sender.server());
+    ServerLog log =
+        logs.find(
+            partition, sender.node(), sender.server().isEmpty() ? nameOf(record) : sender.server());
     logs.reading(log, record.offset(), time).read(envelope, record.offset(), time);
     weighIfLarge(log, record);
   }
@@ -105,6 +119,9 @@ final class Router {
   }
 
   private static boolean startsWithBom(byte[] bytes) {
-    return bytes.length >= 3 && bytes[0] == (byte) 0xEF && bytes[1] == (byte) 0xBB && bytes[2] == (byte) 0xBF;
+    return bytes.length >= 3
+        && bytes[0] == (byte) 0xEF
+        && bytes[1] == (byte) 0xBB
+        && bytes[2] == (byte) 0xBF;
   }
 }

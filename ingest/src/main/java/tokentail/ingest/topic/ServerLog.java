@@ -1,28 +1,31 @@
 package tokentail.ingest.topic;
 
-import tokentail.events.EngineKind;
-import com.fasterxml.jackson.databind.JsonNode;
-import tokentail.events.DecodeBatch;
-import tokentail.ingest.tail.report.Reporter;
-import tokentail.events.PrefillBatch;
-import java.util.HashSet;
-import tokentail.events.Body;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import tokentail.events.Source;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import tokentail.events.InFlight;
-import tokentail.events.Lifecycle;
-import tokentail.ingest.parse.ParserSettings;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import tokentail.events.Observation;
-import tokentail.events.Failure;
-import tokentail.ingest.parse.LogParser;
-import java.util.Set;
-import java.time.Duration;
 import static java.util.Objects.requireNonNullElse;
 
-/** One server's lines in a partition. Its parser can be put away as text, and is made when needed. */
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Body;
+import tokentail.events.DecodeBatch;
+import tokentail.events.EngineKind;
+import tokentail.events.Failure;
+import tokentail.events.InFlight;
+import tokentail.events.Lifecycle;
+import tokentail.events.Observation;
+import tokentail.events.PrefillBatch;
+import tokentail.events.Source;
+import tokentail.ingest.parse.LogParser;
+import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.tail.report.Reporter;
+
+/**
+ * One server's lines in a partition. Its parser can be put away as text, and is made when needed.
+ */
 final class ServerLog {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -34,7 +37,9 @@ final class ServerLog {
   /** This keeps a stored state far below Kafka's limit on a record. */
   private static final int MOST_STATE_CHARS = 256 << 10;
 
-  /** How often a state that has not changed is stored again, to show that its server is not gone. */
+  /**
+   * How often a state that has not changed is stored again, to show that its server is not gone.
+   */
   private static final long REFRESH_MILLIS = Duration.ofMinutes(10).toMillis();
 
   private static final int MOST_WORKERS = 256;
@@ -56,7 +61,12 @@ final class ServerLog {
   private Stored.@Nullable Server stored;
   private @Nullable LogParser parser;
 
-  ServerLog(Partition partition, String node, String name, Shipper shipper, Stored.@Nullable Server stored) {
+  ServerLog(
+      Partition partition,
+      String node,
+      String name,
+      Shipper shipper,
+      Stored.@Nullable Server stored) {
     this.partition = partition;
     this.node = node;
     this.name = name;
@@ -76,7 +86,12 @@ final class ServerLog {
   LogParser parser(TopicContext context, Output out) {
     out.reading(this);
     if (parser == null) {
-      parser = open(context.parserSettings(name), out, partition.file, stored == null ? null : tree(stored.parser()));
+      parser =
+          open(
+              context.parserSettings(name),
+              out,
+              partition.file,
+              stored == null ? null : tree(stored.parser()));
     }
     return parser;
   }
@@ -86,7 +101,8 @@ final class ServerLog {
     return state(open(context.parserSettings(""), out, "", null));
   }
 
-  private static LogParser open(ParserSettings settings, Output out, String file, @Nullable JsonNode state) {
+  private static LogParser open(
+      ParserSettings settings, Output out, String file, @Nullable JsonNode state) {
     LogParser parser = new LogParser(settings, out, state);
     parser.open(0, file, 0);
     return parser;
@@ -111,7 +127,9 @@ final class ServerLog {
       long now = event.observedAtMillis();
       long delay = now - event.timeMillis();
       usualDelayMillis =
-          usualDelayMillis >= delay ? delay : Math.min(delay, usualDelayMillis + (now - delayAtMillis) / 20);
+          usualDelayMillis >= delay
+              ? delay
+              : Math.min(delay, usualDelayMillis + (now - delayAtMillis) / 20);
       delayAtMillis = now;
       shipper.late(delay - usualDelayMillis);
     }
@@ -121,7 +139,9 @@ final class ServerLog {
     // SGLang's last line before it idles still shows running requests.
     boolean busy =
         (queued != null && queued > 0)
-            || (running != null && running > 0 && !EngineKind.SGLANG.toString().equals(event.engine()));
+            || (running != null
+                && running > 0
+                && !EngineKind.SGLANG.toString().equals(event.engine()));
     String worker = requireNonNullElse(event.worker(), "");
     busyWorkers.remove("");
     if (!busy) {
@@ -170,7 +190,9 @@ final class ServerLog {
   }
 
   long parkedBytes() {
-    return PARKED_BYTES + 2L * (name.length() + node.length()) + (stored == null ? 0 : stored.parser().length());
+    return PARKED_BYTES
+        + 2L * (name.length() + node.length())
+        + (stored == null ? 0 : stored.parser().length());
   }
 
   long parserBytes() {

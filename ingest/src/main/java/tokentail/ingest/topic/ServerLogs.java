@@ -1,22 +1,23 @@
 package tokentail.ingest.topic;
 
-import java.util.List;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.HashMap;
-import tokentail.ingest.source.Lease;
-import java.util.HashSet;
-import tokentail.ingest.source.PositionChange;
-import tokentail.ingest.parse.ReadTime;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import tokentail.ingest.parse.engine.ServerKey;
-import java.util.Set;
-import tokentail.ingest.parse.LogParser;
-import java.time.Duration;
-import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.LogParser;
+import tokentail.ingest.parse.ReadTime;
+import tokentail.ingest.parse.engine.ServerKey;
+import tokentail.ingest.source.Lease;
+import tokentail.ingest.source.PositionChange;
 
 /** The servers of one term: it stores what changes of them, and keeps them within the heap. */
 final class ServerLogs {
@@ -56,7 +57,12 @@ final class ServerLogs {
             entry -> {
               String[] parts = entry.getKey().split("/", 2);
               Partition partition = requireNonNull(partitions.get(Integer.valueOf(parts[0])));
-              ServerLog log = add(partition, ServerKey.node(parts[1]), ServerKey.name(parts[1]), entry.getValue());
+              ServerLog log =
+                  add(
+                      partition,
+                      ServerKey.node(parts[1]),
+                      ServerKey.name(parts[1]),
+                      entry.getValue());
               log.shipper.heardBefore(log.heardAtMillis);
               // It may have been stored while a crash waited for its reason.
               unsettled.add(log);
@@ -69,8 +75,11 @@ final class ServerLogs {
     return log != null ? log : add(partition, node, name, null);
   }
 
-  private ServerLog add(Partition partition, String node, String name, Stored.@Nullable Server stored) {
-    ServerLog log = new ServerLog(partition, node, name, shippers.computeIfAbsent(node, any -> new Shipper()), stored);
+  private ServerLog add(
+      Partition partition, String node, String name, Stored.@Nullable Server stored) {
+    ServerLog log =
+        new ServerLog(
+            partition, node, name, shippers.computeIfAbsent(node, any -> new Shipper()), stored);
     partition.logs.computeIfAbsent(node, any -> new HashMap<>(2)).put(name, log);
     weigh(log);
     return log;
@@ -105,7 +114,10 @@ final class ServerLogs {
     long parked = log.parkedBytes();
     long parser = log.parserBytes();
     parkedBytes += parked - requireNonNullElse(all.put(log, parked), 0L);
-    parserBytes += parser - requireNonNullElse(parser == 0 ? withParser.remove(log) : withParser.put(log, parser), 0L);
+    parserBytes +=
+        parser
+            - requireNonNullElse(
+                parser == 0 ? withParser.remove(log) : withParser.put(log, parser), 0L);
   }
 
   /** Puts parsers away, and then forgets servers, until the rest fits. */

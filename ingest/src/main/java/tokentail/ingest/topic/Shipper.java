@@ -1,6 +1,5 @@
 package tokentail.ingest.topic;
 
-
 /**
  * How far one node's lines have come. If its shipper stops or lags, this time stands still or lags
  * too, so the silence of the node's servers is not held against them.

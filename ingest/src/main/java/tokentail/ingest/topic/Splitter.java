@@ -1,22 +1,22 @@
 package tokentail.ingest.topic;
 
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.Set;
-import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.Comparator;
-import java.util.TreeSet;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor;
 import org.apache.kafka.common.Configurable;
-import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Splits a topic's partitions evenly among a group, and moves as few as it can. Kafka's own
@@ -89,7 +89,9 @@ public final class Splitter implements ConsumerPartitionAssignor, Configurable {
     return new GroupAssignment(dealt);
   }
 
-  /** An {@code ingest --once} gets everything if it is first and nobody follows, or else nothing. */
+  /**
+   * An {@code ingest --once} gets everything if it is first and nobody follows, or else nothing.
+   */
   static Map<String, Hand> split(Map<String, Hand> held) {
     int count = held.values().stream().mapToInt(Hand::count).max().orElse(0);
     List<Map.Entry<String, Hand>> readers = new ArrayList<>(new TreeMap<>(held).entrySet());
@@ -105,7 +107,8 @@ public final class Splitter implements ConsumerPartitionAssignor, Configurable {
       for (int n = 0; n < readers.size(); n++) {
         int share = count / readers.size() + (n < count % readers.size() ? 1 : 0);
         List<Integer> own = given.computeIfAbsent(readers.get(n).getKey(), id -> new ArrayList<>());
-        for (Integer partition : keeping ? readers.get(n).getValue().partitions() : List.copyOf(free)) {
+        for (Integer partition :
+            keeping ? readers.get(n).getValue().partitions() : List.copyOf(free)) {
           if (own.size() < share && free.remove(partition)) {
             own.add(partition);
           }

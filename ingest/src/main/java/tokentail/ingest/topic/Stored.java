@@ -1,7 +1,7 @@
 package tokentail.ingest.topic;
 
-import tokentail.ingest.source.Format;
 import java.util.Set;
+import tokentail.ingest.source.Format;
 
 /** What is stored of a topic. Each value's name starts with the number of its partition. */
 final class Stored {

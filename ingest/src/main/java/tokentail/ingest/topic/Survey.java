@@ -1,23 +1,23 @@
 package tokentail.ingest.topic;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.ExecutionException;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.clients.admin.Admin;
-import java.util.Collection;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
-import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 
 /**
  * The shape of a topic at one moment.
@@ -31,9 +31,10 @@ record Survey(String topicId, int count, Map<Integer, Long> ends, long atMillis)
   static Survey of(Admin admin, String topic, long atMillis) throws InterruptedException {
     TopicDescription found =
         await(
-            admin
-                .describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
-                .allTopicNames())
+                admin
+                    .describeTopics(
+                        List.of(topic), new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+                    .allTopicNames())
             .get(topic);
     List<Integer> led =
         requireNonNull(found).partitions().stream()
@@ -48,7 +49,8 @@ record Survey(String topicId, int count, Map<Integer, Long> ends, long atMillis)
   }
 
   static String clusterId(Admin admin) throws InterruptedException {
-    return await(admin.describeCluster(new DescribeClusterOptions().timeoutMs(TIMEOUT_MILLIS)).clusterId());
+    return await(
+        admin.describeCluster(new DescribeClusterOptions().timeoutMs(TIMEOUT_MILLIS)).clusterId());
   }
 
   static Map<Integer, Long> offsets(

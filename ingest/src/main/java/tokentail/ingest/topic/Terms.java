@@ -1,18 +1,18 @@
 package tokentail.ingest.topic;
 
-import java.util.TreeMap;
-import tokentail.ingest.publish.SharedPositions;
-import java.util.stream.Collectors;
-import tokentail.ingest.source.Lease;
-import java.util.Map;
-import java.util.Set;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import org.apache.kafka.clients.admin.Admin;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tokentail.ingest.publish.SharedPositions;
+import tokentail.ingest.source.Lease;
 
 /** Starts a term from what is stored, and from what has become of the topic since. */
 final class Terms {
@@ -28,7 +28,11 @@ final class Terms {
     Set<String> numbers = ours.stream().map(String::valueOf).collect(Collectors.toSet());
     SharedPositions stored =
         SharedPositions.read(
-            context.events(), context.topics(), owner, name -> Stored.isOf(numbers, name), context.clock());
+            context.events(),
+            context.topics(),
+            owner,
+            name -> Stored.isOf(numbers, name),
+            context.clock());
     Map<String, Stored.Cursor> before = stored.values().take(Stored.CURSOR);
     // Asked after the positions were read, or the last holder might seem to be past the end.
     Map<Integer, Long> firsts = Survey.offsets(admin, spec.name(), ours, OffsetSpec.earliest());
@@ -47,7 +51,9 @@ final class Terms {
       } else if (cursor != null && cursor.offset() > end) {
         LOG.warn(
             "{} ends at offset {}, but was read up to {}: Kafka has lost records. Reading goes on from its end",
-            spec.file(number), end, cursor.offset());
+            spec.file(number),
+            end,
+            cursor.offset());
         gaps++;
         cursor = new Stored.Cursor(survey.topicId(), end, Math.min(end, cursor.historyEnd()));
       }

@@ -1,14 +1,14 @@
 package tokentail.ingest.topic;
 
-import tokentail.ingest.parse.ParserSettings;
-import java.util.Map;
-
-import tokentail.events.kafka.Clients;
-import tokentail.ingest.tail.TailSettings;
-import tokentail.ingest.source.SteadyClock;
-import tokentail.events.kafka.Topics;
-import tokentail.ingest.tail.report.Reporter;
 import static java.util.Objects.requireNonNullElse;
+
+import java.util.Map;
+import tokentail.events.kafka.Clients;
+import tokentail.events.kafka.Topics;
+import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.source.SteadyClock;
+import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.report.Reporter;
 
 /** What every part of one topic's reading needs. */
 record TopicContext(

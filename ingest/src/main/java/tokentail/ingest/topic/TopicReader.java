@@ -1,24 +1,24 @@
 package tokentail.ingest.topic;
 
-import java.util.TreeMap;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.stream.IntStream;
-import tokentail.ingest.source.Lease;
-import tokentail.ingest.source.PositionChange;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import tokentail.events.Source;
-import tokentail.events.Behind;
-import tokentail.events.PathStatus;
-import tokentail.events.Observation;
-import tokentail.ingest.source.Advance;
-import tokentail.ingest.source.SourceReader;
-import java.util.function.BooleanSupplier;
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Behind;
+import tokentail.events.Observation;
+import tokentail.events.PathStatus;
+import tokentail.events.Source;
+import tokentail.ingest.source.Advance;
+import tokentail.ingest.source.Lease;
+import tokentail.ingest.source.PositionChange;
+import tokentail.ingest.source.SourceReader;
 
 /** Parses what the feeder has fetched, one term after another. */
 final class TopicReader implements SourceReader {
@@ -35,7 +35,12 @@ final class TopicReader implements SourceReader {
 
   /** What lives as long as one lease. */
   private record Tenure(
-      Lease lease, Map<Integer, Partition> partitions, ServerLogs logs, Router router, List<String> moved, long sinceMillis) {}
+      Lease lease,
+      Map<Integer, Partition> partitions,
+      ServerLogs logs,
+      Router router,
+      List<String> moved,
+      long sinceMillis) {}
 
   private final TopicContext context;
   private final Feeder feeder;
@@ -67,7 +72,8 @@ final class TopicReader implements SourceReader {
         begin(next);
       }
       review();
-      boolean expected = feeder.problem() == null && (context.follows() ? feeder.lagBytes() > 0 : !hasCaughtUp());
+      boolean expected =
+          feeder.problem() == null && (context.follows() ? feeder.lagBytes() > 0 : !hasCaughtUp());
       Feed feed = feeder.next(expected ? WAIT_MILLIS : 0);
       if (feed == null) {
         return expected && current() != null;
@@ -86,11 +92,24 @@ final class TopicReader implements SourceReader {
     tenure = null;
     status = null;
     Map<Integer, Partition> partitions = new TreeMap<>();
-    term.cursors().forEach((number, cursor) -> partitions.put(number, new Partition(number, context.spec().file(number), cursor)));
+    term.cursors()
+        .forEach(
+            (number, cursor) ->
+                partitions.put(number, new Partition(number, context.spec().file(number), cursor)));
     ServerLogs logs = new ServerLogs(context, out, term, partitions);
     List<String> moved =
-        IntStream.range(0, term.count()).filter(n -> !partitions.containsKey(n)).mapToObj(context.spec()::file).toList();
-    tenure = new Tenure(term.lease(), partitions, logs, new Router(context, logs, out), moved, context.clock().wallTime());
+        IntStream.range(0, term.count())
+            .filter(n -> !partitions.containsKey(n))
+            .mapToObj(context.spec()::file)
+            .toList();
+    tenure =
+        new Tenure(
+            term.lease(),
+            partitions,
+            logs,
+            new Router(context, logs, out),
+            moved,
+            context.clock().wallTime());
     IntStream.range(0, term.gaps()).forEach(unused -> context.report().countGap());
   }
 
@@ -141,7 +160,8 @@ final class TopicReader implements SourceReader {
   public boolean hasCaughtUp() {
     Tenure held = current();
     return feeder.problem() != null
-        || (held != null && held.partitions().values().stream().allMatch(each -> each.throughMillis != 0));
+        || (held != null
+            && held.partitions().values().stream().allMatch(each -> each.throughMillis != 0));
   }
 
   @Override
@@ -156,7 +176,8 @@ final class TopicReader implements SourceReader {
       Holds holds = new Holds(now);
       held.partitions().values().forEach(each -> holds.partition(each.file, each.throughMillis));
       held.logs().hold(holds, now);
-      status = holds.status(feeder.lagBytes(), gaps, moved(held, now), path(held.partitions().size()));
+      status =
+          holds.status(feeder.lagBytes(), gaps, moved(held, now), path(held.partitions().size()));
     }
     return status;
   }
@@ -165,7 +186,7 @@ final class TopicReader implements SourceReader {
   private static List<String> moved(Tenure held, long nowMillis) {
     long since = nowMillis - held.sinceMillis();
     List<String> moved = held.moved();
-    long turns = moved.size() / MOST_MOVED + 1;
+    long turns = moved.size() / MOST_MOVED + 1L;
     return since > MOVED_MILLIS * turns
         ? List.of()
         : moved.stream().skip(since / 15_000 % turns * MOST_MOVED).limit(MOST_MOVED).toList();
@@ -178,7 +199,8 @@ final class TopicReader implements SourceReader {
     if (problem == null && read.problem() != PathStatus.Problem.EMPTY) {
       problem = read.problem();
     }
-    return new PathStatus(read.path(), partitions, read.linesRead(), read.linesRecognised(), problem);
+    return new PathStatus(
+        read.path(), partitions, read.linesRead(), read.linesRecognised(), problem);
   }
 
   @Override

@@ -1,32 +1,38 @@
 package tokentail.ingest.topic;
 
-import tokentail.events.kafka.Topics;
 import com.fasterxml.jackson.databind.JsonNode;
-import org.jspecify.annotations.Nullable;
-import tokentail.ingest.source.StoredPositions;
-import tokentail.ingest.tail.report.LogSummary;
-import tokentail.ingest.source.SourceReader;
-import tokentail.ingest.source.LogSource;
-import tokentail.ingest.tail.TailSettings;
-import tokentail.ingest.source.SteadyClock;
 import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
 import tokentail.events.kafka.Clients;
-import java.util.List;
+import tokentail.events.kafka.Topics;
+import tokentail.ingest.source.LogSource;
+import tokentail.ingest.source.SourceReader;
+import tokentail.ingest.source.SteadyClock;
+import tokentail.ingest.source.StoredPositions;
+import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.report.LogSummary;
 import tokentail.ingest.tail.report.Reporter;
-import io.micrometer.core.instrument.MeterRegistry;
-
-import java.util.function.Consumer;
 
 /** One topic as a source. Its positions belong to no host, so agents can share its partitions. */
 public final class TopicSource implements LogSource {
   private final TopicContext context;
   private @Nullable TopicReader reader;
 
-  /** Of the settings, it takes the host, the mode, and how history and old positions are treated. */
+  /**
+   * Of the settings, it takes the host, the mode, and how history and old positions are treated.
+   */
   public TopicSource(
-      TopicSpec spec, TailSettings settings, Clients events, Topics topics, MeterRegistry meters, Clock clock) {
+      TopicSpec spec,
+      TailSettings settings,
+      Clients events,
+      Topics topics,
+      MeterRegistry meters,
+      Clock clock) {
     if (spec.cluster() == null) {
       spec.refuseIfAmong(topics);
     }
@@ -55,7 +61,9 @@ public final class TopicSource implements LogSource {
 
   @Override
   public String total() {
-    return LogSummary.counted(reader == null ? 0 : reader.events(), "event") + " from " + context.spec().path();
+    return LogSummary.counted(reader == null ? 0 : reader.events(), "event")
+        + " from "
+        + context.spec().path();
   }
 
   @Override

@@ -1,11 +1,11 @@
 package tokentail.ingest.topic;
 
-import tokentail.events.kafka.Clients;
-import tokentail.ingest.tail.find.ServerTemplate;
-import tokentail.events.kafka.Topics;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
-import java.util.List;
+import tokentail.events.kafka.Clients;
+import tokentail.events.kafka.Topics;
+import tokentail.ingest.tail.find.ServerTemplate;
 
 /**
  * A topic to read, and what the user says about its servers.
@@ -27,7 +27,9 @@ public record TopicSpec(String name, @Nullable Clients cluster, ServerTemplate t
   void refuseIfAmong(Topics own) {
     if (List.of(own.events(), own.positions(), own.state()).contains(name)) {
       throw new Failure(
-          "kafka-topic " + name + " is tokentail's own topic: name the one that your shipper writes to");
+          "kafka-topic "
+              + name
+              + " is tokentail's own topic: name the one that your shipper writes to");
     }
   }
 }

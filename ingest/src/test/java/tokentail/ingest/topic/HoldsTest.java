@@ -1,12 +1,13 @@
 package tokentail.ingest.topic;
 
-import tokentail.events.PathStatus;
-import java.util.List;
-import tokentail.events.Behind;
-import java.util.stream.IntStream;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import tokentail.events.Behind;
+import tokentail.events.PathStatus;
 
 class HoldsTest {
   private static final long NOW = 1_000_000;
@@ -19,7 +20,8 @@ class HoldsTest {
 
   @Test
   void oneStoppedShipperAmongThousandsHoldsOnlyItsNode() {
-    IntStream.range(0, 5_000).forEach(n -> holds.node("n" + n, "kafka:t/0", n == 7 ? 500 : NOW - n));
+    IntStream.range(0, 5_000)
+        .forEach(n -> holds.node("n" + n, "kafka:t/0", n == 7 ? 500 : NOW - n));
     assertEquals(new Behind(NOW - 10_000, Map.of("node=n7", 500L)), behind());
   }
 

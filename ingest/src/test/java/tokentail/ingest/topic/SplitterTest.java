@@ -1,9 +1,10 @@
 package tokentail.ingest.topic;
 
-import java.util.Map;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class SplitterTest {
   private static Splitter.Hand follower(Integer... held) {
@@ -28,6 +29,7 @@ class SplitterTest {
   void aLoadOfHistoryGetsNothingWhileAnAgentFollows() {
     Splitter.Hand once = new Splitter.Hand(false, 5, List.of());
     assertEquals(
-        Map.of("a", once, "b", follower(0, 1, 2, 3, 4)), Splitter.split(Map.of("a", once, "b", follower())));
+        Map.of("a", once, "b", follower(0, 1, 2, 3, 4)),
+        Splitter.split(Map.of("a", once, "b", follower())));
   }
 }

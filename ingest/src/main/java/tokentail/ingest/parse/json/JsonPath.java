@@ -1,11 +1,10 @@
 package tokentail.ingest.parse.json;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a value may be in a document: {@code usage.prompt_tokens|prompts.0.length} tries two
