@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -18,6 +19,7 @@ import tokentail.events.Event;
 import tokentail.events.Heartbeat;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.Source;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.Moment;
 import tokentail.exporter.incidents.Objectives;
@@ -70,6 +72,7 @@ public final class Fleet implements AutoCloseable {
     }
     if (event instanceof Heartbeat beat) {
       host.heartbeat(beat, clock.ownMillis());
+      release(host, beat.behind().movedFiles());
       review(LabelText.value(beat.host()), host);
     } else if (event instanceof Observation seen) {
       if (seen.origin() == Origin.LOG) {
@@ -82,6 +85,15 @@ public final class Fleet implements AutoCloseable {
         long through = clock.timeOn(host, server, serverName);
         server.apply(seen, host, judging(name, clock.timeOf(seen), through), limits);
       }
+    }
+  }
+
+  /** Servers that another agent now reads would otherwise stay behind, and look stalled. */
+  private void release(Host host, Set<String> files) {
+    if (!files.isEmpty()) {
+      host.servers()
+          .forEach(
+              (name, servers) -> remove(host, name, servers, old -> files.contains(old.file())));
     }
   }
 
@@ -127,7 +139,13 @@ public final class Fleet implements AutoCloseable {
       }
       // A file whose labels were changed leaves no second server behind.
       String file = LabelText.value(event.source().file());
-      remove(host, name, namesakes, old -> isForgotten(host, name, old) || old.file().equals(file));
+      remove(
+          host,
+          name,
+          namesakes,
+          old ->
+              isForgotten(host, name, old)
+                  || (old.file().equals(file) && !isOnAnotherNode(old, labels)));
     }
     if (!limits.admits(Fleet::serverCount, event)) {
       return null;
@@ -138,6 +156,12 @@ public final class Fleet implements AutoCloseable {
     host.servers().computeIfAbsent(name, unused -> new ArrayList<>(1)).add(server);
     serverCount++;
     return server;
+  }
+
+  /** One file of shipped lines can hold a server of the same name from each machine. */
+  private static boolean isOnAnotherNode(Server server, Labels labels) {
+    String node = server.labels().get(Source.NODE);
+    return node != null && !node.equals(labels.get(Source.NODE));
   }
 
   private boolean isForgotten(Host host, String name, Server server) {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
 import tokentail.exporter.incidents.Detector;
 import tokentail.exporter.incidents.Incident;
@@ -19,6 +20,10 @@ final class ModelSeries {
   private @Nullable String engine;
   private @Nullable String model;
   private boolean logged;
+
+  /** Whether the latest decode line gave the period of its timer. */
+  private boolean onATimer;
+
   private long lastEventMillis;
   private Counters counters = new Counters();
   private final Cadence finishing = new Cadence();
@@ -59,7 +64,12 @@ final class ModelSeries {
   }
 
   EngineKind engine() {
-    return EngineKind.of(engine);
+    EngineKind kind = EngineKind.of(engine);
+    return kind == EngineKind.UNKNOWN && onATimer ? EngineKind.TIMED : kind;
+  }
+
+  void sawDecodeLine(DecodeBatch line) {
+    onATimer = line.extra().containsKey("interval_s");
   }
 
   @Nullable String model() {

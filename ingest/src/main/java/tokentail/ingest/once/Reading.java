@@ -13,6 +13,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,6 +37,7 @@ import tokentail.ingest.tail.find.Found;
 import tokentail.ingest.tail.find.PathGlob;
 import tokentail.ingest.tail.find.Search;
 import tokentail.ingest.tail.read.NotALog;
+import tokentail.ingest.tail.report.Findings;
 
 /** Reads files, folders, pipes and archives once, to their ends, with no Kafka and no positions. */
 public final class Reading implements AutoCloseable {
@@ -82,6 +84,26 @@ public final class Reading implements AutoCloseable {
   /** Before {@link #read}: makes {@link #lineAt} work for pipes and the members of archives too. */
   public void numberLines() {
     numbersLines = true;
+  }
+
+  /** Reads everything, in place of {@link #read}, and says in words what was made of each file. */
+  public void explain(Consumer<String> text) {
+    Map<String, Findings> findings = new LinkedHashMap<>();
+    report.reporter().explainInto(findings);
+    quiet();
+    numberLines();
+    read(event -> {}, () -> {}, share -> {});
+    Map<String, PathStatus> statuses = new HashMap<>();
+    for (PathStatus file : files) {
+      statuses.put(file.path(), file);
+      findings.putIfAbsent(file.path(), new Findings());
+    }
+    findings.forEach(
+        (file, found) -> {
+          PathStatus status = statuses.get(file);
+          Problem problem = status == null ? null : status.problem();
+          text.accept(new Explanation(file, found, problem, lines).text());
+        });
   }
 
   /**

@@ -25,7 +25,7 @@ final class ContainerLog {
   private static final int MOST_SPANS = 4096;
 
   /** One record. It is the last of its line unless it is {@code partial}. */
-  record Piece(Line text, boolean stderr, boolean partial) {}
+  record Piece(Line text, boolean stderr, boolean partial, boolean json) {}
 
   /** The start of a line that waits for its end. */
   private static final class Stream {
@@ -36,6 +36,7 @@ final class ContainerLog {
 
   private final Stream stdout = new Stream();
   private final Stream stderr = new Stream();
+  private boolean holdsJson;
 
   ContainerLog(JsonNode state) {
     stdout.dropping = state.path("dropping_stdout").asBoolean();
@@ -63,7 +64,7 @@ final class ContainerLog {
     }
     time.offer(Trust.WRAPPER, millis);
     line.endAt(line.endsWith("\r") ? line.end() - 1 : line.end());
-    return new Piece(line, stderr, partial);
+    return new Piece(line, stderr, partial, false);
   }
 
   /** Whether this piece takes its line past the limit. If so, the whole line is dropped. */
@@ -96,6 +97,7 @@ final class ContainerLog {
     stream.text.append(text.bytes(), text.at(), text.end());
     if (piece.partial()) {
       stream.spans.add(span);
+      holdsJson = piece.json();
       return null;
     }
     Line joined = new Line(stream.text.bytes(), 0, stream.text.size(), text.mayBeCut());
@@ -117,6 +119,9 @@ final class ContainerLog {
   /** Drops the fragments, and returns where they can be read again. */
   List<Span> release() {
     List<Span> held = held();
+    boolean stdoutDrops = dropsAfterRestart(stdout);
+    stderr.dropping = dropsAfterRestart(stderr);
+    stdout.dropping = stdoutDrops;
     for (Stream stream : List.of(stdout, stderr)) {
       stream.text.clear();
       stream.spans.clear();
@@ -132,9 +137,42 @@ final class ContainerLog {
   }
 
   void save(ObjectNode state) {
-    if (stdout.dropping || stderr.dropping) {
-      state.put("dropping_stdout", stdout.dropping).put("dropping_stderr", stderr.dropping);
+    if (dropsAfterRestart(stdout) || dropsAfterRestart(stderr)) {
+      state
+          .put("dropping_stdout", dropsAfterRestart(stdout))
+          .put("dropping_stderr", dropsAfterRestart(stderr));
     }
+  }
+
+  /** Whether each fragment has a span that is not empty. */
+  boolean canBeReadAgain() {
+    return held().stream().allMatch(span -> span.to() > span.from());
+  }
+
+  /** Without its start, the rest of a line could be a prompt that passes for a record. */
+  private boolean dropsAfterRestart(Stream stream) {
+    return stream.dropping || (!stream.spans.isEmpty() && !canBeReadAgain());
+  }
+
+  /** A shipper's record can start as Docker's does, and then has more keys. */
+  private static boolean endsAsDockers(Line rest) {
+    Line line = rest.part(rest.at(), rest.end());
+    if (line.contains("\"kubernetes\":")) {
+      return false;
+    }
+    if (line.skip("\",\"time\":")) {
+      return line.skipQuoted() && (line.startsWith("}") || line.startsWith(",\"attrs\":"));
+    }
+    return line.startsWith("\",\"attrs\":") || line.startsWith("\"}");
+  }
+
+  /** Whether the last fragment came as a whole record of JSON. */
+  boolean holdsJson() {
+    return holdsJson;
+  }
+
+  boolean isIdle() {
+    return stdout.spans.isEmpty() && stderr.spans.isEmpty() && !stdout.dropping && !stderr.dropping;
   }
 
   private static @Nullable Piece docker(Line line, LineTime time) {
@@ -149,12 +187,16 @@ final class ContainerLog {
       return null;
     }
     boolean stderr = line.startsWith("stderr");
+    line.skipWord("");
+    if (!endsAsDockers(line)) {
+      return null;
+    }
     String timeKey = "\"time\":\"";
     line.moveTo(Math.max(line.at(), line.lastIndexOf(timeKey) + timeKey.length()));
     time.read(Trust.WRAPPER, line);
     byte[] text = new byte[end - start];
     int size = Escapes.decode(line.bytes(), start, end, text);
     boolean partial = size == 0 || text[size - 1] != '\n';
-    return new Piece(new Line(text, 0, partial ? size : size - 1, false), stderr, partial);
+    return new Piece(new Line(text, 0, partial ? size : size - 1, false), stderr, partial, true);
   }
 }

@@ -1,6 +1,8 @@
 package tokentail.ingest.parse;
 
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -10,6 +12,7 @@ import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
 import tokentail.ingest.parse.engine.Output;
+import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.results.Result;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.LineTime;
@@ -21,6 +24,7 @@ final class Emitter implements Output {
   private final LineTime time;
   private final Set<String> advised = new HashSet<>(0);
   private String file = "";
+  private String sourceKey = "";
   private long offset;
   private long observedAt;
   private @Nullable Source source;
@@ -105,6 +109,26 @@ final class Emitter implements Output {
     }
   }
 
+  long offset() {
+    return offset;
+  }
+
+  /** The node that this server's events name, or "". */
+  String node(String key) {
+    return labels(key).getOrDefault(Source.NODE, "");
+  }
+
+  /** The user's own label {@code node} beats the log's. */
+  private Map<String, String> labels(String key) {
+    String node = ServerKey.node(key);
+    if (node.isEmpty()) {
+      return settings.labels();
+    }
+    Map<String, String> labels = new HashMap<>(settings.labels());
+    labels.putIfAbsent(Source.NODE, node);
+    return labels;
+  }
+
   private void send(
       String prefix,
       Place place,
@@ -113,13 +137,14 @@ final class Emitter implements Output {
       @Nullable String model,
       @Nullable String worker,
       Body body) {
-    String server = settings.serverName(prefix);
     int depth = origin == Origin.RESULT ? settings.depth() : 0;
     if (source == null
         || source.depth() != depth
-        || !source.server().equals(server)
+        || !prefix.equals(sourceKey)
         || !source.file().equals(place.file())) {
-      source = new Source(settings.host(), server, place.file(), settings.labels(), depth);
+      String server = settings.serverName(ServerKey.name(prefix));
+      source = new Source(settings.host(), server, place.file(), labels(prefix), depth);
+      sourceKey = prefix;
     }
     sink.event(
         new Observation(

@@ -3,6 +3,7 @@ package tokentail.ingest.parse;
 import java.time.ZoneId;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.own.SourceFormats;
 
 /**
  * What is known about a log before it is read.
@@ -22,7 +23,30 @@ public record ParserSettings(
     @Nullable String model,
     ZoneId zone,
     double bareUnitSeconds,
-    int depth) {
+    int depth,
+    SourceFormats formats) {
+
+  /** Settings for a log in the built-in formats. */
+  public ParserSettings(
+      String host,
+      String server,
+      boolean serverConfigured,
+      Map<String, String> labels,
+      @Nullable String model,
+      ZoneId zone,
+      double bareUnitSeconds,
+      int depth) {
+    this(
+        host,
+        server,
+        serverConfigured,
+        labels,
+        model,
+        zone,
+        bareUnitSeconds,
+        depth,
+        SourceFormats.NONE);
+  }
 
   /** Settings for a log that belongs to no collection, such as standard input. */
   public ParserSettings(

@@ -1,12 +1,11 @@
 package tokentail.ingest.parse;
 
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.Output;
 import tokentail.ingest.parse.engine.Servers;
-import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
@@ -19,18 +18,20 @@ final class Prefixes {
   private static final int MOST_STACKED = 6;
   private static final int LONGEST = 200;
 
-  /** In bytes of UTF-8. */
-  private static final int LONGEST_MONTH = 24;
-
   private static final Pattern ACTOR = Pattern.compile("(?:(.*) )?pid=(\\d+)(?:, ip=(.+))?");
   private static final Names NAMES = new Names(UnaryOperator.identity());
   private static final Names ACTORS = new Names(Prefixes::actorName);
 
   private final Output out;
   private String server = "";
-  private @Nullable Writer writer;
+  final Syslog syslog;
 
-  Prefixes(Output out) {
+  /** Told the name of each prefix that is found. */
+  private final Consumer<String> found;
+
+  Prefixes(Output out, Consumer<String> found) {
+    this.found = found;
+    syslog = new Syslog(out, found);
     this.out = out;
   }
 
@@ -47,26 +48,24 @@ final class Prefixes {
     return server;
   }
 
-  /** The program that a syslog prefix has named since {@link #forgetWriter}. */
-  @Nullable Writer writer() {
-    return writer;
-  }
-
-  void forgetWriter() {
-    writer = null;
-  }
-
   private boolean skipOne(Line line) {
     int start = line.at();
     int first = line.peek();
     if (first == '[') {
-      return kubectl(line);
+      return line.peek(1) == 'p' ? kubectl(line) : line.peek(5) != '-' && syslog.sinceBoot(line);
     }
     if (first == '(') {
       return ray(line);
     }
+    if (first == '<') {
+      return syslog.priority(line);
+    }
     if (Bytes.isDigit(first) || first == ' ') {
       if (stamp(line)) {
+        return true;
+      }
+      line.moveTo(start);
+      if (syslog.unixStamp(line)) {
         return true;
       }
       line.moveTo(start);
@@ -77,7 +76,11 @@ final class Prefixes {
       }
     }
     line.moveTo(start);
-    if (syslog(line)) {
+    if (syslog.traditional(line)) {
+      return true;
+    }
+    line.moveTo(start);
+    if (syslog.fullStamp(line)) {
       return true;
     }
     line.moveTo(start);
@@ -95,8 +98,9 @@ final class Prefixes {
       return false;
     }
     time.offer(Trust.WRAPPER, millis);
+    found.accept("time stamp");
     int start = line.at();
-    if (!line.skip("stdout F ") && !line.skip("stderr F ") && !hostAndUnit(line, true)) {
+    if (!line.skip("stdout F ") && !line.skip("stderr F ") && !syslog.hostAndUnit(line, true)) {
       line.moveTo(start);
     }
     return true;
@@ -115,6 +119,7 @@ final class Prefixes {
       return false;
     }
     out.time().offer(Trust.LOCAL_WRAPPER, millis);
+    found.accept("time stamp");
     return true;
   }
 
@@ -123,56 +128,13 @@ final class Prefixes {
     return line.skip('\t') && stamp(line);
   }
 
-  /**
-   * {@code Mar 19 02:16:10 host python3[22]: }. journalctl writes the month in the user's language.
-   */
-  private boolean syslog(Line line) {
-    int start = line.at();
-    int colon = line.indexOf(":", LONGEST_MONTH + " 19 02".length());
-    int monthEnd = colon - " 19 02".length();
-    if (monthEnd <= start
-        || line.peek(monthEnd - start) != ' '
-        || line.peek(colon - start - 3) != ' ') {
-      return false;
-    }
-    line.moveTo(monthEnd);
-    line.skipSpaces();
-    long day = line.integer();
-    long timeOfDay = line.skip(' ') ? Dates.timeOfDay(line) : Dates.NONE;
-    if (day < 1 || timeOfDay == Dates.NONE || !line.skip(' ')) {
-      return false;
-    }
-    String name = NAMES.of(line.bytes(), start, monthEnd).strip();
-    int month = Months.of(name);
-    if (name.contains(" ") || !hostAndUnit(line, month == Months.UNKNOWN)) {
-      return false;
-    }
-    if (month != Months.UNKNOWN) {
-      out.time().offerWithoutYear(month, day, timeOfDay);
-    }
-    return true;
-  }
-
-  /** Skips {@code host python3[22]: }. Without the number, a message could start the same way. */
-  private boolean hostAndUnit(Line line, boolean needsNumber) {
-    int start = line.skipWord(".-") && line.skip(' ') ? line.at() : -1;
-    if (start < 0 || !line.skipWord(".-/@")) {
-      return false;
-    }
-    int end = line.at();
-    long pid = line.skip('[') ? line.integer() : -1;
-    boolean numbered = pid >= 0 && line.skip(']');
-    boolean found = (numbered || !needsNumber) && line.skip(':') && gap(line);
-    writer = found ? new Writer(NAMES.of(line.bytes(), start, end), pid) : writer;
-    return found;
-  }
-
   /** {@code llm-1 | }. */
   private boolean compose(Line line) {
     int start = line.at();
     boolean named = Bytes.isWord(line.peek()) && line.skipWord(".-");
     int end = line.at();
     if (named && line.skipSpaces() && line.skip('|') && gap(line)) {
+      found.accept("Docker Compose");
       server = NAMES.of(line.bytes(), start, end);
       return true;
     }
@@ -186,6 +148,7 @@ final class Prefixes {
     }
     int start = line.at();
     if (line.skipWord(".-/") && line.skip(']')) {
+      found.accept("kubectl");
       server = NAMES.of(line.bytes(), start, line.at() - 1);
       return gap(line);
     }
@@ -199,6 +162,7 @@ final class Prefixes {
     if (actor.isEmpty()) {
       return false;
     }
+    found.accept("Ray");
     server = actor;
     line.moveTo(end + 1);
     gap(line);
@@ -214,7 +178,7 @@ final class Prefixes {
   }
 
   /** Skips one space only, since the indentation of a traceback matters. */
-  private static boolean gap(Line line) {
+  static boolean gap(Line line) {
     return line.skip(' ') || line.isEmpty() || line.peek() == '\r';
   }
 

@@ -4,14 +4,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
+import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.engine.Servers;
 import tokentail.ingest.parse.engine.Verdict;
+import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
 import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.own.OwnReader;
 import tokentail.ingest.parse.results.Formats;
 import tokentail.ingest.parse.results.Results;
 import tokentail.ingest.parse.results.Tables;
@@ -27,7 +31,11 @@ final class RecordReader {
    * An object's format is not known until it has been scanned, so this has every format's paths.
    */
   static final Schema SCHEMA =
-      Schema.of(Stream.concat(Servers.jsonPaths().stream(), Formats.jsonPaths().stream()).toList());
+      Schema.of(
+          Stream.of(
+                  Servers.jsonPaths().stream(), Formats.jsonPaths().stream(), Envelopes.jsonPaths())
+              .flatMap(paths -> paths)
+              .toList());
 
   private static final String TOO_DEEP = "[".repeat(JsonScanner.DEEPEST + 1);
   private static final ParserSink NOWHERE =
@@ -50,9 +58,19 @@ final class RecordReader {
   final ResultQueue results;
   final ContainerLog container;
   final Tables tables;
+  final EnvelopeReader envelopes;
+
+  /** {@link #SCHEMA}, and what the user's own formats read. */
+  final Schema schema;
+
+  private final OwnReader own;
   private final ParserSettings settings;
   private final ParserSink sink;
   private final Prefixes prefixes;
+
+  /** The machine that the last syslog line named. A message's later lines name none. */
+  private String syslogNode;
+
   private long read;
   private long recognised;
 
@@ -62,9 +80,13 @@ final class RecordReader {
     out = new Emitter(settings, sink, Dates.checked(state.path("stamp").asLong(Dates.NONE)));
     servers = new Servers(out, state.path("servers"));
     servers.restoreUnits(state);
-    results = new ResultQueue(out, settings.bareUnitSeconds(), state);
+    results = new ResultQueue(out, settings, state);
+    schema = settings.formats().addTo(SCHEMA);
+    own = new OwnReader(settings.formats(), out, settings.bareUnitSeconds(), results::give);
     container = new ContainerLog(state);
-    prefixes = new Prefixes(out);
+    prefixes = new Prefixes(out, sink::wrapper);
+    envelopes = new EnvelopeReader(this, sink, state);
+    syslogNode = state.path("node").asText();
     tables = new Tables(state, results.formats, this::give, out::advise);
   }
 
@@ -75,7 +97,17 @@ final class RecordReader {
     }
     out.begin(offset);
     int length = line.end() - line.at();
+    envelopes.span(fileId, offset, offset + length);
+    List<Envelope> framed =
+        tables.inCell() ? null : Envelopes.framed(line, out.time().dates(), schema);
+    if (framed != null) {
+      return count(envelopes.read(framed));
+    }
     ContainerLog.Piece piece = ContainerLog.unwrap(line, out.time());
+    if (piece != null) {
+      sink.wrapper(piece.json() ? "Docker" : "CRI");
+    }
+    boolean cut = line.mayBeCut() && Json.parse(line, SCHEMA) == null;
     Line text = piece == null ? line : piece.text();
     if (piece != null && !container.standsAlone(piece)) {
       if (container.overflows(piece)) {
@@ -85,15 +117,22 @@ final class RecordReader {
     }
     Verdict verdict = text == null ? Verdict.NOISE : text(text, offset);
     if (verdict == Verdict.MALFORMED) {
-      skipped(line.mayBeCut() ? Skip.CUT_OFF : Skip.MALFORMED, offset);
+      skipped(cut ? Skip.CUT_OFF : Skip.MALFORMED, offset);
     }
     return count(verdict);
   }
 
   /** Reads a JSON object that stands by itself. */
-  void value(Json document, long offset) {
+  void value(Json document, long fileId, long offset, long end) {
     out.begin(offset);
+    envelopes.span(fileId, offset, end);
     count(json("", document));
+  }
+
+  /** Reads a line that was in an envelope. */
+  Verdict shipped(Line raw, long offset) {
+    boolean plain = Bytes.plain(raw.bytes(), raw.at(), raw.end());
+    return withoutPrefix(plain ? raw : Terminal.clean(raw), plain, offset, false);
   }
 
   /**
@@ -103,6 +142,7 @@ final class RecordReader {
   Verdict trial(Line line) {
     RecordReader copy = new RecordReader(settings, NOWHERE, save());
     copy.container.copyFrom(container);
+    copy.envelopes.copyFrom(envelopes);
     return copy.line(line, 0, 0);
   }
 
@@ -135,7 +175,16 @@ final class RecordReader {
         ContainerLog.unwrap(new Line(bytes, 0, bytes.length, false), out.time());
     if (piece != null && piece.partial()) {
       container.join(piece, span);
+    } else if (piece == null) {
+      envelopes.recall(span, bytes, settings.zone());
     }
+  }
+
+  /** The fragments that wait for the ends of their lines. */
+  List<Span> held() {
+    List<Span> held = container.held();
+    held.addAll(envelopes.held());
+    return held;
   }
 
   void skipped(Skip reason, long offset) {
@@ -160,6 +209,11 @@ final class RecordReader {
       if (!servers.isEmpty()) {
         sink.engineKnown();
       }
+      if (sink.explains()) {
+        servers.describe(
+            (key, engine) ->
+                sink.server(settings.serverName(ServerKey.name(key)), out.node(key), engine));
+      }
     }
     read = 0;
     recognised = 0;
@@ -176,6 +230,10 @@ final class RecordReader {
     servers.saveUnits(state);
     results.save(state);
     container.save(state);
+    envelopes.save(state);
+    if (!syslogNode.isEmpty()) {
+      state.put("node", syslogNode);
+    }
     tables.save(state);
     return state;
   }
@@ -199,10 +257,15 @@ final class RecordReader {
   /** If {@code offered}, the tables have had the line already. */
   private Verdict withoutPrefix(Line line, boolean plain, long offset, boolean offered) {
     line.trimEnd();
-    prefixes.forgetWriter();
+    prefixes.syslog.forgetWriter();
     int start = line.at();
-    String prefix = prefixes.strip(line);
-    boolean whole = line.at() == start;
+    String prefix = key(prefixes.strip(line));
+    boolean whole = line.at() == start && !envelopes.isOpen();
+    Verdict asOwn =
+        line.startsWith("{\"") || tables.inCell() ? Verdict.FOREIGN : own.read(prefix, line, start);
+    if (asOwn != Verdict.FOREIGN) {
+      return asOwn;
+    }
     if (plain) {
       return message(prefix, line, offset, whole, offered);
     }
@@ -215,17 +278,32 @@ final class RecordReader {
       Line part = line.part(at, end);
       part.trimEnd();
       time.clear();
-      String own = at == line.at() ? "" : prefixes.strip(part);
+      String inner = at == line.at() ? "" : prefixes.strip(part);
       time.offer(trust, millis);
-      Verdict found = message(own.isEmpty() ? prefix : own, part, offset, whole, offered);
+      Verdict found = message(inner.isEmpty() ? prefix : key(inner), part, offset, whole, offered);
       verdict = found.compareTo(verdict) > 0 ? found : verdict;
     }
     return verdict;
   }
 
+  /** The key of the server whose line had a prefix with this name, which may be empty. */
+  private String key(String name) {
+    String node = prefixes.syslog.node();
+    if (envelopes.isOpen()) {
+      return envelopes.key(name, node);
+    }
+    if (!node.isEmpty()) {
+      if (syslogNode.isEmpty()) {
+        servers.locate(node);
+      }
+      syslogNode = node;
+    }
+    return ServerKey.of(name, syslogNode);
+  }
+
   private Verdict message(String prefix, Line line, long offset, boolean whole, boolean offered) {
     if (line.startsWith("{\"") && !tables.inCell()) {
-      Json document = Json.parse(line, SCHEMA);
+      Json document = Json.parse(line, schema);
       return document == null ? Verdict.MALFORMED : wholeJson(prefix, document);
     }
     Verdict asTable =
@@ -233,9 +311,16 @@ final class RecordReader {
     if (asTable == Verdict.RECORD || asTable == Verdict.PART) {
       return asTable;
     }
-    Verdict verdict = servers.read(prefix, prefixes.writer(), line);
+    int start = line.at();
+    Writer writer =
+        prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
+    Verdict verdict = servers.read(prefix, writer, line);
     if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
-      verdict = servers.read(prefix, prefixes.writer(), line);
+      verdict = servers.read(prefix, writer, line);
+    }
+    if (verdict.compareTo(Verdict.NOISE) <= 0 && sink.explains()) {
+      line.moveTo(start);
+      nearMiss(NearMisses.of(line));
     }
     if (verdict != Verdict.FOREIGN) {
       out.time().remember();
@@ -271,12 +356,31 @@ final class RecordReader {
   }
 
   private Verdict json(String prefix, Json document) {
-    Verdict verdict = servers.read(prefix, document);
+    List<Envelope> found = envelopes.mayOpen() ? Envelopes.in(document, out.time().dates()) : null;
+    return found == null ? record(prefix, document) : envelopes.read(found, prefix);
+  }
+
+  /** Reads an object that is not an envelope. */
+  Verdict record(String prefix, Json document) {
+    Verdict verdict = own.read(prefix, document);
+    verdict = verdict == Verdict.FOREIGN ? servers.read(prefix, document) : verdict;
     if (verdict != Verdict.FOREIGN) {
       out.time().remember();
       return verdict;
     }
-    return results.start(prefix, document) ? Verdict.RECORD : Verdict.FOREIGN;
+    if (results.start(prefix, document)) {
+      return Verdict.RECORD;
+    }
+    if (sink.explains()) {
+      nearMiss(NearMisses.of(document));
+    }
+    return Verdict.FOREIGN;
+  }
+
+  private void nearMiss(@Nullable String reason) {
+    if (reason != null) {
+      sink.nearMiss(reason, out.offset());
+    }
   }
 
   /** Whether the line is blank, or only what stands between the objects of an array. */

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -23,6 +24,7 @@ import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.KafkaErrors;
 import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
+import tokentail.ingest.source.Lease;
 import tokentail.ingest.source.LogSource;
 import tokentail.ingest.source.PositionChange;
 import tokentail.ingest.source.StoredPositions;
@@ -51,6 +53,14 @@ final class Session implements AutoCloseable {
       boolean last) {
     Stream<byte[]> allEvents() {
       return Stream.concat(events.stream(), heartbeat.stream());
+    }
+
+    List<Lease> leases() {
+      return positions.stream()
+          .map(PositionChange::lease)
+          .filter(Objects::nonNull)
+          .distinct()
+          .toList();
     }
 
     int size() {
@@ -151,6 +161,7 @@ final class Session implements AutoCloseable {
     List<ProducerRecord<byte[], byte[]>> state = new ArrayList<>();
     transaction.positions().forEach(change -> state.add(store.record(change)));
     state.add(store.record(role, progress));
+    List<Lease> leases = transaction.leases();
     retry(
         false,
         () -> {
@@ -160,9 +171,14 @@ final class Session implements AutoCloseable {
               return;
             }
           }
+          if (leases.stream().anyMatch(Lease::hasEnded)) {
+            throw new LeaseEnded();
+          }
           try {
             transactions.commit(
-                Stream.concat(transaction.allEvents().map(this::record), state.stream()));
+                Stream.concat(transaction.allEvents().map(this::record), state.stream()),
+                leases,
+                topics.positions());
           } catch (KafkaException | IllegalStateException e) {
             fenced = Transactions.isFenced(e);
             if (onRefusal == null || !KafkaErrors.refusesRecord(e)) {

@@ -6,8 +6,8 @@ import tokentail.events.Behind;
 import tokentail.events.PathStatus;
 
 /**
- * An open source. It has no thread: one owner calls it, and no call waits for new lines. It never
- * has to rewind, because its owner keeps what it was given until that is committed.
+ * An open source. It has no thread: one owner calls it, and no call waits for new lines. Its owner
+ * keeps what it was given until that is committed, so it rewinds only when a {@link Lease} ends.
  */
 public interface SourceReader extends AutoCloseable {
   /**
@@ -51,6 +51,15 @@ public interface SourceReader extends AutoCloseable {
   boolean hasCaughtUp();
 
   Status status();
+
+  /**
+   * {@linkplain Behind#selector Selectors} that together match all of this reader's servers, or
+   * none if there are no such. With them, its backlog does not stop the time of an agent's other
+   * kinds of source.
+   */
+  default List<String> selectors() {
+    return List.of();
+  }
 
   /** The positions that have changed since the last call. They cover every event given so far. */
   Advance takeAdvance();

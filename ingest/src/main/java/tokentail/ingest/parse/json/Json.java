@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.text.Buffer;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 
@@ -38,7 +39,10 @@ public final class Json {
       return null;
     }
     JsonScanner scanner = new JsonScanner(schema);
-    scanner.scan(line.bytes(), line.at(), line.end());
+    for (int at = line.at();
+        at < line.end() && scanner.status() == JsonScanner.Status.UNFINISHED; ) {
+      at = scanner.scan(line.bytes(), at, line.end());
+    }
     return scanner.status() == JsonScanner.Status.DONE ? scanner.document() : null;
   }
 
@@ -78,7 +82,8 @@ public final class Json {
         if (step.index() >= 0) {
           found = element(found, step.index());
         } else {
-          Schema.Key key = tape.key(inner, step.name());
+          Schema.Key key =
+              inner.keepsEverything() ? tape.key(inner, step.name()) : step.keyIn(inner);
           // Tests run with assertions, so a reader that forgot to list a path fails there.
           assert key != null || inner.keepsEverything() : step.name() + " is not in the schema";
           found = key == null ? NOWHERE : member(found, key.id());
@@ -93,12 +98,21 @@ public final class Json {
     return new Json(tape, NOWHERE, schema);
   }
 
+  /** What is kept of this value. */
+  public Schema schema() {
+    return schema;
+  }
+
   public boolean has(JsonPath path) {
     return get(path).exists();
   }
 
   public boolean exists() {
     return type(entry) != Tape.ABSENT;
+  }
+
+  public boolean isString() {
+    return type(entry) == Tape.STRING;
   }
 
   public boolean isTrue() {
@@ -149,6 +163,24 @@ public final class Json {
   public Line line() {
     byte[] utf8 = type(entry) == Tape.STRING ? tape.string(entry) : new byte[0];
     return new Line(utf8, 0, utf8.length, false);
+  }
+
+  /** A string, or an array of bytes as the journal writes one. Null for any other value. */
+  public @Nullable Line bytes() {
+    if (type(entry) != Tape.ARRAY) {
+      return type(entry) == Tape.STRING ? line() : null;
+    }
+    Buffer text = new Buffer();
+    byte[] one = new byte[1];
+    for (int at = tape.firstChild(entry), end = tape.next(entry); at < end; at = tape.next(at)) {
+      if (tape.type(at) != Tape.INTEGER) {
+        // The journal lists the values of a field that an entry has twice.
+        return new Json(tape, at, schema).bytes();
+      }
+      one[0] = (byte) tape.bits(at);
+      text.append(one, 0, 1);
+    }
+    return new Line(text.bytes(), 0, text.size(), false);
   }
 
   /** A date and time, or a time since the epoch in any unit, or {@link Dates#NONE}. */

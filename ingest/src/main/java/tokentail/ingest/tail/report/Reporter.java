@@ -8,8 +8,10 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -33,6 +35,8 @@ public final class Reporter {
   private final Counter lostBytes;
   private final Counter gaps;
   private final Set<String> said = new HashSet<>();
+  private long ownGaps;
+  private @Nullable Map<String, Findings> findings;
   private long logs;
   private long events;
   private boolean incomplete;
@@ -69,7 +73,13 @@ public final class Reporter {
   }
 
   public long gaps() {
-    return (long) gaps.count();
+    return ownGaps;
+  }
+
+  /** The meter is shared with the agent's other kinds of source, so its count is not ours. */
+  public void countGap() {
+    ownGaps++;
+    gaps.increment();
   }
 
   /** Whether some file that was asked for could not be read, or not to its end. */
@@ -113,6 +123,29 @@ public final class Reporter {
   /** From now on, what each file gave is said only with {@code --verbose}. Losses still are. */
   public void quiet() {
     quiet = true;
+  }
+
+  /** From now on, keeps what is found in each file in this map. */
+  public void explainInto(Map<String, Findings> findings) {
+    this.findings = findings;
+  }
+
+  /** Where to note what is found in a file, or null if nobody has asked. */
+  public @Nullable Findings findings(String file) {
+    return findings == null ? null : findings.computeIfAbsent(file, name -> new Findings());
+  }
+
+  public boolean explains() {
+    return findings != null;
+  }
+
+  /** What to tell a user who wants a stream followed. */
+  public static String isAStream(String name) {
+    return name
+        + " is a stream, not a regular file, so it has no position to store: write it to a file"
+        + " (SERVER 2>&1 | tee -a server.log) and give that, or read it once with `tokentail parse -`"
+        + " or `tokentail report -`. For the journal or a topic, put a `journal` or `kafka-topic`"
+        + " source in a --config file";
   }
 
   /** Says that the owner reads tar and zip files itself, so that they need no warning. */
@@ -189,9 +222,7 @@ public final class Reporter {
   /** A pattern led to no file. The path is its part before the first wildcard. */
   public void unmatched(String pattern, Path path) {
     if (Files.exists(path) && !Files.isDirectory(path) && !Files.isRegularFile(path)) {
-      leftOut(
-          pattern
-              + " is not a regular file, so it has no position to store: write it to a file first");
+      leftOut(isAStream(pattern));
     } else if (follows) {
       LOG.info("{}: no file yet; waiting for one", pattern);
     } else {
@@ -202,7 +233,7 @@ public final class Reporter {
   public void lost(Path path, long bytes, String how) {
     if (bytes > 0) {
       lostBytes.increment((double) bytes);
-      gaps.increment();
+      countGap();
       LOG.warn("{} {}: {} bytes are lost", path, how, bytes);
     }
   }
@@ -212,16 +243,22 @@ public final class Reporter {
    * last look and the truncation, so this counts a gap but no bytes.
    */
   public void gap(Path path, long offset) {
-    gaps.increment();
+    countGap();
     LOG.warn(
         "{} was truncated or replaced and has no copy beside it: anything it held after byte {} is lost",
         path,
         offset);
   }
 
+  /** Counts a loss of unknown size. */
+  public void gap(String message) {
+    countGap();
+    warn(message);
+  }
+
   public void damaged(Path archive, long unreadBytes) {
     lostBytes.increment((double) unreadBytes);
-    gaps.increment();
+    countGap();
     leftOut(
         archive
             + " is a damaged or unfinished archive, and was read as far as it goes: restore it to get the rest");
