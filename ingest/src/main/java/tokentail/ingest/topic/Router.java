@@ -1,5 +1,8 @@
 package tokentail.ingest.topic;
 
+import java.util.LinkedHashMap;
+import java.util.ArrayList;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.ZoneId;
@@ -17,13 +20,28 @@ import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Copied;
 
-/** Hands each line of a record to the parser of the server that wrote it. */
+/**
+ * Hands each line of a record to the parser of the server that wrote it.
+ *
+ * <p>The parsers of thousands of servers do not fit the processor's cache, and fetching one takes
+ * longer than parsing a line. So envelopes wait until the end of a fetch, and are then read server
+ * by server, each server's in their order.
+ */
 final class Router {
   private static final byte[] NEWLINE = {'\n'};
 
   /** A record of this size may leave a parser much larger than it was. */
   private static final int LARGE_BYTES = 2_048;
 
+  /** Envelopes wait in memory, and one record of OpenTelemetry's can hold thousands. */
+  private static final int MOST_WAITING = 16_000;
+
+  private record Writer(String node, String server) {}
+
+  private record Waiting(Envelope envelope, long offset, ReadTime time, boolean large) {}
+
+  private final Map<Writer, List<Waiting>> waiting = new LinkedHashMap<>();
+  private int waitingCount;
   private final ServerLogs logs;
   private final String topic;
   private final ZoneId zone;
@@ -38,7 +56,34 @@ final class Router {
     syslog = new SyslogNodes(context.parserSettings(topic), out);
   }
 
-  void read(Partition partition, ConsumerRecord<byte[], byte[]> record, long nowMillis) {
+  void read(Partition partition, List<ConsumerRecord<byte[], byte[]>> records, long nowMillis) {
+    for (ConsumerRecord<byte[], byte[]> record : records) {
+      read(partition, record, nowMillis);
+      partition.moveTo(record.offset() + 1);
+    }
+    readWaiting(partition);
+  }
+
+  private void readWaiting(Partition partition) {
+    if (waitingCount == 0) {
+      return;
+    }
+    waiting.forEach(
+        (writer, lines) -> {
+          ServerLog log = logs.find(partition, writer.node(), writer.server());
+          for (Waiting line : lines) {
+            logs.reading(log, line.offset(), line.time()).read(line.envelope(), line.offset(), line.time());
+            if (line.large()) {
+              logs.weigh(log);
+            }
+          }
+          logs.fit();
+        });
+    waiting.clear();
+    waitingCount = 0;
+  }
+
+  private void read(Partition partition, ConsumerRecord<byte[], byte[]> record, long nowMillis) {
     byte[] bytes = record.value();
     if (bytes == null) {
       return;
@@ -61,6 +106,9 @@ final class Router {
         end = indented ? bytes.length : end;
         continue;
       }
+      if (bare == null) {
+        readWaiting(partition);
+      }
       String node = inDocument ? "" : syslog.of(bytes, at, end, time);
       if (bare == null || !node.isEmpty()) {
         bare = logs.find(partition, node, nameOf(record));
@@ -74,9 +122,11 @@ final class Router {
       if (open.midRecord()) {
         logs.reading(bare, record.offset(), time).endOfFile(time);
       }
-      weighIfLarge(bare, record);
+      if (isLarge(record)) {
+        logs.weigh(bare);
+      }
+      logs.fit();
     }
-    logs.fit();
   }
 
   private void read(
@@ -85,25 +135,26 @@ final class Router {
       Envelope envelope,
       ReadTime time) {
     Sender sender = envelope.sender();
-    Map<String, ServerLog> onNode =
-        envelope.isAboutItsNode() ? partition.logs.get(sender.node()) : null;
-    if (onNode != null) {
-      for (ServerLog log : onNode.values()) {
-        logs.overhearing(log, record.offset(), time).read(envelope, record.offset(), time);
+    if (envelope.isAboutItsNode()) {
+      readWaiting(partition);
+      Map<String, ServerLog> onNode = partition.logs.get(sender.node());
+      if (onNode != null) {
+        for (ServerLog log : onNode.values()) {
+          logs.overhearing(log, record.offset(), time).read(envelope, record.offset(), time);
+        }
+        logs.fit();
+        return;
       }
-      return;
     }
-    ServerLog log =
-        logs.find(
-            partition, sender.node(), sender.server().isEmpty() ? nameOf(record) : sender.server());
-    logs.reading(log, record.offset(), time).read(envelope, record.offset(), time);
-    weighIfLarge(log, record);
+    Writer writer = new Writer(sender.node(), sender.server().isEmpty() ? nameOf(record) : sender.server());
+    waiting.computeIfAbsent(writer, unused -> new ArrayList<>()).add(new Waiting(envelope, record.offset(), time, isLarge(record)));
+    if (++waitingCount == MOST_WAITING) {
+      readWaiting(partition);
+    }
   }
 
-  private void weighIfLarge(ServerLog log, ConsumerRecord<byte[], byte[]> record) {
-    if (record.serializedValueSize() >= LARGE_BYTES) {
-      logs.weigh(log);
-    }
+  private static boolean isLarge(ConsumerRecord<byte[], byte[]> record) {
+    return record.serializedValueSize() >= LARGE_BYTES;
   }
 
   private static void feed(LogParser parser, byte[] bytes, int from, int to, ReadTime time) {

@@ -120,10 +120,7 @@ final class TopicReader implements SourceReader {
     } else if (held != null && feed instanceof Feed.Records fetched) {
       Partition partition = requireNonNull(held.partitions().get(fetched.partition()));
       long now = context.clock().wallTime();
-      for (ConsumerRecord<byte[], byte[]> record : fetched.records()) {
-        held.router().read(partition, record, now);
-        partition.moveTo(record.offset() + 1);
-      }
+      held.router().read(partition, fetched.records(), now);
     } else if (held != null && feed instanceof Feed.Reached reached) {
       Partition partition = requireNonNull(held.partitions().get(reached.partition()));
       partition.moveTo(reached.offset());
