@@ -108,7 +108,7 @@ final class Systemd {
     Verdict verdict = Verdict.NOISE;
     for (Server server : servers) {
       boolean owned =
-          subject != null || server.name().endsWith(SERVICE)
+          (subject != null || server.name().endsWith(SERVICE))
               ? server.name().equals(subject == null ? unit + SERVICE : subject)
               : owns(unit, server);
       if (owned && tell(message, server)) {

@@ -82,7 +82,8 @@ public final class Json {
         if (step.index() >= 0) {
           found = element(found, step.index());
         } else {
-          Schema.Key key = tape.key(inner, step.name());
+          Schema.Key key =
+              inner.keepsEverything() ? tape.key(inner, step.name()) : step.keyIn(inner);
           // Tests run with assertions, so a reader that forgot to list a path fails there.
           assert key != null || inner.keepsEverything() : step.name() + " is not in the schema";
           found = key == null ? NOWHERE : member(found, key.id());
