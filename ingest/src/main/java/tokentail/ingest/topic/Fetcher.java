@@ -46,7 +46,12 @@ final class Fetcher implements AutoCloseable {
     consumer =
         source.consumer(
             Map.of(
-                "auto.offset.reset", "none", "fetch.max.bytes", 2 << 20, "max.poll.records", 16_000));
+                "auto.offset.reset",
+                "none",
+                "fetch.max.bytes",
+                2 << 20,
+                "max.poll.records",
+                16_000));
     consumer.assign(cursors.keySet().stream().map(this::partition).toList());
     cursors.forEach((number, cursor) -> seek(number, cursor.offset()));
     ends = survey.ends();

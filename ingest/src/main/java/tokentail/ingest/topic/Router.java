@@ -1,11 +1,10 @@
 package tokentail.ingest.topic;
 
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -72,7 +71,8 @@ final class Router {
         (writer, lines) -> {
           ServerLog log = logs.find(partition, writer.node(), writer.server());
           for (Waiting line : lines) {
-            logs.reading(log, line.offset(), line.time()).read(line.envelope(), line.offset(), line.time());
+            logs.reading(log, line.offset(), line.time())
+                .read(line.envelope(), line.offset(), line.time());
             if (line.large()) {
               logs.weigh(log);
             }
@@ -146,8 +146,11 @@ final class Router {
         return;
       }
     }
-    Writer writer = new Writer(sender.node(), sender.server().isEmpty() ? nameOf(record) : sender.server());
-    waiting.computeIfAbsent(writer, unused -> new ArrayList<>()).add(new Waiting(envelope, record.offset(), time, isLarge(record)));
+    Writer writer =
+        new Writer(sender.node(), sender.server().isEmpty() ? nameOf(record) : sender.server());
+    waiting
+        .computeIfAbsent(writer, unused -> new ArrayList<>())
+        .add(new Waiting(envelope, record.offset(), time, isLarge(record)));
     if (++waitingCount == MOST_WAITING) {
       readWaiting(partition);
     }

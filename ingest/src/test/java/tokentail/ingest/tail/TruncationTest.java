@@ -57,7 +57,7 @@ class TruncationTest {
       rig.append("app.log", 200);
       rig.settle();
       assertEquals("0-99 150-349", Rig.runs(rig.numbers()));
-      assertTrue(rig.report.gaps() > 0);
+      assertTrue(rig.meters.counter("tokentail.ingest.gaps").count() > 0);
       assertEquals(0, rig.report.lostBytes(), "the new text is not the old one's lost end");
     }
   }
