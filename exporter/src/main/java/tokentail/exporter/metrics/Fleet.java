@@ -132,10 +132,9 @@ public final class Fleet implements AutoCloseable {
     Labels labels = limits.sourceLabels(event);
     List<Server> namesakes = host.servers().get(name);
     if (namesakes != null) {
-      for (Server server : namesakes) {
-        if (server.labels().equals(labels) && !isForgotten(host, name, server)) {
-          return server;
-        }
+      Server known = host.among(namesakes, name, labels);
+      if (known != null && !isForgotten(host, name, known)) {
+        return known;
       }
       // A file whose labels were changed leaves no second server behind.
       String file = LabelText.value(event.source().file());
@@ -172,7 +171,9 @@ public final class Fleet implements AutoCloseable {
   private void remove(Host host, String name, List<Server> servers, Predicate<Server> unwanted) {
     servers.stream().filter(unwanted).forEach(server -> server.leaveLearntWith(host, name));
     serverCount -= servers.size();
-    servers.removeIf(unwanted);
+    if (servers.removeIf(unwanted)) {
+      host.lostAServer();
+    }
     serverCount += servers.size();
   }
 

@@ -1,6 +1,8 @@
 package tokentail.exporter.metrics;
 
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,12 @@ final class Host {
   /** By name. Sources of one name are different servers if their labels differ. */
   private final Map<String, List<Server>> servers = new LinkedHashMap<>();
 
+  /**
+   * Spares a search for each event, since a topic can bring a server of one name from thousands of
+   * nodes.
+   */
+  @JsonIgnore private final Map<Map.Entry<String, Labels>, Server> found = new HashMap<>();
+
   private record Kept(Learnt learnt, long sinceMillis) {}
 
   /**
@@ -68,6 +76,24 @@ final class Host {
 
   private static String key(@Nullable String server, ModelSeries series) {
     return server + "\t" + series.engineName() + "\t" + series.model();
+  }
+
+  /** The one of a name's servers that has these labels. */
+  @Nullable Server among(List<Server> namesakes, String name, Labels labels) {
+    if (namesakes.size() == 1) {
+      return namesakes.get(0).labels().equals(labels) ? namesakes.get(0) : null;
+    }
+    return found.computeIfAbsent(
+        Map.entry(name, labels),
+        unused ->
+            namesakes.stream()
+                .filter(server -> server.labels().equals(labels))
+                .findFirst()
+                .orElse(null));
+  }
+
+  void lostAServer() {
+    found.clear();
   }
 
   Map<String, List<Server>> servers() {
