@@ -2,44 +2,27 @@ package tokentail.exporter.metrics;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
-import tokentail.events.EngineKind;
-import tokentail.events.HttpRequest;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
-import tokentail.events.Preemption;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Probe;
 import tokentail.events.Request;
 import tokentail.exporter.incidents.Place;
-import tokentail.exporter.incidents.RequestSpeed;
 import tokentail.exporter.story.Column;
 import tokentail.exporter.story.Reading;
 import tokentail.exporter.story.Story;
 
 /** A server or a result file: takes its events to the series that they feed. */
 final class Server {
-  /**
-   * What tokens are counted from. An engine that prints both batch lines and requests tells of each
-   * token twice, so once a later basis has been seen, the earlier ones are ignored.
-   */
-  private enum TokenBasis {
-    @JsonEnumDefaultValue
-    RESULTS,
-    LOGGED_REQUESTS,
-    BATCH_LINES
-  }
-
   private static final long STOPPED_KEPT_MILLIS = 10 * 60_000;
 
   /** So that a nightly or weekly run still has the earlier ones to be held against. */
@@ -91,6 +74,7 @@ final class Server {
     SeriesLabels target = new SeriesLabels(event, models.seriesFor(event, limits), models, limits);
     ModelSeries series = target.series();
     series.followedBy(follower);
+    Counting counting = new Counting(this, life, takeover, story);
     Body body = Queues.joined(event.body());
     series.saw(
         body instanceof Probe && series.isLogged() ? series.lastEventMillis() : event.timeMillis(),
@@ -102,13 +86,13 @@ final class Server {
       if (body instanceof Benchmark run) {
         results.run(run);
       } else if (body instanceof Request request) {
-        results.row(request, request(request, place, target, judging));
+        results.row(request, counting.request(request, place, target, judging));
       } else {
-        count(body, place, target, judging);
+        counting.count(body, place, target, judging);
       }
       return;
     }
-    reviseTokenBasis(event, engineBefore, series);
+    counting.reviseTokenBasis(event, engineBefore, series);
     boolean batch =
         body instanceof DecodeBatch || body instanceof PrefillBatch || body instanceof InFlight;
     // The event may end a stall that began since the last review. Only lines from the engine's own
@@ -128,7 +112,7 @@ final class Server {
         changes(judging).change(change, place);
       }
     } else {
-      count(body, place, target, judging);
+      counting.count(body, place, target, judging);
     }
     host.recall(judging.name().get("server"), series);
     String worker = series.workerCalled(event.worker());
@@ -201,146 +185,12 @@ final class Server {
     return new LifeChanges(life, models, labels, judging);
   }
 
-  private void count(Body body, Place place, SeriesLabels target, Judging judging) {
-    long at = judging.moment().readAtMillis();
-    ModelSeries series = target.series();
-    if (body instanceof DecodeBatch line) {
-      decode(line, place, target, judging);
-    } else if (body instanceof PrefillBatch line) {
-      progress(place, true, judging);
-      Worker worker = worker(target);
-      worker.prefill(line, place, at);
-      worker.tokens().prefill(line);
-      countTokens(
-          TokenBasis.BATCH_LINES,
-          target,
-          null,
-          TokenEstimator.promptTokens(line),
-          line.cachedTokens());
-    } else if (body instanceof InFlight work) {
-      progress(place, false, judging);
-      worker(target).inFlight(work, place, at);
-    } else if (body instanceof Request request) {
-      if (series.engine().reports(EngineKind.Figure.FINISHED_ANSWERS)) {
-        series.awaitAnswer();
-      }
-      request(request, place, target, judging);
-    } else if (body instanceof HttpRequest http) {
-      http(http, place, target, judging);
-    } else if (body instanceof Preemption preemption) {
-      series.counters().addPreemptions(preemption.requests());
-    }
+  TokenBasis tokenBasis() {
+    return tokenBasis;
   }
 
-  /** When llama.cpp replaces SGLang under one name, SGLang's batch lines never come again. */
-  private void reviseTokenBasis(
-      Observation event, @Nullable String engineBefore, ModelSeries series) {
-    boolean anotherEngineStarts =
-        event.body() instanceof Lifecycle change
-            && change.state() == Lifecycle.State.STARTING
-            && !Objects.equals(engineBefore, series.engineName());
-    if (tokenBasis == TokenBasis.BATCH_LINES
-        && (anotherEngineStarts || series.engine().batchLines() == EngineKind.BatchLines.NONE)) {
-      tokenBasis = TokenBasis.LOGGED_REQUESTS;
-    }
-  }
-
-  private void decode(DecodeBatch line, Place place, SeriesLabels target, Judging judging) {
-    target.series().sawDecodeLine(line);
-    EngineKind engine = target.series().engine();
-    if (Worker.isProgress(line, engine)) {
-      progress(place, false, judging);
-    }
-    Worker worker = worker(target);
-    worker.decode(line, place, judging.moment().readAtMillis(), engine);
-    if (!Worker.isFollowUp(line)) {
-      TokenEstimator.Tokens tokens = worker.tokens().decode(line, place.timeMillis(), engine);
-      countTokens(TokenBasis.BATCH_LINES, target, tokens.generated(), tokens.prompt(), null);
-    }
-  }
-
-  /** Returns the labels under which it is counted. */
-  private Labels request(Request request, Place place, SeriesLabels target, Judging judging) {
-    ModelSeries series = target.series();
-    boolean logged = target.event().origin() == Origin.LOG;
-    if (logged && !request.failed()) {
-      progress(place, false, judging);
-      series.requestSpeed(RequestSpeed.of(request));
-      // Where there are batch lines, they tell how often a busy server prints.
-      series.finishedRequest(
-          judging.moment().readAtMillis(),
-          tokenBasis == TokenBasis.BATCH_LINES ? null : request.durationSeconds());
-    }
-    if (logged) {
-      story.count(place.timeMillis(), Column.REQUESTS, series.engine().printsBatches() ? 0 : 1);
-      story.count(place.timeMillis(), Column.FAILED_REQUESTS, request.failed() ? 1 : 0);
-    }
-    Labels set = target.of(request);
-    series.counters().requests(set).add(request, target::admitsHistogram);
-    countTokens(
-        logged ? TokenBasis.LOGGED_REQUESTS : TokenBasis.RESULTS,
-        target,
-        request.completionTokens(),
-        request.promptTokens(),
-        request.cachedTokens());
-    return set;
-  }
-
-  /** A 4xx answer is the client's mistake, and the model did no work for it. */
-  private void http(HttpRequest http, Place place, SeriesLabels target, Judging judging) {
-    ModelSeries series = target.series();
-    takeover.sawHttp();
-    series.counters().addHttpRequest(target.of(http));
-    if (series.engine().reports(EngineKind.Figure.FINISHED_ANSWERS) && http.isInference()) {
-      boolean failed = http.status() >= 500;
-      if ((failed || http.status() < 300) && !series.takeAnswer()) {
-        request(
-            new Request(
-                null,
-                null,
-                null,
-                null,
-                null,
-                http.durationSeconds(),
-                null,
-                null,
-                null,
-                null,
-                failed,
-                null,
-                null,
-                null),
-            place,
-            target,
-            judging);
-      }
-    }
-  }
-
-  private void progress(Place place, boolean onlyPrefill, Judging judging) {
-    takeover.progress(place, onlyPrefill);
-    if (life.progress(judging.moment().readAtMillis(), place.timeMillis())) {
-      models.all().forEach(ModelSeries::restart);
-    }
-  }
-
-  private static Worker worker(SeriesLabels target) {
-    return target.series().workers().getOrAdd(target.worker(), Worker::new);
-  }
-
-  private void countTokens(
-      TokenBasis basis,
-      SeriesLabels target,
-      @Nullable Number generated,
-      @Nullable Number prompt,
-      @Nullable Number cached) {
-    if (basis.compareTo(tokenBasis) >= 0) {
-      tokenBasis = basis;
-      target.series().counters().addTokens(generated, prompt, cached);
-      if (generated != null && basis != TokenBasis.RESULTS) {
-        story.count(target.event().timeMillis(), Column.TOKENS, generated.doubleValue());
-      }
-    }
+  void countTokensFrom(TokenBasis basis) {
+    tokenBasis = basis;
   }
 
   /** The exporter's own time counts too, for the host's stands still once its agent is gone. */

@@ -1,5 +1,7 @@
 package tokentail.exporter.replay;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -85,6 +87,12 @@ final class History {
       ConsumerRecord<byte[], byte[]> record, long fromMillis, BiConsumer<Event, byte[]> action) {
     if (++recordsRead % 4096 == 0) {
       progress.report("reading events", (double) recordsRead / offsetsTotal);
+    }
+    // The key is the host, which spares the decoding of other hosts' events.
+    if (record.key() != null
+        && !selection.hosts().isEmpty()
+        && !selection.wantsHost(new String(record.key(), UTF_8))) {
+      return;
     }
     Event event = decoder.decode(record);
     if (event == null || !selection.matches(event)) {

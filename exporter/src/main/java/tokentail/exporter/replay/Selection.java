@@ -33,9 +33,13 @@ public record Selection(
   /** Whether the event is wanted, whatever its time. */
   public boolean matches(Event event) {
     return (types.isEmpty() ? event instanceof Observation : types.contains(event.type()))
-        && (hosts.isEmpty() || anyMatches(hosts, event.host()))
+        && wantsHost(event.host())
         && (servers.isEmpty()
             || (event instanceof Observation seen && anyMatches(servers, seen.source().server())));
+  }
+
+  boolean wantsHost(String host) {
+    return hosts.isEmpty() || anyMatches(hosts, host);
   }
 
   private static boolean anyMatches(List<Glob> globs, String name) {
