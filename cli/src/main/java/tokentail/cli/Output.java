@@ -120,9 +120,13 @@ final class Output {
     Path draft =
         exists && !Files.isWritable(file.resolveSibling("."))
             ? Files.createTempFile("tokentail", ".tmp")
-            : Files.createFile(file.resolveSibling(".tokentail-" + UUID.randomUUID() + ".tmp"));
+            : file.resolveSibling(".tokentail-" + UUID.randomUUID() + ".tmp");
+    // First, since a signal may end the JVM at any moment without unwinding this thread.
+    draft.toFile().deleteOnExit();
+    if (Files.notExists(draft)) {
+      Files.createFile(draft);
+    }
     try {
-      draft.toFile().deleteOnExit(); // A signal may end the JVM without unwinding this thread.
       boolean renames = !exists || takeAccess(draft, file);
       fill(Files.newOutputStream(draft, WRITE), content);
       if (!renames || !rename(draft, file)) {
