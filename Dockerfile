@@ -6,7 +6,8 @@ FROM eclipse-temurin:17-jre-noble
 ADD cli/target/tokentail-0.1.0.tar.gz /opt/
 RUN ln -s /opt/tokentail-0.1.0/bin/tokentail /usr/local/bin/tokentail \
     && mkdir -p /opt/tokentail-0.1.0/plugins /var/lib/tokentail \
-    && chown 10001:10001 /var/lib/tokentail
+    && chown 10001:10001 /var/lib/tokentail \
+    && (tokentail --prepare || true)
 
 # This makes /var/lib/tokentail the data dir, to which only the embedded broker writes.
 ENV XDG_STATE_HOME=/var/lib \

@@ -50,6 +50,9 @@ def write_steadily(log: Path, first: int, count: int, times: list[float]) -> Non
 
 
 def delay(bench: Bench) -> None:
+    small = fleet(bench, 1) / "server0.log"
+    parse = Cost.median(Process(TOKENTAIL, "parse", small).finish() for _ in range(5 * bench.runs))
+
     starts = []
     for _ in range(bench.runs):
         port = free_port()
@@ -73,6 +76,7 @@ def delay(bench: Bench) -> None:
         wait_for(all_seen, pause=0.02)
     percentiles = statistics.quantiles(delays, n=100)
     heading("Measure", "Result")
+    row("`parse` of a small file", f"{parse.seconds:.2f} s, {parse.cpu_seconds:.2f} s of CPU")
     row("`run` on an empty data dir, to its first metric", f"{statistics.median(starts):.1f} s")
     row(
         "Line written to visible, at 1,000 lines/s",

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IDefaultValueProvider;
@@ -21,10 +22,12 @@ final class Defaults implements IDefaultValueProvider {
   private static final String CONFIG = "--config";
 
   private final Map<String, String> environment;
+  private final Supplier<CommandSpec> allCommands;
   private final Map<ArgSpec, String> origins = new HashMap<>();
   private @Nullable ConfigFile file;
 
-  Defaults(Map<String, String> environment) {
+  Defaults(Map<String, String> environment, Supplier<CommandSpec> allCommands) {
+    this.allCommands = allCommands;
     this.environment = environment;
   }
 
@@ -69,7 +72,7 @@ final class Defaults implements IDefaultValueProvider {
       List<String> flags = command.findOption(CONFIG).stringValues();
       String path = flags.isEmpty() ? fromEnvironment(CONFIG) : flags.get(flags.size() - 1);
       try {
-        file = path == null ? null : new ConfigFile(Path.of(path), optionKeys(command.root()));
+        file = path == null ? null : new ConfigFile(Path.of(path), optionKeys(allCommands.get()));
       } catch (Failure e) {
         throw new ParameterException(command.commandLine(), String.valueOf(e.getMessage()), e);
       }

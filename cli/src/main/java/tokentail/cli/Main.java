@@ -12,25 +12,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 import tokentail.events.Failure;
 
 /** The entry point: picks the command, and turns every failure into one line and a status. */
 @Command(
-    name = "tokentail",
-    description =
-        "Tails LLM server logs and benchmark results into Kafka, and exports Prometheus metrics.",
-    mixinStandardHelpOptions = true,
-    versionProvider = Main.Version.class,
-    scope = ScopeType.INHERIT,
-    sortOptions = false,
-    abbreviateSynopsis = true,
-    usageHelpWidth = 100,
-    footer = {
-      "",
-      "A flag beats TOKENTAIL_<OPTION> in the environment, which beats the --config file."
-    },
     subcommands = {
       ReportCommand.class,
       CompareCommand.class,
@@ -41,7 +27,7 @@ import tokentail.events.Failure;
       ParseCommand.class,
       DemoCommand.class
     })
-public final class Main {
+public final class Main extends RootCommand {
   private static final Logger LOG = LoggerFactory.getLogger(Main.class);
   static final int FAILED = 1;
   private static final int WRONG_USAGE = 2;
@@ -52,12 +38,12 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    Shutdown.exit(commandLine(System.getenv()).execute(args));
+    Shutdown.exit(commandLine(System.getenv(), args).execute(args));
   }
 
-  static CommandLine commandLine(Map<String, String> environment) {
-    Defaults defaults = new Defaults(environment);
-    return new CommandLine(new Main())
+  static CommandLine commandLine(Map<String, String> environment, String... args) {
+    Defaults defaults = new Defaults(environment, () -> allCommands().getCommandSpec());
+    return commandsFor(args)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOverwrittenOptionsAllowed(true)
@@ -65,8 +51,22 @@ public final class Main {
         .registerConverter(InetSocketAddress.class, Values::address)
         .registerConverter(ZoneId.class, Values::zone)
         .setDefaultValueProvider(defaults)
-        .setParameterExceptionHandler((error, args) -> wrongUsage(error, defaults))
+        .setParameterExceptionHandler((error, given) -> wrongUsage(error, defaults))
         .setExecutionExceptionHandler(Main::failed);
+  }
+
+  /** Reading every command's options is slow, so only the one that is named is read. */
+  private static CommandLine commandsFor(String[] args) {
+    for (Class<?> command : Main.class.getAnnotation(Command.class).subcommands()) {
+      if (args.length > 0 && command.getAnnotation(Command.class).name().equals(args[0])) {
+        return new CommandLine(new RootCommand()).addSubcommand(command);
+      }
+    }
+    return allCommands();
+  }
+
+  private static CommandLine allCommands() {
+    return new CommandLine(new Main());
   }
 
   private static int wrongUsage(ParameterException error, Defaults defaults) {

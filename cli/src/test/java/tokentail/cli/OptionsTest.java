@@ -31,7 +31,7 @@ class OptionsTest {
     String[] args =
         Stream.concat(Stream.of("run", "--config", config.toString()), Stream.of(flags))
             .toArray(String[]::new);
-    return Main.commandLine(environment)
+    return Main.commandLine(environment, args)
         .parseArgs(args)
         .subcommand()
         .commandSpec()
