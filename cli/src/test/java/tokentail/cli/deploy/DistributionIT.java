@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,6 +71,29 @@ class DistributionIT {
     Result result = Command.run(folder, environment, launcher, "ingest", "--help").succeeded();
 
     assertTrue(result.out().contains("-XX:MaxHeapSize=" + (200 << 20)), result.out());
+  }
+
+  @Test
+  void startsFromItsArchiveAndDoesWithoutABrokenOne() throws Exception {
+    Path log = home.resolve("examples/logs/sglang.log");
+    Map<String, String> plain = Map.of("JAVA_HOME", JAVA_HOME);
+    Result without = Command.run(folder, plain, launcher, "parse", log).succeeded();
+    // The user's settings must not reach the commands that it tries out.
+    Map<String, String> configured = Map.of("JAVA_HOME", JAVA_HOME, "TOKENTAIL_CONFIG", "none.yml");
+    Command.run(folder, configured, launcher, "--prepare").succeeded();
+
+    Map<String, String> traced = Map.of("JAVA_HOME", JAVA_HOME, "JAVA_OPTS", "-Xlog:class+load");
+    String loaded = Command.run(folder, traced, launcher, "parse", log).succeeded().out();
+    assertTrue(loaded.contains("tokentail.cli.ParseCommand source: shared objects file"));
+
+    try (Stream<Path> archives = Files.list(home.resolve("cache"))) {
+      for (Path archive : archives.toList()) {
+        Files.writeString(archive, "no archive".repeat(1000));
+      }
+    }
+    Result broken = Command.run(folder, plain, launcher, "parse", log).succeeded();
+    assertEquals(without.err(), broken.err());
+    assertEquals(without.out().lines().count(), broken.out().lines().count());
   }
 
   @Test
