@@ -75,6 +75,11 @@ class DistributionIT {
 
   @Test
   void startsFromItsArchiveAndDoesWithoutABrokenOne() throws Exception {
+    // Java 17 does not archive the classes of a jar whose path has a space.
+    Command.run(folder, Programs.require("tar"), "-xzf", Project.root().resolve(TARBALL))
+        .succeeded();
+    Path home = folder.resolve(NAME);
+    Path launcher = home.resolve("bin/tokentail");
     Path log = home.resolve("examples/logs/sglang.log");
     Map<String, String> plain = Map.of("JAVA_HOME", JAVA_HOME);
     Result without = Command.run(folder, plain, launcher, "parse", log).succeeded();
