@@ -1,7 +1,7 @@
 # The demo fleet with Kafka, Prometheus, Alertmanager and Grafana around it. From the project's root:
 #   mvn -DskipTests package
 #   docker compose -f examples/compose/compose.yml up --build
-# Status page: http://127.0.0.1:9477  Prometheus: http://127.0.0.1:9090  Grafana: http://127.0.0.1:3000
+# Live page: http://127.0.0.1:9477  Prometheus: http://127.0.0.1:9090  Grafana: http://127.0.0.1:3000
 # Alertmanager: http://127.0.0.1:9093
 name: tokentail
 

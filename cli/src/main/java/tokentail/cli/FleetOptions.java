@@ -8,6 +8,6 @@ final class FleetOptions extends JudgingOptions {
   @Option(
       names = "--listen",
       paramLabel = "HOST:PORT",
-      description = "Where metrics and the status page are served. Default: 127.0.0.1:9477.")
+      description = "Where metrics and the live page are served. Default: 127.0.0.1:9477.")
   InetSocketAddress listen = Values.address("127.0.0.1:9477");
 }

@@ -94,7 +94,7 @@ final class ReplayCommand implements Callable<Integer> {
       description = "A header to send with them, such as 'Authorization: Bearer TOKEN'.")
   List<String> headers = new ArrayList<>();
 
-  @Option(names = "--serve", description = "Play the range on /metrics and the status page.")
+  @Option(names = "--serve", description = "Play the range on /metrics and the live page.")
   boolean serve;
 
   @Option(

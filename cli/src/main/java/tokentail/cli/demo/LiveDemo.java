@@ -38,7 +38,7 @@ public final class LiveDemo implements AutoCloseable {
 
   private void keepWriting() {
     DemoFleet fleet = new DemoFleet(folder, ZonedDateTime.now(zone), Duration.ofMinutes(3));
-    LOG.info("A simulated fleet logs to {}. Open the status page, and watch:", folder);
+    LOG.info("A simulated fleet logs to {}. Open the live page, and watch:", folder);
     fleet.timeline().forEach(line -> LOG.info("  {}", line));
     LOG.info(
         "Slowdowns are judged after two minutes, a queue after five, and a full cache after nine.");

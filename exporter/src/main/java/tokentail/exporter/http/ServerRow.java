@@ -25,7 +25,7 @@ import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.story.Column;
 import tokentail.exporter.story.Reading;
 
-/** A server as the status page shows it. */
+/** A server as the live page shows it. */
 record ServerRow(ServerView view, Load load) {
   private static final long RECENT_MILLIS = Duration.ofMinutes(5).toMillis();
 
