@@ -24,8 +24,8 @@ import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.results.ResultsJson;
 
 /**
- * The JSON behind the live page. Sorting, filtering and cutting happen here, so that a browser
- * gets the same few rows from a fleet of any size. Counts and totals cover the whole fleet.
+ * The JSON behind the live page. Sorting, filtering and cutting happen here, so that a browser gets
+ * the same few rows from a fleet of any size. Counts and totals cover the whole fleet.
  */
 final class StatusReport {
   private static final int RECENT_INCIDENTS = 20;
