@@ -15,9 +15,6 @@ import tokentail.ingest.tail.report.LogSummary;
 
 /** One unit's entries on their way through its parser. */
 final class UnitLog implements ParserSink {
-  /** As for a file: after this long, a crash waits no longer for its reason. */
-  private static final long STILL_MILLIS = 5_000;
-
   private static final long MOST_STATE_BYTES = 1 << 20;
 
   private final String name;
@@ -67,10 +64,7 @@ final class UnitLog implements ParserSink {
     }
     takenOver = false;
     cursor = at;
-    ReadTime time = time();
-    for (int from = 0; from < json.length || parser.backlogged(); ) {
-      from += parser.feed(json, from, json.length, time);
-    }
+    parser.feedAll(json, 0, json.length, time());
     if (parser.stateBytes() > MOST_STATE_BYTES) {
       parser.forgetSome();
     }
@@ -82,7 +76,8 @@ final class UnitLog implements ParserSink {
 
   /** Says that the journal has no more for now. Returns whether that changed the position. */
   boolean atEnd() {
-    if (still || (context.follows() && context.elapsedMillis() - fedAtMillis < STILL_MILLIS)) {
+    if (still
+        || (context.follows() && context.elapsedMillis() - fedAtMillis < LogParser.STILL_MILLIS)) {
       return false;
     }
     parser.still(time());

@@ -14,6 +14,9 @@ import tokentail.ingest.parse.stored.StoredState;
  * #checkpoint}, the events are the same, but for estimated times and time-outs.
  */
 public final class LogParser {
+  /** How long a followed log must stay unchanged before its reader calls {@link #still}. */
+  public static final long STILL_MILLIS = 5_000;
+
   private final RecordReader records;
   private final Framer framer;
   private boolean looksAhead;
@@ -61,6 +64,14 @@ public final class LogParser {
     records.out.lookAhead(null);
     records.reportCounts();
     return consumed;
+  }
+
+  /** As {@link #feed}, but goes on until the whole piece is read and its events are given. */
+  public void feedAll(byte[] bytes, int from, int to, ReadTime time) {
+    int at = from;
+    while (at < to || backlogged()) {
+      at += feed(bytes, at, to, time);
+    }
   }
 
   /**

@@ -114,8 +114,8 @@ final class Router {
         bare = logs.find(partition, node, nameOf(record));
       }
       open = logs.reading(bare, record.offset(), time);
-      feed(open, bytes, at, end, time);
-      feed(open, NEWLINE, 0, 1, time);
+      open.feedAll(bytes, at, end, time);
+      open.feedAll(NEWLINE, 0, 1, time);
     }
     if (bare != null && open != null) {
       // A restart goes on with the next record, so nothing may wait for it.
@@ -158,13 +158,6 @@ final class Router {
 
   private static boolean isLarge(ConsumerRecord<byte[], byte[]> record) {
     return record.serializedValueSize() >= LARGE_BYTES;
-  }
-
-  private static void feed(LogParser parser, byte[] bytes, int from, int to, ReadTime time) {
-    int at = from;
-    while (at < to || parser.backlogged()) {
-      at += parser.feed(bytes, at, to, time);
-    }
   }
 
   private String nameOf(ConsumerRecord<byte[], byte[]> record) {

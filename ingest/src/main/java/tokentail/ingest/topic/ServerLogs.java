@@ -24,9 +24,6 @@ final class ServerLogs {
   private static final long MOST_PARSER_BYTES = Runtime.getRuntime().maxMemory() / 4;
   private static final long MOST_PARKED_BYTES = Runtime.getRuntime().maxMemory() / 6;
 
-  /** As for a file: after so long, a crash waits no longer for its reason. */
-  private static final long STILL_MILLIS = 5_000;
-
   /** A little longer than the exporter keeps a silent server by default. */
   private static final long HOLD_MILLIS = Duration.ofHours(25).toMillis();
 
@@ -162,7 +159,8 @@ final class ServerLogs {
   /** Lets the parsers of silent servers finish. With {@code ending}, all count as silent. */
   void settle(long nowMillis, boolean ending) {
     for (ServerLog log : List.copyOf(unsettled)) {
-      boolean still = ending || log.partition.throughMillis - log.heardAtMillis >= STILL_MILLIS;
+      boolean still =
+          ending || log.partition.throughMillis - log.heardAtMillis >= LogParser.STILL_MILLIS;
       if (still && unsettled.remove(log)) {
         parser(log).still(new ReadTime(nowMillis, log.sentAtMillis, false));
         log.partition.touch();

@@ -25,9 +25,6 @@ import tokentail.ingest.tail.identify.TrackedGeneration;
 
 /** Feeds a log's generations to its parser, one after another. */
 public final class LogReader {
-  /** After this long without a change, a last line is parsed even if it has no newline. */
-  private static final long STILL_MILLIS = 5_000;
-
   /** How long a rotated file that ends inside a record is given to finish it. */
   private static final long FINISH_MILLIS = 2_000;
 
@@ -353,7 +350,9 @@ public final class LogReader {
    * whether this call did so.
    */
   public boolean noteStillness() {
-    if (toldStill || current == null || current.stillMillis(context.now()) < STILL_MILLIS) {
+    if (toldStill
+        || current == null
+        || current.stillMillis(context.now()) < LogParser.STILL_MILLIS) {
       return false;
     }
     if (parked && (rewindToRecord() || current.hasUnread())) {
