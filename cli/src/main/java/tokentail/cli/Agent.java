@@ -5,14 +5,18 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import tokentail.ingest.CommitInterval;
 import tokentail.ingest.Ingester;
 import tokentail.ingest.source.CompositeSource;
 import tokentail.ingest.source.LogSource;
 import tokentail.ingest.tail.FileSource;
 import tokentail.ingest.tail.TailSettings;
 
-/** What an agent is to read: files, and the config file's other kinds of source. */
-record Agent(TailSettings settings, Optional<SourcesConfig> configured) {
+/**
+ * What an agent is to read: files, and the config file's other kinds of source; and how often it
+ * commits.
+ */
+record Agent(TailSettings settings, Optional<SourcesConfig> configured, CommitInterval interval) {
   Ingester ingester(Kafka kafka, MeterRegistry meters) {
     List<LogSource> parts = new ArrayList<>();
     if (settings.sources().stream().anyMatch(source -> !source.paths().isEmpty())) {
@@ -24,6 +28,7 @@ record Agent(TailSettings settings, Optional<SourcesConfig> configured) {
         CompositeSource.of(parts),
         settings.host(),
         settings.mode() == TailSettings.Mode.FOLLOW,
+        interval,
         kafka.cluster(),
         kafka.topics(),
         meters,

@@ -14,6 +14,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tokentail.cli.demo.LiveDemo;
 import tokentail.events.Failure;
+import tokentail.ingest.CommitInterval;
 import tokentail.ingest.tail.PathPattern;
 import tokentail.ingest.tail.SourceSpec;
 import tokentail.ingest.tail.TailSettings;
@@ -45,7 +46,10 @@ final class DemoCommand implements Callable<Integer> {
     ZoneId zone = ZoneId.systemDefault();
     try (LiveDemo demo = new LiveDemo(Files.createDirectory(folder.resolve("logs")), zone)) {
       Pipeline.run(
-          new Agent(following(demo.files(), zone), Optional.empty()), kafka, fleet, demo::start);
+          new Agent(following(demo.files(), zone), Optional.empty(), CommitInterval.DEFAULT),
+          kafka,
+          fleet,
+          demo::start);
     } finally {
       Utils.delete(folder.toFile());
     }

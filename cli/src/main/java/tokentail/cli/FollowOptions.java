@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import tokentail.ingest.CommitInterval;
 import tokentail.ingest.tail.PathPattern;
 import tokentail.ingest.tail.TailSettings;
 
@@ -29,8 +30,16 @@ final class FollowOptions {
       description = "How long a deleted file's position is kept. Default: 7d.")
   Duration keepPositions = Duration.ofDays(7);
 
+  @Option(
+      names = "--commit-interval",
+      paramLabel = "TIME",
+      converter = Values.Interval.class,
+      description =
+          "How long events are gathered for one commit, up to 5s. Longer spares the brokers and delays the metrics. Default: 200ms.")
+  CommitInterval commitInterval = CommitInterval.DEFAULT;
+
   Agent agent(SourceOptions source, KafkaOptions kafka, TailSettings.Mode mode) {
-    return new Agent(settings(source, kafka, mode), source.configured(List.of()));
+    return new Agent(settings(source, kafka, mode), source.configured(List.of()), commitInterval);
   }
 
   private TailSettings settings(SourceOptions source, KafkaOptions kafka, TailSettings.Mode mode) {

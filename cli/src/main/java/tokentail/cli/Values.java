@@ -12,6 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
+import tokentail.ingest.CommitInterval;
 
 /** Reads the values of options, and says what is expected when it cannot. */
 final class Values {
@@ -76,6 +77,17 @@ final class Values {
       int power =
           size.group(2) == null ? 0 : "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
       return (long) (Long.parseLong(size.group(1)) * Math.pow(1024, power));
+    }
+  }
+
+  static final class Interval implements ITypeConverter<CommitInterval> {
+    @Override
+    public CommitInterval convert(String text) {
+      try {
+        return new CommitInterval(duration(text));
+      } catch (IllegalArgumentException e) {
+        throw new TypeConversionException("'" + text + "' is out of range: " + e.getMessage());
+      }
     }
   }
 

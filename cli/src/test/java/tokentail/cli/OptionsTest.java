@@ -55,6 +55,20 @@ class OptionsTest {
   }
 
   @Test
+  void takesACommitIntervalThatAnAgentCanKeep() throws IOException {
+    assertEquals(Duration.ofMillis(200), parse("", Map.of()).follow.commitInterval.duration());
+    assertEquals(
+        Duration.ofSeconds(5),
+        parse("commit-interval: 5s", Map.of()).follow.commitInterval.duration());
+    for (String outside : List.of("199ms", "6s")) {
+      var refused =
+          assertThrows(
+              ParameterException.class, () -> parse("", Map.of(), "--commit-interval", outside));
+      assertTrue(refused.getMessage().contains("from 200ms"), refused.getMessage());
+    }
+  }
+
+  @Test
   void hasTheDocumentedDefaults() throws IOException {
     RunCommand run = parse("# nothing\n", Map.of());
     assertEquals(new InetSocketAddress(InetAddress.getLoopbackAddress(), 9477), run.fleet.listen);

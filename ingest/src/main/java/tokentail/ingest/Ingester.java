@@ -30,6 +30,7 @@ public final class Ingester {
 
   private final LogSource source;
   private final boolean follows;
+  private final CommitInterval interval;
   private final Clients clients;
   private final Committer committer;
   private final Clock clock;
@@ -58,7 +59,21 @@ public final class Ingester {
       Topics topics,
       MeterRegistry meters,
       Clock clock) {
+    this(source, host, follows, CommitInterval.DEFAULT, clients, topics, meters, clock);
+  }
+
+  /** The same, with a choice of how often it commits while it follows. */
+  public Ingester(
+      LogSource source,
+      String host,
+      boolean follows,
+      CommitInterval interval,
+      Clients clients,
+      Topics topics,
+      MeterRegistry meters,
+      Clock clock) {
     this.source = source;
+    this.interval = interval;
     this.follows = follows;
     this.clients = clients;
     this.clock = clock;
@@ -76,7 +91,7 @@ public final class Ingester {
       if (start == null) {
         return new Outcome(source.total(), false, Optional.empty(), Optional.empty());
       }
-      try (Pump pump = new Pump(source, start, follows, committer, worker, clock)) {
+      try (Pump pump = new Pump(source, start, follows, interval, committer, worker, clock)) {
         running = pump;
         boolean complete =
             drive(pump) && problem().isEmpty() && start.taken().isEmpty() && !source.isIncomplete();

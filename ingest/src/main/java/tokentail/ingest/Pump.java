@@ -15,12 +15,13 @@ import tokentail.ingest.source.SourceReader;
  * memory however long Kafka is away. Its owner repeats {@link #step} and {@link #pause}.
  */
 final class Pump implements AutoCloseable {
-  /** How often the source is polled, and so how often a trickle of events is committed. */
+  /** How often the source is polled, and so the shortest {@link CommitInterval}. */
   static final long TICK_MILLIS = 200;
 
   static final long HEARTBEAT_MILLIS = 5_000;
 
   private final boolean follows;
+  private final long intervalMillis;
   private final Committer committer;
   private final Worker worker;
   private final Clock clock;
@@ -29,6 +30,7 @@ final class Pump implements AutoCloseable {
   private Batch committing = new Batch();
   private long watchedAtMillis;
   private long heartbeatAtMillis;
+  private long handedOverAtMillis;
   private boolean more;
   private long oldestMillis = Long.MAX_VALUE;
   private long newestMillis = Long.MIN_VALUE;
@@ -38,10 +40,12 @@ final class Pump implements AutoCloseable {
       LogSource source,
       Committer.Start start,
       boolean follows,
+      CommitInterval interval,
       Committer committer,
       Worker worker,
       Clock clock) {
     this.follows = follows;
+    intervalMillis = interval.duration().toMillis();
     this.committer = committer;
     this.worker = worker;
     this.clock = clock;
@@ -56,7 +60,7 @@ final class Pump implements AutoCloseable {
     filling.add(event);
   }
 
-  /** Reads for up to a tick, and hands over the batch if the worker is free. It never waits. */
+  /** Reads for up to a tick, and hands over a due batch if the worker is free. It never waits. */
   void step() throws InterruptedException {
     if (elapsedMillis() - watchedAtMillis >= TICK_MILLIS) {
       watchedAtMillis = elapsedMillis();
@@ -65,12 +69,22 @@ final class Pump implements AutoCloseable {
     long turnEnd = elapsedMillis() + TICK_MILLIS;
     more = reader.read(() -> filling.hasRoom() && elapsedMillis() < turnEnd);
     if (worker.awaitIdle(0)) {
-      boolean beat = elapsedMillis() - heartbeatAtMillis >= HEARTBEAT_MILLIS;
-      if (beat || !filling.isEmpty() || (!caughtUp && reader.hasCaughtUp())) {
+      boolean due = isDue();
+      // A heartbeat that would fall between this commit and the next goes with this one.
+      long earlyMillis = due && caughtUp ? intervalMillis - TICK_MILLIS : 0;
+      boolean beat = elapsedMillis() - heartbeatAtMillis >= HEARTBEAT_MILLIS - earlyMillis;
+      if (beat || due || (!caughtUp && reader.hasCaughtUp())) {
         heartbeatAtMillis = beat ? elapsedMillis() : heartbeatAtMillis;
         handOver(beat, false);
       }
     }
+  }
+
+  /** Whether there are events that should wait for nothing but the worker. */
+  private boolean isDue() {
+    boolean gathers = follows && caughtUp && intervalMillis > TICK_MILLIS && filling.hasRoom();
+    return !filling.isEmpty()
+        && (!gathers || watchedAtMillis - handedOverAtMillis >= intervalMillis);
   }
 
   /**
@@ -82,10 +96,10 @@ final class Pump implements AutoCloseable {
       return;
     }
     long millis = watchedAtMillis + TICK_MILLIS - elapsedMillis();
-    if (filling.isEmpty()) {
-      worker.sleep(millis);
-    } else {
+    if (isDue()) {
       worker.awaitIdle(millis);
+    } else {
+      worker.sleep(millis);
     }
   }
 
@@ -100,6 +114,7 @@ final class Pump implements AutoCloseable {
   }
 
   private void handOver(boolean beat, boolean last) {
+    handedOverAtMillis = watchedAtMillis;
     Batch full = filling;
     filling = committing;
     filling.clear();

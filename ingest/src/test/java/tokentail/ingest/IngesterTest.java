@@ -53,7 +53,14 @@ class IngesterTest {
     CompletableFuture<Void> answer = new CompletableFuture<>();
     try (var committer = new Committer(kafka, MockKafka.TOPICS, "host", true, meters, kafka.clock);
         Pump pump =
-            new Pump(source, committer.start(source), true, committer, worker, kafka.clock)) {
+            new Pump(
+                source,
+                committer.start(source),
+                true,
+                CommitInterval.DEFAULT,
+                committer,
+                worker,
+                kafka.clock)) {
       kafka.check = record -> answer.join();
       for (int step = 0; step < 10; step++) {
         pump.step();

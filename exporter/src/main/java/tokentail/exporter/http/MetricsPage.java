@@ -2,34 +2,46 @@ package tokentail.exporter.http;
 
 import io.prometheus.client.Collector;
 import io.prometheus.client.Collector.MetricFamilySamples;
-import io.prometheus.client.Collector.MetricFamilySamples.Sample;
 import io.prometheus.client.exporter.common.TextFormat;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.util.AbstractList;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
 import tokentail.exporter.metrics.FleetView;
+import tokentail.exporter.metrics.LabelText;
+import tokentail.exporter.metrics.Labels;
 import tokentail.exporter.metrics.Metric;
+import tokentail.exporter.metrics.SampleSink;
 import tokentail.exporter.metrics.Samples;
 
-/** Writes the fleet in Prometheus' text format, one family at a time. */
-final class MetricsPage {
-  private static final int SERVERS_AT_ONCE = 32;
+/**
+ * Writes the fleet in Prometheus' text format, one family at a time. The library writes label
+ * values a character at a time, which is too slow for millions of series, so the fleet's samples
+ * are written here, exactly as it would.
+ */
+final class MetricsPage implements SampleSink {
+  private static final int BUFFER = 16 << 10;
 
-  private MetricsPage() {}
+  private final Metric metric;
+  private final Writer out;
+  private final StringBuilder lines = new StringBuilder();
+  private boolean begun;
+
+  private MetricsPage(Metric metric, Writer out) {
+    this.metric = metric;
+    this.out = out;
+  }
 
   static void write(FleetView fleet, Writer out) throws IOException {
-    List<FleetView> parts = parts(fleet);
-    for (Metric metric : Metric.values()) {
-      List<Sample> samples = new InParts(metric, parts);
-      if (!samples.isEmpty()) {
-        Collector.Type type = Collector.Type.valueOf(metric.type().name());
-        write(List.of(new MetricFamilySamples(metric.text(), type, metric.help(), samples)), out);
+    try {
+      for (Metric metric : Metric.values()) {
+        MetricsPage family = new MetricsPage(metric, out);
+        Samples.write(metric, fleet, family);
+        family.flush();
       }
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
     }
   }
 
@@ -37,63 +49,36 @@ final class MetricsPage {
     TextFormat.write004(out, Collections.enumeration(families));
   }
 
-  private static List<FleetView> parts(FleetView fleet) {
-    List<FleetView> parts = new ArrayList<>();
-    int size = fleet.servers().size();
-    for (int from = 0; from < size; from += SERVERS_AT_ONCE) {
-      parts.add(
-          new FleetView(
-              fleet.servers().subList(from, Math.min(size, from + SERVERS_AT_ONCE)), List.of()));
+  @Override
+  public void sample(String name, Labels labels, double value) {
+    List<String> names = labels.names();
+    List<String> values = labels.values();
+    lines.append(name);
+    for (int i = 0; i < names.size(); i++) {
+      lines.append(i == 0 ? "{" : "").append(names.get(i)).append("=\"");
+      lines.append(LabelText.escaped(values.get(i))).append("\",");
     }
-    parts.add(new FleetView(List.of(), fleet.agents()));
-    return parts;
+    lines
+        .append(names.isEmpty() ? " " : "} ")
+        .append(Collector.doubleToGoString(value))
+        .append('\n');
+    if (lines.length() >= BUFFER) {
+      flush();
+    }
   }
 
-  private static List<Sample> samples(Metric metric, FleetView fleet) {
-    List<Sample> samples = new ArrayList<>();
-    Samples.write(
-        metric,
-        fleet,
-        (name, labels, value) ->
-            samples.add(new Sample(name, labels.names(), labels.values(), value)));
-    return samples;
-  }
-
-  /**
-   * Samples that are made as they are read, since a large fleet's would not fit the heap at once.
-   */
-  private static final class InParts extends AbstractList<Sample> {
-    private final Metric metric;
-    private final List<FleetView> parts;
-
-    InParts(Metric metric, List<FleetView> parts) {
-      this.metric = metric;
-      this.parts = parts;
-    }
-
-    @Override
-    public Stream<Sample> stream() {
-      return parts.stream().flatMap(part -> samples(metric, part).stream());
-    }
-
-    @Override
-    public Iterator<Sample> iterator() {
-      return stream().iterator();
-    }
-
-    @Override
-    public boolean isEmpty() {
-      return !iterator().hasNext();
-    }
-
-    @Override
-    public Sample get(int index) {
-      return stream().skip(index).findFirst().orElseThrow(IndexOutOfBoundsException::new);
-    }
-
-    @Override
-    public int size() {
-      return (int) stream().count();
+  /** A family with no samples gets no heading. */
+  private void flush() {
+    try {
+      if (!begun && !lines.isEmpty()) {
+        begun = true;
+        Collector.Type type = Collector.Type.valueOf(metric.type().name());
+        write(List.of(new MetricFamilySamples(metric.text(), type, metric.help(), List.of())), out);
+      }
+      out.append(lines);
+      lines.setLength(0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

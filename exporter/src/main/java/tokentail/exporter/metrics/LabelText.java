@@ -65,6 +65,13 @@ public final class LabelText {
     return text.append(ending).toString();
   }
 
+  /** A value as it stands between the quotes of Prometheus' and OpenMetrics' text. */
+  public static String escaped(String value) {
+    return value.indexOf('\\') < 0 && value.indexOf('"') < 0 && value.indexOf('\n') < 0
+        ? value
+        : value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+  }
+
   static boolean isTooLong(String raw) {
     return raw.length() > MAX_LENGTH && raw.codePointCount(0, raw.length()) > MAX_LENGTH;
   }

@@ -113,7 +113,7 @@ public final class Labels {
   public String toString() {
     StringBuilder text = new StringBuilder(256).append('{');
     for (int i = 0; i < pairs.length; i += 2) {
-      String value = pairs[i + 1].replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+      String value = LabelText.escaped(pairs[i + 1]);
       text.append(i == 0 ? "" : ",").append(pairs[i]).append("=\"").append(value).append('"');
     }
     return text.append('}').toString();

@@ -5,8 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.prometheus.client.Collector;
+import io.prometheus.client.Collector.MetricFamilySamples;
+import io.prometheus.client.Collector.MetricFamilySamples.Sample;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -31,6 +35,8 @@ import tokentail.exporter.metrics.Fleet;
 import tokentail.exporter.metrics.FleetClock;
 import tokentail.exporter.metrics.FleetView;
 import tokentail.exporter.metrics.Limits;
+import tokentail.exporter.metrics.Metric;
+import tokentail.exporter.metrics.Samples;
 
 class WebServerTest {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
@@ -64,6 +70,30 @@ class WebServerTest {
     String page =
         new String(new GZIPInputStream(new ByteArrayInputStream(gzipped)).readAllBytes(), UTF_8);
     assertTrue(page.contains("\ntokentail_things_total 1.0\n"), page);
+  }
+
+  @Test
+  void writesTheFleetExactlyAsPrometheusLibraryWould() throws IOException {
+    FleetView fleet = fleetOf(500, "a \"quoted\" \\ é");
+    StringWriter wanted = new StringWriter();
+    for (Metric metric : Metric.values()) {
+      List<Sample> samples = new ArrayList<>();
+      Samples.write(
+          metric,
+          fleet,
+          (name, labels, value) ->
+              samples.add(new Sample(name, labels.names(), labels.values(), value)));
+      if (!samples.isEmpty()) {
+        var type = Collector.Type.valueOf(metric.type().name());
+        MetricsPage.write(
+            List.of(new MetricFamilySamples(metric.text(), type, metric.help(), samples)), wanted);
+      }
+    }
+    StringWriter page = new StringWriter();
+    MetricsPage.write(fleet, page);
+
+    assertTrue(page.toString().contains("server=\"a \\\"quoted\\\" \\\\ é499\""));
+    assertEquals(wanted.toString(), page.toString());
   }
 
   @Test
@@ -102,10 +132,14 @@ class WebServerTest {
   }
 
   private static FleetView fleetOf(int servers) {
+    return fleetOf(servers, "sé");
+  }
+
+  private static FleetView fleetOf(int servers, String name) {
     var settings = new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(1), servers);
     Fleet fleet = new Fleet(settings, FleetClock.eventTime(() -> 0), new Limits(servers));
     for (int i = 0; i < servers; i++) {
-      Source source = new Source("h", "sé" + i, "/log", Map.of());
+      Source source = new Source("h", name + i, "/log", Map.of());
       fleet.apply(
           new Observation(
               source, 0, Origin.LOG, false, 0, 0, false, null, null, null, new Preemption(2)));
