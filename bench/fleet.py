@@ -58,6 +58,9 @@ class Driver(Process):
         self.child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.first_line = self.read()
 
+    def __enter__(self) -> "Driver":
+        return self
+
     def read(self) -> str:
         assert self.child.stdout
         line = self.child.stdout.readline().decode().strip()
@@ -181,10 +184,11 @@ def download(port: int, encoding: str) -> tuple[float, int]:
     """The seconds that a scrape took, and its bytes, which are 0 if it was cut short."""
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     request = urllib.request.Request(f"http://127.0.0.1:{port}/metrics", headers={"Accept-Encoding": encoding})
-    start = time.monotonic()
+    start, size = time.monotonic(), 0
     try:
         with direct.open(request, timeout=120) as response:
-            size = sum(map(len, iter(lambda: response.read(1 << 20), b"")))
+            while block := response.read(1 << 20):
+                size += len(block)
     except (OSError, HTTPException):
         size = 0
     return time.monotonic() - start, size
