@@ -83,6 +83,12 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.14.0</version>
+        <configuration>
+          <compilerArgs>
+            <!-- The default way to join strings generates classes at run time, which slows each start. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
@@ -130,6 +136,7 @@
             <configuration>
               <showWarnings>true</showWarnings>
               <compilerArgs>
+                <arg>-XDstringConcat=inline</arg>
                 <arg>${errorprone} -Xep:NullAway:ERROR</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

@@ -90,6 +90,8 @@ class DistributionIT {
     Map<String, String> traced = Map.of("JAVA_HOME", JAVA_HOME, "JAVA_OPTS", "-Xlog:class+load");
     String loaded = Command.run(folder, traced, launcher, "parse", log).succeeded().out();
     assertTrue(loaded.contains("tokentail.cli.ParseCommand source: shared objects file"));
+    String agent = Command.run(folder, traced, launcher, "ingest", "--help").succeeded().out();
+    assertTrue(agent.contains("tokentail.cli.IngestCommand source: shared objects file"));
 
     try (Stream<Path> archives = Files.list(home.resolve("cache"))) {
       for (Path archive : archives.toList()) {
