@@ -18,7 +18,9 @@ final class Timeouts {
   private static final String HEARTBEAT = "heartbeat.interval.ms";
 
   private static final long REQUEST_MILLIS = 10_000;
-  private static final long LINGER_MILLIS = 5;
+
+  /** A commit sends at once whatever lingers, so this delays no event. It makes requests fewer. */
+  private static final long LINGER_MILLIS = 100;
 
   /** What a wait has beyond the wait that it encloses, as for a second try. */
   private static final long SLACK_MILLIS = 5_000;

@@ -83,7 +83,7 @@ class TimeoutsTest {
     Timeouts timeouts = new Timeouts(Map.of("request.timeout.ms", "60000"));
 
     assertEquals(65_000, timeouts.consumer().get("default.api.timeout.ms"));
-    assertEquals(65_005, timeouts.producer().get("max.block.ms"));
+    assertEquals(65_100, timeouts.producer().get("max.block.ms"));
   }
 
   @ParameterizedTest
