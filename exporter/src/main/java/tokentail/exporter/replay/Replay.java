@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import tokentail.events.Event;
-import tokentail.events.EventWriter;
 import tokentail.events.Observation;
 import tokentail.events.Source;
 import tokentail.events.kafka.Cluster;
@@ -59,33 +58,12 @@ public final class Replay {
 
   /** Writes JSON Lines, each host's in the order they were ingested. */
   public void writeEvents(OutputStream out) throws IOException {
-    EventWriter writer = new EventWriter();
-    try {
-      history.read(
-          0,
-          (event, json) -> {
-            try {
-              // The record itself keeps the fields that a later release added.
-              out.write(
-                  labels.isEmpty() && isOneLine(json) ? json : writer.toBytes(relabel(event)));
-              out.write('\n');
-            } catch (IOException e) {
-              throw new UncheckedIOException(e);
-            }
-          });
+    try (EventLines lines = new EventLines(out, !labels.isEmpty())) {
+      history.read(0, (event, json) -> lines.add(relabel(event), json));
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }
     out.flush();
-  }
-
-  private static boolean isOneLine(byte[] json) {
-    for (byte b : json) {
-      if (b >= 0 && b < ' ') {
-        return false;
-      }
-    }
-    return json[0] == '{';
   }
 
   /** Writes a file for promtool, and returns how many samples it holds. */
