@@ -12,8 +12,8 @@ import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
+import tokentail.events.text.Printable;
 
 /**
  * Logback's set-up: our own messages on stderr, one line each, and none of Kafka's, which warns
@@ -21,7 +21,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Logging extends ContextAwareBase implements Configurator {
   private static final String OURS = "tokentail";
-  private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   public Logging() {}
 
@@ -66,8 +65,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
             case Level.WARN_INT -> "warning: ";
             default -> "";
           };
-      // Names come from files and logs, and must not be able to drive a terminal or forge a line.
-      String line = prefix + CONTROLS.matcher(event.getFormattedMessage()).replaceAll("?") + "\n";
+      String line = prefix + Printable.of(event.getFormattedMessage(), '?') + "\n";
       boolean trace = event.getThrowableProxy() != null && ours.isDebugEnabled();
       return trace ? line + frames(event.getThrowableProxy()) : line;
     }

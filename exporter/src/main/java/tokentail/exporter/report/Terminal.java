@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import tokentail.events.text.Printable;
 
 /** Pieces of text for a terminal. */
 public final class Terminal {
@@ -13,7 +14,7 @@ public final class Terminal {
 
   /** A name from a log, with nothing left that could move the cursor or reorder the line. */
   public static String text(JsonNode name) {
-    return name.asText("").replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "\uFFFD");
+    return Printable.of(name.asText(""), '\uFFFD');
   }
 
   /** Indented rows whose columns line up. */

@@ -4,16 +4,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EventType;
 import tokentail.events.PathStatus.Problem;
+import tokentail.events.text.Printable;
 import tokentail.ingest.tail.report.Findings;
 
 /** Puts what was found in one file into words. */
 record Explanation(String file, Findings found, @Nullable Problem problem, LineNumbers numbers) {
   private static final int MOST_SERVERS = 20;
-  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}]");
 
   String text() {
     StringBuilder text = new StringBuilder(printable(file)).append('\n');
@@ -107,6 +106,6 @@ record Explanation(String file, Findings found, @Nullable Problem problem, LineN
   }
 
   private static String printable(String text) {
-    return CONTROL.matcher(text).replaceAll("?");
+    return Printable.of(text, '?');
   }
 }

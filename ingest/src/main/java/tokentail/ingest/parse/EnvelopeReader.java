@@ -34,7 +34,6 @@ final class EnvelopeReader {
   /** By server, the folder of the first file that had its name. */
   private final Map<String, String> folders = new LinkedHashMap<>(0);
 
-  private @Nullable Sender only;
   private long fileId;
   private long offset;
   private long end;
@@ -53,10 +52,6 @@ final class EnvelopeReader {
         .path("split")
         .properties()
         .forEach(e -> split.put(e.getKey(), new ContainerLog(e.getValue())));
-  }
-
-  void only(Sender sender) {
-    only = sender;
   }
 
   /** Says where the record in hand is. If it ends where it starts, it cannot be read again. */
@@ -102,20 +97,12 @@ final class EnvelopeReader {
     long millis = time.millis();
     Verdict verdict = Verdict.FOREIGN;
     for (Envelope envelope : found) {
-      Sender sender = envelope.sender;
-      if (only == null || isOpen() || isFrom(only, envelope)) {
-        time.clear();
-        time.offer(Trust.ENVELOPE, sender.timeMillis());
-        time.offer(trust, millis);
-        verdict = best(verdict, open(envelope, found.size() == 1));
-      }
+      time.clear();
+      time.offer(Trust.ENVELOPE, envelope.sender.timeMillis());
+      time.offer(trust, millis);
+      verdict = best(verdict, open(envelope, found.size() == 1));
     }
     return verdict;
-  }
-
-  private static boolean isFrom(Sender wanted, Envelope envelope) {
-    return wanted.node().equals(envelope.sender.node())
-        && (wanted.server().equals(envelope.sender.server()) || envelope.isAboutItsNode());
   }
 
   private Verdict open(Envelope envelope, boolean alone) {
@@ -154,7 +141,7 @@ final class EnvelopeReader {
     node = sender.node().isEmpty() ? node : sender.node();
     name = sender.server().isEmpty() ? name : sender.server();
     writer = envelope.writer;
-    if (!envelope.folder.isEmpty() && only == null) {
+    if (!envelope.folder.isEmpty()) {
       String key = ServerKey.of(name, node);
       if (!folders.getOrDefault(key, envelope.folder).equals(envelope.folder)) {
         String path = envelope.folder.replace(ServerKey.SEPARATOR, ' ') + name;
@@ -261,7 +248,6 @@ final class EnvelopeReader {
   }
 
   void copyFrom(EnvelopeReader other) {
-    only = other.only;
     other.split.forEach(
         (key, pieces) -> {
           ContainerLog copy = new ContainerLog(MissingNode.getInstance());

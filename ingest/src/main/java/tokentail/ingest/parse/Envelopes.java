@@ -1,7 +1,6 @@
 package tokentail.ingest.parse;
 
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +18,6 @@ public final class Envelopes {
   private static final int LONGEST_TAG = 400;
 
   private Envelopes() {}
-
-  /** Who wrote the first line in a record, or null if the record is a bare line. */
-  public static @Nullable Sender writerOf(byte[] record, int from, int to) {
-    List<Envelope> envelopes = open(record, from, to, ZoneOffset.UTC);
-    return envelopes == null || envelopes.isEmpty() ? null : envelopes.get(0).sender;
-  }
 
   /**
    * The envelopes in a record, or null if it is a bare line. Only OpenTelemetry puts several in

@@ -86,11 +86,6 @@ public final class LogParser {
     records.reportCounts();
   }
 
-  /** From now on, passes over the envelopes of every other server or node. */
-  public void readOnly(Sender sender) {
-    records.envelopes.only(sender);
-  }
-
   /**
    * From now on, events before a log's first stamp take that stamp as their estimate, if it is in
    * the same piece. Otherwise they take the file's modification time, which may be hours later.

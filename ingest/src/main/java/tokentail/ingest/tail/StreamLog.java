@@ -75,9 +75,7 @@ public final class StreamLog {
       if (noText && offset >= NotALog.LEAST_BYTES) {
         parser.open(fileId, file, offset + length);
       } else {
-        for (int from = 0; from < length || parser.backlogged(); ) {
-          from += parser.feed(buffer, from, length, time());
-        }
+        parser.feedAll(buffer, 0, length, time());
       }
       afterPiece.accept(buffer, length);
     }

@@ -231,17 +231,12 @@ class EnvelopesTest {
   @Test
   void aRecordsWriterIsKnownBeforeItsLineIsRead() {
     byte[] record = fill(otlp(2)).getBytes(UTF_8);
-    assertEquals(
-        new Sender("p", "n1", Instant.parse(TIME).toEpochMilli()),
-        Envelopes.writerOf(record, 0, record.length));
-    assertNull(Envelopes.writerOf(DECODE.getBytes(UTF_8), 0, DECODE.length()));
+    List<Envelope> found = requireNonNull(Envelopes.open(record, 0, record.length, ZoneOffset.UTC));
+    assertEquals(new Sender("p", "n1", Instant.parse(TIME).toEpochMilli()), found.get(0).sender());
+    assertNull(Envelopes.open(DECODE.getBytes(UTF_8), 0, DECODE.length(), ZoneOffset.UTC));
 
     Reading log = new Reading();
-    for (Envelope envelope :
-        requireNonNull(Envelopes.open(record, 0, record.length, ZoneOffset.UTC))) {
-      log.parser.read(envelope, 5, Reading.TIME);
-    }
-    log.parser.readOnly(new Sender("p", "n2", 0));
-    assertEquals(List.of("p@n1", "p@n1"), writers(log.append(record)));
+    found.forEach(envelope -> log.parser.read(envelope, 5, Reading.TIME));
+    assertEquals(List.of("p@n1", "p@n1"), writers(log));
   }
 }
