@@ -85,16 +85,30 @@ def delay(bench: Bench) -> None:
 
 
 def quiet(bench: Bench) -> None:
-    with Process(TOKENTAIL, "ingest", fleet(bench, 1000), *bench.kafka(bench.new_topic())) as ingest:
-        time.sleep(60)
-        before = ingest.so_far()
-        time.sleep(60)
-        cost = ingest.since(before)
-    heading("Measure", "Result")
-    row(
-        "`ingest` following 1,000 quiet files, in its second minute",
-        f"{cost.cpu_seconds / cost.seconds:.1%} of a core, {cost.peak_mib:.0f} MiB",
-    )
+    """Two agents side by side, in their second minute: one on quiet files, and one on a busy host's."""
+    busy = fleet(bench, 8)
+    with Process(TOKENTAIL, "ingest", fleet(bench, 1000), *bench.kafka(bench.new_topic())) as on_quiet, Process(
+        TOKENTAIL, "ingest", busy, *bench.kafka(bench.new_topic())
+    ) as on_busy:
+        agents = {"1,000 quiet files": on_quiet, "8 files of 3 lines/s each": on_busy}
+        for _ in range(2):
+            before = {what: agent.so_far() for what, agent in agents.items()}
+            trickle(sorted(busy.iterdir()), lines_per_second=24, seconds=60)
+        heading("Measure", "Result")
+        for what, agent in agents.items():
+            cost = agent.since(before[what])
+            row(
+                f"`ingest` following {what}",
+                f"{cost.cpu_seconds / cost.seconds:.1%} of a core, {cost.peak_mib:.0f} MiB",
+            )
+
+
+def trickle(logs: list[Path], lines_per_second: int, seconds: int) -> None:
+    rng = random.Random(1)
+    for n in range(lines_per_second * seconds):
+        with logs[n % len(logs)].open("a") as file:
+            file.write(f"{decode(n, rng)}\n")
+        time.sleep(1 / lines_per_second)
 
 
 def scrape_cost(bench: Bench, servers: int) -> Cost:
@@ -135,33 +149,6 @@ def learnt(bench: Bench) -> None:
                 cost = export.since(before)
                 check_count("export", page.count("llm_decode_speed_ratio{"), 20_000)
                 row(when, f"{cost.seconds:.1f}", f"{cost.peak_mib:.0f}")
-
-
-def budget(bench: Bench) -> None:
-    """7,000 servers, each with 100 request tags, 100 long HTTP paths and 10 workers, in the exporter's default heap."""
-    topic, port, events = bench.new_topic(), free_port(), bench.new_folder() / "events"
-    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    times = '"ttft_seconds":1,"duration_seconds":2,"queue_seconds":1,"prompt_tokens":9,"completion_tokens":9'
-    with events.open("w") as file:
-        for server in range(7000):
-            head = f'{{"v":1,"time":"{now}","observed_at":"{now}","host":"h","server":"s{server}","file":"/s{server}"'
-            head += ',"offset":0,"origin":"log","engine":"sglang","type":'
-            for n in range(100):
-                file.write(f'{head}"request","failed":false,"tag":"t{n}",{times}}}\n')
-                file.write(f'{head}"http_request","method":"GET","path":"/p{n}/{"x" * 180}","status":404}}\n')
-            for n in range(10):
-                file.write(f'{head}"decode_batch","worker":"dp{n}","running_requests":1,"generation_tps":9}}\n')
-    Process("kcat", "-P", "-z", "lz4", "-b", bench.broker, "-t", topic, "-l", events).finish()
-    events.unlink()
-    with Process(TOKENTAIL, "export", *bench.kafka(topic), *listen(port)) as export:
-        wait_for(lambda: scrape(port, "/readyz") != "", pause=1)
-        before = export.so_far()
-        page = scrape(port)
-        cost = export.since(before)
-    check_count("export", page.count("llm_server_info{"), 7000)
-    check_count("export", total(page, "llm_requests_total"), 700_000)
-    heading("Past every budget", "Seconds for a scrape", "Peak RSS, MiB")
-    row(f"{page.count(chr(10)):,} series", f"{cost.seconds:.1f}", f"{cost.peak_mib:.0f}")
 
 
 def files_cost(bench: Bench, files: int) -> Cost:

@@ -139,8 +139,11 @@ class Jobs:
         self, ours: str, job: Callable[[], Cost], peer: str = "", peers_job: Callable[[], Cost] | None = None
     ) -> None:
         jobs = [job] if peers_job is None else [job, peers_job]
-        costs = [Cost.median(runs) for runs in zip(*([each() for each in jobs] for _ in range(self.bench.runs)))]
-        ratio = "" if peers_job is None else costs[0].against(costs[1])
+        rounds = [[each() for each in jobs] for _ in range(self.bench.runs)]
+        costs, ratio = [Cost.median(runs) for runs in zip(*rounds)], ""
+        if peers_job is not None:
+            ratios = [theirs.seconds / own.seconds for own, theirs in rounds]
+            ratio = f"{costs[0].against(costs[1])} ({min(ratios):.1f}x to {max(ratios):.1f}x)"
         for name, cost, against in zip([ours, peer], costs, [ratio, ""]):
             row(
                 self.load.name,

@@ -2,6 +2,8 @@ package tokentail.cli.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.BufferedReader;
@@ -26,6 +28,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.Metric;
+import org.slf4j.LoggerFactory;
 import tokentail.cli.broker.Nodes;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Cluster;
@@ -54,6 +57,7 @@ public final class FleetDriver {
   private FleetDriver() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
+    ((Logger) LoggerFactory.getLogger("tokentail")).setLevel(Level.WARN);
     Path folder = Path.of(args[1]);
     Supplier<String> answer =
         args[0].equals("brokers")
