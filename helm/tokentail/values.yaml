@@ -67,7 +67,7 @@ ingest:
   # raise no alert, so installing pages nobody.
   backfillOlder: 15m
   # Other options of `tokentail ingest`, as in the config file, such as {max-files: 20000}.
-  # With hundreds of nodes, {commit-interval: 1s} or more spares the brokers: see docs/kafka.md.
+  # Beyond a few dozen nodes, {commit-interval: 5s} spares the brokers: see docs/sizing.md.
   options: {}
   javaOpts: ""
   extraEnv: []
