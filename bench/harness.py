@@ -35,6 +35,8 @@ class Process:
     """A program that is stopped when its block ends."""
 
     def __init__(self, *command: object, stdout: IO[bytes] | int = subprocess.DEVNULL) -> None:
+        # Linux starts a child's peak memory at its parent's, so this script's own is reset first.
+        Path("/proc/self/clear_refs").write_text("5")
         self.started = time.monotonic()
         self.child = subprocess.Popen(list(map(str, command)), stdout=stdout, stderr=subprocess.DEVNULL)
 
