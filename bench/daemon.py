@@ -91,9 +91,10 @@ def quiet(bench: Bench) -> None:
         TOKENTAIL, "ingest", busy, *bench.kafka(bench.new_topic())
     ) as on_busy:
         agents = {"1,000 quiet files": on_quiet, "8 files of 3 lines/s each": on_busy}
-        for _ in range(2):
-            before = {what: agent.so_far() for what, agent in agents.items()}
-            trickle(sorted(busy.iterdir()), lines_per_second=24, seconds=60)
+        logs = sorted(busy.iterdir())
+        trickle(logs, lines_per_second=24, seconds=60)
+        before = {what: agent.so_far() for what, agent in agents.items()}
+        trickle(logs, lines_per_second=24, seconds=60)
         heading("Measure", "Result")
         for what, agent in agents.items():
             cost = agent.since(before[what])

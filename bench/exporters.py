@@ -7,7 +7,20 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 
-from harness import TOKENTAIL, Bench, Process, check_count, free_port, heading, listen, row, scrape, total, wait_for
+from harness import (
+    DIRECT,
+    TOKENTAIL,
+    Bench,
+    Process,
+    check_count,
+    free_port,
+    heading,
+    listen,
+    row,
+    scrape,
+    total,
+    wait_for,
+)
 
 
 def head(server: int, seconds: float) -> str:
@@ -58,11 +71,10 @@ def intake(bench: Bench) -> None:
 
 def download(port: int, encoding: str) -> tuple[float, int]:
     """The seconds that a scrape took, and its bytes, which are 0 if it was cut short."""
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     request = urllib.request.Request(f"http://127.0.0.1:{port}/metrics", headers={"Accept-Encoding": encoding})
     start, size = time.monotonic(), 0
     try:
-        with direct.open(request, timeout=120) as response:
+        with DIRECT.open(request, timeout=120) as response:
             while block := response.read(1 << 20):
                 size += len(block)
     except (OSError, HTTPException):

@@ -14,6 +14,8 @@ from typing import IO
 
 HERE = Path(__file__).resolve().parent
 TOKENTAIL = HERE.parent / "bin" / "tokentail"
+# Opens URLs without any proxy that the environment names.
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 @dataclass(frozen=True)
@@ -121,9 +123,8 @@ def listen(port: int) -> list[str]:
 
 def scrape(port: int, path: str = "/metrics") -> str:
     """Empty while the server is not up, or not ready."""
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        with direct.open(f"http://127.0.0.1:{port}{path}", timeout=60) as response:
+        with DIRECT.open(f"http://127.0.0.1:{port}{path}", timeout=60) as response:
             return str(response.read().decode())
     except OSError:
         return ""
