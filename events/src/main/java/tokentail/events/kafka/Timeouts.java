@@ -19,7 +19,10 @@ final class Timeouts {
 
   private static final long REQUEST_MILLIS = 10_000;
 
-  /** A commit sends at once whatever lingers, so this delays no event. It makes requests fewer. */
+  /**
+   * How long a producer waits to fill a request. A commit ends the wait at once, so a long one
+   * makes for fewer requests and delays no event.
+   */
   private static final long LINGER_MILLIS = 100;
 
   /** What a wait has beyond the wait that it encloses, as for a second try. */
