@@ -30,6 +30,13 @@ final class Journal {
     return this;
   }
 
+  /** Adds the entries of a file in the journal's export format. */
+  Journal exported(Path file) throws IOException {
+    pending.writeBytes(Files.readAllBytes(file));
+    entries += Files.readAllLines(file).size();
+    return this;
+  }
+
   Journal lines(String unit, String text) {
     text.lines().forEach(line -> message(unit, line.getBytes(UTF_8)));
     return this;

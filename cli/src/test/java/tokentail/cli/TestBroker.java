@@ -1,11 +1,16 @@
 package tokentail.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.utils.Utils;
 import tokentail.cli.broker.EmbeddedBroker;
 import tokentail.events.kafka.Cluster;
@@ -56,5 +61,14 @@ public final class TestBroker {
   /** A name that no other test uses. The topic itself is not created. */
   public String newTopic() {
     return "test" + TOPICS.incrementAndGet() + ".events";
+  }
+
+  /** Returns once the broker has the record. */
+  public void send(String topic, String key, String value) {
+    try (Producer<byte[], byte[]> producer = cluster().producer(Map.of("linger.ms", 0))) {
+      producer.send(new ProducerRecord<>(topic, key.getBytes(UTF_8), value.getBytes(UTF_8))).get();
+    } catch (InterruptedException | ExecutionException e) {
+      throw new AssertionError(e);
+    }
   }
 }

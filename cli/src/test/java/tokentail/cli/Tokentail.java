@@ -97,10 +97,10 @@ public final class Tokentail implements AutoCloseable {
     return new Tokentail("tokentail.cli.Main", jvmOptions, environment, args);
   }
 
-  /** Release 0847a7b, whose launcher {@code .ci/run} puts on the PATH. */
-  static Tokentail released(Object... args) {
+  /** The release of this commit, whose launcher {@code .ci/run} puts on the PATH. */
+  static Tokentail released(String commit, Object... args) {
     return new Tokentail(
-        List.of(Programs.require("tokentail-0847a7b").toString()),
+        List.of(Programs.require("tokentail-" + commit).toString()),
         Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1"),
         args);
   }

@@ -19,25 +19,35 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * This build beside a build of release 0847a7b, on one Kafka. The data dir is made afresh each
- * time, since Kafka would expire the events of a committed one.
+ * This build beside a build of each release, on one Kafka. The data dir is made afresh each time,
+ * since Kafka would expire the events of a committed one.
  */
 @Tag("slow")
+@ParameterizedClass
+@ValueSource(strings = {"0847a7b", "48f71bf"})
 class UpgradeTest {
-  private static final Function<Object[], Tokentail> RELEASED = Tokentail::released;
+
   private static final Function<Object[], Tokentail> CURRENT = Tokentail::start;
   private static final Path SAMPLES = Project.root().resolve("examples/logs");
 
   @TempDir Path logs;
   @TempDir Path data;
 
+  private final Function<Object[], Tokentail> release;
+
+  UpgradeTest(String commit) {
+    release = args -> Tokentail.released(commit, args);
+  }
+
   @Test
   void aReleasedDataDirCarriesOnAsIfNothingHadChanged(@TempDir Path otherData) throws Exception {
     appendHalf(0);
     NumberedLog numbered = new NumberedLog(logs.resolve("numbered.log")).append(10);
-    try (Tokentail released = run(RELEASED, data)) {
+    try (Tokentail released = run(release, data)) {
       awaitAll(released, 9);
       released.stop().succeeded();
     }
@@ -51,7 +61,7 @@ class UpgradeTest {
       assertTrue(Page.sum(current.metrics(), "llm_generation_tokens_total", "\"sglang\"") > 0);
       assertFalse(current.stop().succeeded().err().contains("warning"), current::err);
     }
-    try (Tokentail unbroken = run(RELEASED, otherData)) {
+    try (Tokentail unbroken = run(release, otherData)) {
       statesAndCounters(awaitAll(unbroken, 19))
           .forEach((series, value) -> assertEquals(value, upgraded.get(series), series));
       unbroken.stop().succeeded();
@@ -82,8 +92,7 @@ class UpgradeTest {
         "[2026-03-02 10:00:00] INFO:     127.0.0.1:5000 - \"POST /generate HTTP/1.1\" 200 OK\n";
     int round = 0;
     for (var agentAndExporter :
-        List.of(
-            List.of(RELEASED, CURRENT), List.of(CURRENT, RELEASED), List.of(RELEASED, CURRENT))) {
+        List.of(List.of(release, CURRENT), List.of(CURRENT, release), List.of(release, CURRENT))) {
       round++;
       numbered.append(10);
       Files.writeString(logs.resolve("access.log"), access, CREATE, APPEND);

@@ -11,14 +11,23 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tokentail.events.DecodeBatch;
 import tokentail.events.Event;
 import tokentail.events.EventReader;
 import tokentail.events.Source;
+import tokentail.exporter.story.Column;
+import tokentail.exporter.story.Points;
 
-/** What release 0847a7b stored must open, whole, in this one. */
+/** What releases 0847a7b and 48f71bf stored must open, whole, in this one. */
 class ReleasedStateTest {
+  private static final String LATER = "../released-48f71bf/";
+
   private final Script script = new Script(true, 1000);
 
   @Test
@@ -31,8 +40,61 @@ class ReleasedStateTest {
       script.fleet.apply(event);
     }
 
+    assertSamples("samples.txt");
+  }
+
+  @Test
+  void showsTheSameIncidentsSpeedsAndCounters() throws IOException {
+    restoreLater();
+    assertSamples(LATER + "samples.txt");
+  }
+
+  @Test
+  void showsTheSamePlot() throws IOException {
+    restoreLater();
+    Points points =
+        script.fleet.view().servers().stream()
+            .filter(server -> "slow".equals(server.labels().get("server")))
+            .findAny()
+            .orElseThrow()
+            .story()
+            .points();
+    assertEquals(
+        lines(LATER + "plot.txt"),
+        IntStream.range(0, points.size())
+            .mapToObj(
+                i ->
+                    String.format(
+                        Locale.ROOT,
+                        "%d %.1f %.1f",
+                        points.second(i),
+                        points.value(i, Column.THROUGHPUT),
+                        points.value(i, Column.RUNNING)))
+            .toList());
+  }
+
+  /** A fleet that had forgotten the speed would take the slow one for usual. */
+  @ParameterizedTest
+  @ValueSource(strings = {"healthy", "stopped"})
+  void holdsAServerToTheSpeedThatItHadLearnt(String server) throws IOException {
+    restoreLater();
+    script.source = new Source("h", server, "/logs/" + server + ".log", Map.of());
+    script.model = server + "-8b";
+    for (int second = 1201; second < 1500; second++) {
+      script.at(second).log(
+          new DecodeBatch(8L, 0L, 8500L, 0.25, 160.0, null, null, null, null, true, Map.of()));
+      script.heartbeat(second, false);
+    }
+    assertEquals(1, script.value("llm_incident_active", "server=\"" + server, "kind=\"slow\""));
+  }
+
+  private void restoreLater() throws IOException {
+    script.at(1200).fleet.restore(new ByteArrayInputStream(fixture(LATER + "state.json")), 1);
+  }
+
+  private void assertSamples(String name) throws IOException {
     Map<String, Double> samples = script.samples();
-    for (String line : lines("samples.txt")) {
+    for (String line : lines(name)) {
       int space = line.lastIndexOf(' ');
       assertEquals(
           Double.valueOf(line.substring(space + 1)), samples.get(line.substring(0, space)), line);
@@ -41,7 +103,7 @@ class ReleasedStateTest {
 
   @Test
   void keepsEveryStoredField() throws IOException {
-    for (String name : List.of("state.json", "../fleet-v1.json")) {
+    for (String name : List.of("state.json", "../fleet-v1.json", LATER + "state.json")) {
       Script restored = new Script(true, 1000);
       restored.fleet.restore(new ByteArrayInputStream(fixture(name)), 1);
       ObjectMapper json = new ObjectMapper();
