@@ -347,6 +347,43 @@ groups:
         refId: B
         type: math
         expression: is_null($A) == 0
+  - uid: tokentail-llmserversilent
+    title: LlmServerSilent
+    condition: B
+    for: 90s
+    keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }} on {{ $labels.host }} is silent{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "Check that the node's log shipper runs. If it does, treat this as a stall."
+      runbook: docs/alerts.md#llmserversilent
+      runbook_url: docs/alerts.md#llmserversilent
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="silent"} or ignoring (summary) llm_incident_active{kind="silent"}
+          ))
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_null($A) == 0
   - uid: tokentail-llmservercrashed
     title: LlmServerCrashed
     condition: B

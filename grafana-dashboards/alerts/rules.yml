@@ -158,6 +158,21 @@ groups:
           runbook_url: '{{ or $externalLabels.tokentail_runbook_url "docs/alerts.md" }}#llmserverunhealthy'
           dashboard_url: '{{ or $externalLabels.tokentail_grafana_url "http://localhost:3000" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}'
 
+      - alert: LlmServerSilent
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="silent"} or ignoring (summary) llm_incident_active{kind="silent"}
+          ))
+        for: 90s
+        keep_firing_for: 2m
+        labels: {severity: warning, summary: ""}
+        annotations:
+          summary: '{{ $labels.server }} on {{ $labels.host }} is silent{{ with $labels.summary }}. {{ . }}{{ end }}'
+          description: Check that the node's log shipper runs. If it does, treat this as a stall.
+          runbook: docs/alerts.md#llmserversilent
+          runbook_url: '{{ or $externalLabels.tokentail_runbook_url "docs/alerts.md" }}#llmserversilent'
+          dashboard_url: '{{ or $externalLabels.tokentail_grafana_url "http://localhost:3000" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}'
+
       # A server can crash and be back between two scrapes, so a recent crash counts too. It has the
       # labels that the open incident had, so the alert carries on when the server comes back.
       - alert: LlmServerCrashed

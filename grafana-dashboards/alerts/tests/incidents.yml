@@ -74,6 +74,8 @@ tests:
         values: 1x10
       - series: llm_incident_active{host="h", server="unhealthy", kind="unhealthy"}
         values: 1x10
+      - series: llm_incident_active{host="h", server="silent", kind="silent"}
+        values: 1x10
       - series: llm_incident_active{host="h", server="unrecognised", kind="unrecognised"}
         values: 1x10
     promql_expr_test:
@@ -99,6 +101,7 @@ tests:
           - {value: 1, labels: '{alertname="LlmRequestsFailing", host="h", server="failing"}'}
           - {value: 1, labels: '{alertname="LlmServerStalled", host="h", server="stalled"}'}
           - {value: 1, labels: '{alertname="LlmServerUnhealthy", host="h", server="unhealthy"}'}
+          - {value: 1, labels: '{alertname="LlmServerSilent", host="h", server="silent"}'}
           - {value: 1, labels: '{alertname="TokentailLogUnrecognised", host="h", server="unrecognised"}'}
 
   - name: an agent that works off a backlog passes through old incidents

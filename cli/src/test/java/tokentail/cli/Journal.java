@@ -18,6 +18,7 @@ final class Journal {
   private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
   private long micros = System.currentTimeMillis() * 1000 - 60_000_000;
   private long entries;
+  private String machine = "gpu7";
 
   Journal(Path parent) throws IOException {
     Programs.require("journalctl");
@@ -35,6 +36,19 @@ final class Journal {
     pending.writeBytes(Files.readAllBytes(file));
     entries += Files.readAllLines(file).size();
     return this;
+  }
+
+  /** Names the machine of the entries that follow. */
+  Journal on(String name) {
+    machine = name;
+    return this;
+  }
+
+  /** The start of a line, as journald stores it when the line is over its LineMax. */
+  Journal piece(String unit, String text) {
+    return entry(
+        "_SYSTEMD_UNIT=" + unit + "\nSYSLOG_IDENTIFIER=python3\n_PID=22\n_LINE_BREAK=line-max",
+        text.getBytes(UTF_8));
   }
 
   Journal lines(String unit, String text) {
@@ -58,7 +72,11 @@ final class Journal {
                 + ++micros
                 + "\n__MONOTONIC_TIMESTAMP="
                 + ++entries
-                + "\n_BOOT_ID=0123456789abcdef0123456789abcdef\n_HOSTNAME=gpu7\n"
+                + "\n_BOOT_ID=0123456789abcdef0123456789abcde"
+                + (machine.equals("gpu7") ? "f" : "0")
+                + "\n_HOSTNAME="
+                + machine
+                + "\n"
                 + fields
                 + "\nMESSAGE\n")
             .getBytes(UTF_8));

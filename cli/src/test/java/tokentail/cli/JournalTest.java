@@ -168,4 +168,45 @@ class JournalTest {
       assertTrue(result.err().contains("journalctl cannot be run"), result.err());
     }
   }
+
+  @Test
+  void readsAMachineWhoseEntriesArriveAfterLaterOnesOfAnother() throws Exception {
+    try (Committed committed = committed()) {
+      for (int start = 0; start < 2; start++) {
+        add(chat, 5).write("remote-gpu7");
+        try (Tokentail agent = Tokentail.start(ingest("'llm@*'"))) {
+          for (int round = 0; round < 2; round++) {
+            committed.assertHolds(chat);
+            journal.on("gpu8").skip(Duration.ofSeconds(-3));
+            add(code, 5).write("remote-gpu8");
+            committed.assertHolds(code);
+            journal.on("gpu7").skip(Duration.ofSeconds(3));
+            add(chat, 5).write("remote-gpu7");
+          }
+          assertFalse(agent.stop().succeeded().err().contains("warning"), agent.err());
+        }
+      }
+    }
+  }
+
+  @Test
+  void joinsALineThatJournaldCutAlsoAcrossARestart() throws Exception {
+    String unit = chat.server() + ".service";
+    String line = chat.next(1);
+    journal
+        .piece(unit, "[2026-03-02 10:00:00] Receive: obj=GenerateReqInput(text='")
+        .lines(unit, NumberedLog.line(7).strip() + "')")
+        .piece(unit, line.substring(0, 20))
+        .piece(unit, line.substring(20, 50))
+        .systemdSays(unit, "Reloading.");
+    add(code, 1).write("first");
+    Tokentail.run(ingest("'llm@*'", "--once")).succeeded();
+    journal.lines(unit, line.substring(50)).write("first");
+    Tokentail.run(ingest("'llm@*'", "--once")).succeeded();
+
+    try (Committed committed = committed()) {
+      assertEquals("{0}", committed.catchUp().tally(chat.server()).seen.toString());
+      committed.assertHolds(code);
+    }
+  }
 }

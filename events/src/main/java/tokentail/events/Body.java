@@ -11,6 +11,7 @@ public sealed interface Body
         Benchmark,
         Unrecognised,
         InFlight,
-        Probe {
+        Probe,
+        Handover {
   EventType type();
 }

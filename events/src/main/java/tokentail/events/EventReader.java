@@ -56,7 +56,9 @@ public final class EventReader {
           countOrZero(Field.GAPS),
           isTrue(Field.STOPPING),
           behind(),
-          paths());
+          paths(),
+          times(Field.PARTITIONS),
+          isTrue(Field.COPY));
     }
     return new Observation(
         source(host),
@@ -73,11 +75,16 @@ public final class EventReader {
         isTrue(Field.STALE));
   }
 
-  private Behind behind() throws IOException {
+  private Map<String, Long> times(Field field) throws IOException {
     Map<String, Long> times = new LinkedHashMap<>();
-    for (Map.Entry<String, String> entry : members(Field.BEHIND, String.class).entrySet()) {
-      times.put(entry.getKey(), time(Field.BEHIND, entry.getValue(), readTimes));
+    for (Map.Entry<String, String> entry : members(field, String.class).entrySet()) {
+      times.put(entry.getKey(), time(field, entry.getValue(), readTimes));
     }
+    return times;
+  }
+
+  private Behind behind() throws IOException {
+    Map<String, Long> times = times(Field.BEHIND);
     return times.isEmpty()
         ? Behind.NONE
         : new Behind(time(Field.OTHERS_READ_THROUGH, readTimes), times);
@@ -198,6 +205,7 @@ public final class EventReader {
               required(Field.RUNNING_REQUESTS, count(Field.RUNNING_REQUESTS)),
               isTrue(Field.REPORTS_PROGRESS));
       case PROBE -> new Probe(required(Field.OUTCOME, name(Field.OUTCOME, OUTCOMES)));
+      case HANDOVER -> new Handover(required(Field.PREVIOUS_HOST, text(Field.PREVIOUS_HOST)));
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     };
   }

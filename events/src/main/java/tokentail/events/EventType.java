@@ -14,7 +14,8 @@ public enum EventType {
   HEARTBEAT,
   UNRECOGNISED,
   IN_FLIGHT,
-  PROBE;
+  PROBE,
+  HANDOVER;
 
   private final String text = name().toLowerCase(Locale.ROOT);
 

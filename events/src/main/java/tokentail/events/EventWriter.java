@@ -76,13 +76,10 @@ public final class EventWriter {
     if (!behind.throughMillis().isEmpty()) {
       out.raw(Field.OTHERS_READ_THROUGH.prefix);
       readTimes.write(behind.othersThroughMillis());
-      Map<String, String> times = new LinkedHashMap<>();
-      behind
-          .throughMillis()
-          .forEach(
-              (selector, millis) -> times.put(selector, Instant.ofEpochMilli(millis).toString()));
-      object(Field.BEHIND, times);
+      times(Field.BEHIND, behind.throughMillis());
     }
+    times(Field.PARTITIONS, heartbeat.partitions());
+    flagIfTrue(Field.COPY, heartbeat.copy());
     if (!heartbeat.paths().isEmpty()) {
       out.raw(Field.PATHS.prefix);
       char before = '[';
@@ -93,6 +90,12 @@ public final class EventWriter {
       }
       out.raw(']');
     }
+  }
+
+  private void times(Field field, Map<String, Long> millis) {
+    Map<String, String> times = new LinkedHashMap<>();
+    millis.forEach((key, time) -> times.put(key, Instant.ofEpochMilli(time).toString()));
+    object(field, times);
   }
 
   private void write(Observation event) {
@@ -119,6 +122,7 @@ public final class EventWriter {
       case UNRECOGNISED -> count(Field.LINES, ((Unrecognised) event.body()).lines());
       case IN_FLIGHT -> write((InFlight) event.body());
       case PROBE -> name(Field.OUTCOME, ((Probe) event.body()).outcome());
+      case HANDOVER -> text(Field.PREVIOUS_HOST, ((Handover) event.body()).previousHost());
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     }
   }

@@ -78,7 +78,10 @@ enum Field {
   VERSION,
   SETTINGS,
   PATHS,
-  SOURCE_DEPTH;
+  SOURCE_DEPTH,
+  PREVIOUS_HOST,
+  PARTITIONS,
+  COPY;
 
   final String key = name().toLowerCase(Locale.ROOT);
 

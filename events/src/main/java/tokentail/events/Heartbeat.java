@@ -1,6 +1,7 @@
 package tokentail.events;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * A following agent's sign of life.
@@ -12,6 +13,10 @@ import java.util.List;
  *     readThroughMillis}
  * @param paths what has come of the paths that the agent follows. Most heartbeats have none, and
  *     then the last that were sent still hold.
+ * @param partitions the time up to which each of the agent's partitions of a source topic has been
+ *     read, whether or not its shippers have sent anything. It is 0 while that is not known.
+ * @param copy whether this one only accompanies a source topic's events, in another partition of
+ *     the events topic than the host's own
  */
 public record Heartbeat(
     String host,
@@ -22,30 +27,10 @@ public record Heartbeat(
     long gaps,
     boolean stopping,
     Behind behind,
-    List<PathStatus> paths)
+    List<PathStatus> paths,
+    Map<String, Long> partitions,
+    boolean copy)
     implements Event {
-  /** A heartbeat with no news of paths. */
-  public Heartbeat(
-      String host,
-      long timeMillis,
-      long readThroughMillis,
-      long lagBytes,
-      long lostBytes,
-      long gaps,
-      boolean stopping,
-      Behind behind) {
-    this(
-        host,
-        timeMillis,
-        readThroughMillis,
-        lagBytes,
-        lostBytes,
-        gaps,
-        stopping,
-        behind,
-        List.of());
-  }
-
   /** A heartbeat that names no server as behind. */
   public Heartbeat(
       String host,
@@ -55,7 +40,34 @@ public record Heartbeat(
       long lostBytes,
       long gaps,
       boolean stopping) {
-    this(host, timeMillis, readThroughMillis, lagBytes, lostBytes, gaps, stopping, Behind.NONE);
+    this(
+        host,
+        timeMillis,
+        readThroughMillis,
+        lagBytes,
+        lostBytes,
+        gaps,
+        stopping,
+        Behind.NONE,
+        List.of(),
+        Map.of(),
+        false);
+  }
+
+  /** The same heartbeat as a {@link #copy}, which needs no paths. */
+  public Heartbeat asCopy() {
+    return new Heartbeat(
+        host,
+        timeMillis,
+        readThroughMillis,
+        lagBytes,
+        lostBytes,
+        gaps,
+        stopping,
+        behind,
+        List.of(),
+        partitions,
+        true);
   }
 
   @Override

@@ -54,6 +54,7 @@ public record PathStatus(
     NESTED_ARCHIVE("it is an archive within an archive, which is not opened"),
     TOO_LARGE("it expands past the limit of 8 GiB or 100,000 members"),
     LEFT_OUT("its files are left out as too old, too many, or another agent's"),
+    UNKEYED("its records are not keyed by node, so a server's lines are spread over partitions"),
     /** Stands for a problem whose name a later release added. */
     OTHER("it has a problem that this release does not know");
 

@@ -22,7 +22,9 @@ class BehindTest {
     }
     Behind behind = new Behind(50_000, all);
     assertEquals(1000 + behind.throughMillis().size(), behind.othersThroughMillis());
-    Heartbeat beat = new Heartbeat("h", 50_000, 1000, 0, 0, 0, false, behind);
+    Heartbeat beat =
+        new Heartbeat(
+            "h", 50_000, 1000, 0, 0, 0, false, behind, List.of(), Map.of("kafka:logs/3", 7L), true);
     List<byte[]> json = new ArrayList<>();
     new EventWriter().writeTo(beat, (bytes, length) -> json.add(Arrays.copyOf(bytes, length)));
     assertTrue(json.get(0).length < 256 << 10);

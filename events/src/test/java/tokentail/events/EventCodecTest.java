@@ -30,6 +30,7 @@ class EventCodecTest {
           new Unrecognised(10),
           new InFlight(3, true),
           new Probe(Probe.Outcome.SILENT),
+          new Handover("gpu-6"),
           new Lifecycle(
               Lifecycle.State.CRASHED, Lifecycle.Reason.EXCEPTION, Lifecycle.Detail.SEGFAULT),
           new HttpRequest("GET", "/", 200, null),
@@ -103,7 +104,8 @@ class EventCodecTest {
         List.of(
             new PathStatus("/é", 1, 0, 0, PathStatus.Problem.EMPTY),
             new PathStatus("/b", 2, 9, 8, null));
-    Heartbeat beat = new Heartbeat("gpu-7", 2000, 1001, 3, 4, 5, false, Behind.NONE, paths);
+    Heartbeat beat =
+        new Heartbeat("gpu-7", 2000, 1001, 3, 4, 5, false, Behind.NONE, paths, Map.of(), false);
     assertEquals(beat, reader.read(writer.toBytes(beat)));
 
     String later = new String(writer.toBytes(beat), UTF_8).replace("empty", "haunted");

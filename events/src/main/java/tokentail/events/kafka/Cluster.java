@@ -66,8 +66,10 @@ public final class Cluster implements Clients {
                 "auto.offset.reset",
                 "earliest"));
     settings.remove("group.id");
+    settings.put("key.deserializer", ByteArrayDeserializer.class);
+    settings.put("value.deserializer", ByteArrayDeserializer.class);
     settings.putAll(overrides);
-    return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    return new KafkaConsumer<>(settings);
   }
 
   /** An idempotent producer whose records every in-sync replica acknowledges. */

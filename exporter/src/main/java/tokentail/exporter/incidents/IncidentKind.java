@@ -10,6 +10,7 @@ public enum IncidentKind {
   SLOW,
   SLOW_ROLLOUT,
   UNHEALTHY,
+  SILENT,
   OVERLOADED,
   CACHE_FULL,
   HIGH_TTFT,

@@ -32,6 +32,15 @@ public final class StateIncident {
             Map.of("running", running, "queued", queued));
   }
 
+  public static StateIncident silent(Place onset, double running) {
+    return new StateIncident(
+        IncidentKind.SILENT,
+        onset,
+        "No line from its node since %s, when it had %s running: it or its shipper is stuck"
+            .formatted(Words.time(onset), Words.count(running, "request")),
+        Map.of("running", running));
+  }
+
   public static StateIncident unanswered(Place onset) {
     return new StateIncident(
         IncidentKind.STALLED,

@@ -64,7 +64,8 @@ public final class Subject {
     }
   }
 
-  void retire() {
+  /** Says that the server has stopped, or goes on under another name. */
+  public void retire() {
     if (group != null) {
       peers.retire(group, server);
     }

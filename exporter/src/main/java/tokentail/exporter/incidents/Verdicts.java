@@ -38,8 +38,8 @@ public record Verdicts(
         speeds.stream().filter(speed -> worker.test(speed.worker())).toList());
   }
 
-  /** The same history, for a server of whose present nothing is known. */
-  public Verdicts pastOnly() {
-    return new Verdicts(List.of(), ended, counts, null, List.of());
+  /** The same history, for a server of whose present nothing is known but these incidents. */
+  public Verdicts pastAnd(Predicate<Incident> known) {
+    return new Verdicts(open.stream().filter(known).toList(), ended, counts, null, List.of());
   }
 }

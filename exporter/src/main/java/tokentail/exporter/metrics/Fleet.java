@@ -10,12 +10,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
+import tokentail.events.Handover;
 import tokentail.events.Heartbeat;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
@@ -72,8 +72,11 @@ public final class Fleet implements AutoCloseable {
     }
     if (event instanceof Heartbeat beat) {
       host.heartbeat(beat, clock.ownMillis());
-      release(host, beat.behind().movedFiles());
+
       review(LabelText.value(beat.host()), host);
+    } else if (event instanceof Observation seen && seen.body() instanceof Handover handover) {
+      host.heard(clock.ownMillis());
+      handOver(LabelText.value(handover.previousHost()), host, seen.source());
     } else if (event instanceof Observation seen) {
       if (seen.origin() == Origin.LOG) {
         host.heard(clock.ownMillis());
@@ -88,13 +91,34 @@ public final class Fleet implements AutoCloseable {
     }
   }
 
-  /** Servers that another agent now reads would otherwise stay behind, and look stalled. */
-  private void release(Host host, Set<String> files) {
-    if (!files.isEmpty()) {
-      host.servers()
-          .forEach(
-              (name, servers) -> remove(host, name, servers, old -> files.contains(old.file())));
+  /** Moves the servers of a source topic's partition, with all that is known of them. */
+  private void handOver(String previousHost, Host to, Source partition) {
+    Host from = hosts.get(previousHost);
+    if (from == null || from.equals(to)) {
+      return;
     }
+    String file = LabelText.value(partition.file());
+    from.servers()
+        .forEach(
+            (name, servers) -> {
+              List<Server> leaving =
+                  servers.stream().filter(server -> server.file().equals(file)).toList();
+              remove(from, name, servers, leaving::contains);
+              leaving.forEach(server -> adopt(server, to, LabelText.value(partition.host()), name));
+            });
+  }
+
+  /** A replay goes by stamps, so there the new host's first lines can come before the handover. */
+  private void adopt(Server server, Host host, String hostName, String name) {
+    List<Server> namesakes = host.servers().computeIfAbsent(name, unused -> new ArrayList<>(1));
+    Server known = host.among(namesakes, name, server.labels());
+    if (known != null) {
+      known.learnFrom(server);
+      return;
+    }
+    server.movedTo(name(hostName, name).with(server.labels()), clock.ownMillis());
+    namesakes.add(server);
+    serverCount++;
   }
 
   private void review(String hostName, Host host) {
@@ -250,7 +274,7 @@ public final class Fleet implements AutoCloseable {
       for (Server server : named.getValue()) {
         if (!isForgotten(host, named.getKey(), server)) {
           long now = clock.timeOn(host, server, named.getKey());
-          views.addAll(server.views(name(hostName, named.getKey()), watched, now, idleAfterMillis));
+          views.addAll(server.views(watched, judging(name(hostName, named.getKey()), now, now)));
         }
       }
     }

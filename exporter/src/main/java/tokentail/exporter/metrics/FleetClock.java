@@ -35,7 +35,11 @@ public final class FleetClock {
   }
 
   long timeOn(Host host, Server server, String name) {
-    return live ? host.readThroughMillis(server, name) : millis.getAsLong();
+    if (!live) {
+      return millis.getAsLong();
+    }
+    PartitionClock own = server.partitionClock();
+    return own != null ? own.millis() : host.readThroughMillis(server, name);
   }
 
   long ownMillis() {

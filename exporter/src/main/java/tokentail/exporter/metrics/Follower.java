@@ -16,4 +16,7 @@ public interface Follower {
 
   /** An incident has opened, or has ended. */
   void incident(@Nullable String model, Incident incident);
+
+  /** The server has these labels from now on, since another agent reads it. */
+  void movedTo(Labels source);
 }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Heartbeat;
 import tokentail.events.PathStatus;
@@ -21,10 +22,14 @@ final class Host {
     STOPPED
   }
 
-  private static final long SILENCE_MILLIS = 45_000;
+  static final long SILENCE_MILLIS = 45_000;
   private static final int MOST_KEPT = 16;
 
   private Agent agent = Agent.NONE;
+
+  /** Whether only copies of its heartbeats come here, so that another shard shows the agent. */
+  private boolean guest;
+
   private long heardAtMillis;
   private long readThroughMillis;
   private @Nullable ServerClocks clocks;
@@ -105,6 +110,7 @@ final class Host {
   }
 
   void heartbeat(Heartbeat beat, long ownMillis) {
+    guest = beat.copy();
     agent = beat.stopping() ? Agent.STOPPED : Agent.FOLLOWING;
     heardAtMillis = ownMillis;
     clocks = ServerClocks.after(clocks, readThroughMillis, beat);
@@ -113,6 +119,30 @@ final class Host {
     lostBytes = beat.lostBytes();
     gaps = beat.gaps();
     paths = beat.paths().isEmpty() ? paths : beat.paths();
+    if (!beat.partitions().isEmpty() || !beat.behind().movedFiles().isEmpty()) {
+      advancePartitionClocks(beat, ownMillis);
+    }
+  }
+
+  /**
+   * These go by this heartbeat alone. The host's clocks never go back, so they would be too far on
+   * for a partition that it has just taken over.
+   */
+  private void advancePartitionClocks(Heartbeat beat, long ownMillis) {
+    ServerClocks claimed = ServerClocks.after(null, 0, beat);
+    Set<String> moved = beat.behind().movedFiles();
+    servers.forEach(
+        (name, namesakes) -> {
+          for (Server server : namesakes) {
+            Long read = beat.partitions().get(server.file());
+            if (read != null) {
+              long own = claimed == null ? beat.readThroughMillis() : claimed.of(server, name);
+              server.keepOwnTime(ownMillis).advance(own, read, beat, ownMillis);
+            } else if (moved.contains(server.file())) {
+              server.keepOwnTime(ownMillis).setReleased(true);
+            }
+          }
+        });
   }
 
   /**
@@ -141,7 +171,8 @@ final class Host {
   }
 
   @Nullable AgentView agent(String name, long ownMillis, long forgetAfterMillis) {
-    if (agent != Agent.FOLLOWING
+    if (guest
+        || agent != Agent.FOLLOWING
         || ownMillis - heardAtMillis > SILENCE_MILLIS + forgetAfterMillis) {
       return null;
     }

@@ -74,6 +74,25 @@ record LifeChanges(Life life, Models models, Labels source, Judging judging)
     review(IncidentKind.UNHEALTHY, life.state() == ServerState.UNHEALTHY, latest);
   }
 
+  /** {@code throughMillis} is the time up to which its node has sent nothing, or 0 if it sends. */
+  void reviewSilence(long throughMillis, Place latest) {
+    for (ModelSeries series : models.all()) {
+      Worker silent =
+          throughMillis == 0
+                  || life.state() != null
+                  || series.detector().isOpen(IncidentKind.STALLED)
+              ? null
+              : series.silentWorker(throughMillis, judging.idleAfterMillis());
+      if (silent == null) {
+        series
+            .detector()
+            .leave(IncidentKind.SILENT, latest.timeMillis(), series.subject(source, judging));
+      } else {
+        enter(series, silent.silence(latest));
+      }
+    }
+  }
+
   private void review(IncidentKind kind, boolean holds, Place latest) {
     if (!holds) {
       leave(kind, latest);

@@ -9,6 +9,7 @@ import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
 import tokentail.exporter.incidents.Detector;
 import tokentail.exporter.incidents.Incident;
+import tokentail.exporter.incidents.IncidentKind;
 import tokentail.exporter.incidents.Subject;
 import tokentail.exporter.results.Rows;
 import tokentail.exporter.story.StoryView;
@@ -93,6 +94,23 @@ final class ModelSeries {
     if (logged) {
       counters.expect(engine());
     }
+  }
+
+  /** Says that its server's labels have changed. */
+  void renamed() {
+    if (subject != null) {
+      subject.retire();
+    }
+    subject = null;
+  }
+
+  /** A worker that would be stalled if its server's lines had come up to this time. */
+  @Nullable Worker silentWorker(long throughMillis, long idleAfterMillis) {
+    return workers.values().stream()
+        .filter(
+            worker -> worker.state(throughMillis, idleAfterMillis, engine()) == ServerState.STALLED)
+        .findFirst()
+        .orElse(null);
   }
 
   /** Whether a server wrote any of it. What only benchmarks wrote has no state. */
@@ -250,6 +268,7 @@ final class ModelSeries {
       boolean stale,
       StoryView story,
       @Nullable ServerState imposed,
+      boolean watched,
       long nowMillis,
       long idleAfterMillis) {
     ServerState state = imposed == null ? activity(nowMillis, idleAfterMillis) : imposed;
@@ -275,7 +294,9 @@ final class ModelSeries {
         counters.copy(false),
         List.copyOf(results),
         state == ServerState.UNKNOWN
-            ? detector.verdicts().pastOnly()
+            ? detector
+                .verdicts()
+                .pastAnd(incident -> watched && incident.kind() == IncidentKind.SILENT)
             : detector
                 .verdicts()
                 .withSpeedsOf(
@@ -298,7 +319,7 @@ final class ModelSeries {
         : worker.state(nowMillis, idleAfterMillis, engine()) == ServerState.SERVING;
   }
 
-  private ServerState activity(long nowMillis, long idleAfterMillis) {
+  ServerState activity(long nowMillis, long idleAfterMillis) {
     boolean serving = !finishing.isQuiet(nowMillis, idleAfterMillis);
     for (Worker worker : workers.values()) {
       ServerState state = worker.state(nowMillis, idleAfterMillis, engine());

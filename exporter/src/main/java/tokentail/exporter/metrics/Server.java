@@ -16,6 +16,7 @@ import tokentail.events.Origin;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Probe;
 import tokentail.events.Request;
+import tokentail.exporter.incidents.Moment;
 import tokentail.exporter.incidents.Place;
 import tokentail.exporter.story.Column;
 import tokentail.exporter.story.Reading;
@@ -39,6 +40,7 @@ final class Server {
   private final Models models = new Models();
 
   private Story story = Story.recent();
+  private @Nullable PartitionClock partitionClock;
   @JsonIgnore private @Nullable Follower follower;
 
   static Server withLabels(Labels labels, @Nullable Follower follower) {
@@ -60,6 +62,36 @@ final class Server {
 
   String file() {
     return file;
+  }
+
+  @Nullable PartitionClock partitionClock() {
+    return partitionClock;
+  }
+
+  /** From now on, its time is its partition's and not its host's. */
+  PartitionClock keepOwnTime(long ownMillis) {
+    if (partitionClock == null) {
+      partitionClock = PartitionClock.at(seenAtMillis, ownMillis);
+    }
+    return partitionClock;
+  }
+
+  /** Says that another host has it now, under these labels. */
+  void movedTo(Labels source, long ownMillis) {
+    keepOwnTime(ownMillis).setReleased(false);
+    models.all().forEach(ModelSeries::renamed);
+    if (follower != null) {
+      follower.movedTo(source);
+    }
+  }
+
+  /** Takes over what was learnt of the same server under its last host. */
+  void learnFrom(Server earlier) {
+    for (ModelSeries series : models.all()) {
+      earlier.models.all().stream()
+          .filter(old -> old.is(series.engineName(), series.model()))
+          .forEach(old -> series.detector().recall(old.detector().learnt()));
+    }
   }
 
   void apply(Observation event, Host host, Judging judging, Limits limits) {
@@ -179,6 +211,9 @@ final class Server {
     LifeChanges changes = changes(judging);
     takeover.elapse(stampMillis, judging, changes);
     changes.reviewIncidents(stampMillis, latest);
+    if (partitionClock != null) {
+      changes.reviewSilence(partitionClock.silentThroughMillis(), latest);
+    }
   }
 
   private LifeChanges changes(Judging judging) {
@@ -197,6 +232,7 @@ final class Server {
   boolean isForgotten(long hostMillis, long ownMillis, long forgetAfterMillis) {
     long kept =
         life.state() == ServerState.STOPPED
+                || (partitionClock != null && partitionClock.isReleased())
             ? Math.min(STOPPED_KEPT_MILLIS, forgetAfterMillis)
             : forgetAfterMillis;
     long silence = Math.max(hostMillis - seenAtMillis, ownMillis - heardAtMillis);
@@ -218,6 +254,9 @@ final class Server {
 
   void ownClockStepped(long millis) {
     heardAtMillis += millis;
+    if (partitionClock != null) {
+      partitionClock.ownClockStepped(millis);
+    }
   }
 
   void resetCounters() {
@@ -225,18 +264,40 @@ final class Server {
     story.clear();
   }
 
-  List<ServerView> views(Labels name, boolean watched, long nowMillis, long idleAfterMillis) {
-    ServerState imposed = watched ? life.state() : ServerState.UNKNOWN;
+  /**
+   * Whether it seems to serve only because its lines have stopped coming, or are not being read.
+   */
+  private boolean isOutOfSight(ModelSeries series, Moment moment, long idleAfterMillis) {
+    if (partitionClock == null
+        || series.activity(moment.hostMillis(), idleAfterMillis) != ServerState.SERVING) {
+      return false;
+    }
+    long silentThrough = partitionClock.silentThroughMillis();
+    return (silentThrough != 0
+            && series.activity(silentThrough, idleAfterMillis) != ServerState.SERVING)
+        || moment.ownMillis() - Math.max(heardAtMillis, partitionClock.readAtOwnMillis())
+            > Host.SILENCE_MILLIS;
+  }
+
+  List<ServerView> views(boolean watched, Judging judging) {
+    long nowMillis = judging.moment().hostMillis();
+    long idleAfterMillis = judging.idleAfterMillis();
     List<ServerView> views = new ArrayList<>(models.all().size());
     for (ModelSeries series : models.all()) {
+      boolean unknown =
+          !watched
+              || (judging.live()
+                  && life.state() == null
+                  && isOutOfSight(series, judging.moment(), idleAfterMillis));
       views.add(
           series.view(
-              name.with(labels),
+              judging.name().with(labels),
               file,
               heardAtMillis,
               stale,
               story.view(),
-              imposed,
+              unknown ? ServerState.UNKNOWN : life.state(),
+              watched,
               nowMillis,
               idleAfterMillis));
     }

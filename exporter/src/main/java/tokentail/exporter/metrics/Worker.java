@@ -143,6 +143,11 @@ final class Worker {
         requireNonNullElse(lastActivity, otherwise), requireNonNullElse(running, 0.0), queued);
   }
 
+  StateIncident silence(Place otherwise) {
+    return StateIncident.silent(
+        requireNonNullElse(lastActivity, otherwise), requireNonNullElse(running, 0.0));
+  }
+
   ServerState state(long nowMillis, long idleAfterMillis, EngineKind engine) {
     if (!activity.isQuiet(nowMillis, decoding.patienceMillis(leastPatience(idleAfterMillis)))) {
       return ServerState.SERVING;

@@ -46,6 +46,7 @@ public final class Report implements AutoCloseable {
   private final Measurements measurements = new Measurements();
   private final Set<Source> sources = new HashSet<>();
   private final Map<Labels, ServerRecord> records = new HashMap<>();
+  private final Set<ServerRecord> everyRecord = new HashSet<>();
   private final Episodes.Tally tally;
   private final ReportFormat format;
   private @Nullable Source lastSource;
@@ -96,7 +97,7 @@ public final class Report implements AutoCloseable {
             .count();
     long sampleMillis = play((int) Math.max(1, servers));
     List<ServerRecord> inRange =
-        records.values().stream()
+        everyRecord.stream()
             .filter(ServerRecord::isInRange)
             .sorted(comparing(ServerRecord::source, NaturalOrder.SERVERS))
             .toList();
@@ -169,9 +170,16 @@ public final class Report implements AutoCloseable {
         records.computeIfAbsent(
             source,
             unused ->
-                new ServerRecord(source, points, selection.fromMillis(), tally, measurements));
+                new ServerRecord(
+                    source, points, selection.fromMillis(), tally, measurements, this::moved));
+    everyRecord.add(record);
     record.returnsAt(nowMillis);
     return record;
+  }
+
+  private void moved(ServerRecord record) {
+    records.values().remove(record);
+    records.put(record.source(), record);
   }
 
   /** An incident names its file as a label does, which cuts a long path short. */

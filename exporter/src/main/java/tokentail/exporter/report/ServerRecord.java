@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
@@ -33,7 +34,8 @@ import tokentail.exporter.story.Story;
 final class ServerRecord implements Follower {
   static final String CUT_SHORT = "hung, killed or copied early";
 
-  private final Labels source;
+  private Labels source;
+  private final Consumer<ServerRecord> onMove;
   private final Story story;
   private final long fromMillis;
   private final Episodes episodes;
@@ -48,12 +50,24 @@ final class ServerRecord implements Follower {
   private @Nullable ServerView lastView;
 
   ServerRecord(
-      Labels source, int points, long fromMillis, Episodes.Tally tally, Measurements store) {
+      Labels source,
+      int points,
+      long fromMillis,
+      Episodes.Tally tally,
+      Measurements store,
+      Consumer<ServerRecord> onMove) {
+    this.onMove = onMove;
     this.source = source;
     this.story = Story.whole(points);
     this.fromMillis = fromMillis;
     this.episodes = new Episodes(tally, fromMillis);
     this.latencies = new Latencies(store);
+  }
+
+  @Override
+  public void movedTo(Labels source) {
+    this.source = source;
+    onMove.accept(this);
   }
 
   @Override

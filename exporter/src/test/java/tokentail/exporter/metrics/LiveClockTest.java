@@ -72,7 +72,8 @@ class LiveClockTest {
   private void readThrough(long others, String selector, long seconds) {
     long millis = Script.START + 1000 * seconds;
     Behind behind = new Behind(Script.START + 1000 * others, Map.of(selector, millis));
-    script.fleet.apply(new Heartbeat("h", script.now, millis, 0, 0, 0, false, behind));
+    script.fleet.apply(
+        new Heartbeat("h", script.now, millis, 0, 0, 0, false, behind, List.of(), Map.of(), false));
   }
 
   private List<ServerState> states() {

@@ -51,7 +51,8 @@ class SavedStateTest {
     List<PathStatus> paths =
         List.of(new PathStatus("/logs", 1, 2, 0, PathStatus.Problem.UNKNOWN_FORMAT));
     Script before = new Script(true);
-    before.fleet.apply(new Heartbeat("h", 1, 1, 0, 0, 0, false, Behind.NONE, paths));
+    before.fleet.apply(
+        new Heartbeat("h", 1, 1, 0, 0, 0, false, Behind.NONE, paths, Map.of(), false));
     before.fleet.apply(new Heartbeat("h", 2, 2, 0, 0, 0, false));
     Script after = new Script(true);
     after.fleet.restore(before.fleet.save());

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record Entry(Cursor cursor, @Nullable String unit, byte @Nullable [] json) {
   /** Asking for these alone leaves out large fields, such as a core dump. */
   static final String FIELDS =
-      "MESSAGE,SYSLOG_IDENTIFIER,SYSLOG_PID,_COMM,_PID,_HOSTNAME,_LINE_BREAK,_SYSTEMD_UNIT,UNIT,"
+      "MESSAGE,SYSLOG_IDENTIFIER,SYSLOG_PID,_COMM,_PID,_HOSTNAME,_LINE_BREAK,_STREAM_ID,CONTAINER_PARTIAL_MESSAGE,_SYSTEMD_UNIT,UNIT,"
           + "_SYSTEMD_USER_UNIT,USER_UNIT,COREDUMP_UNIT,COREDUMP_USER_UNIT,_TRANSPORT";
 
   private static final JsonFactory JSON = new JsonFactory();

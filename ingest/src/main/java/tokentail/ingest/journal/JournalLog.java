@@ -1,10 +1,11 @@
 package tokentail.ingest.journal;
 
-import java.time.Duration;
-import java.time.Instant;
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Queue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -16,47 +17,36 @@ import tokentail.events.PathStatus;
 import tokentail.events.PathStatus.Problem;
 import tokentail.ingest.journal.Journalctl.Ending;
 import tokentail.ingest.journal.Journalctl.Trouble;
-import tokentail.ingest.parse.Skip;
 import tokentail.ingest.source.PositionChange;
 
-/** Reads one {@link JournalSpec} with one run of journalctl after another. */
+/** Reads one {@link JournalSpec} in rounds, each with a run of journalctl for every machine. */
 final class JournalLog implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JournalLog.class);
   private static final long PAUSE_MILLIS = 1_000;
   private static final long LONGEST_BACK_OFF_MILLIS = 30_000;
   private static final long HUNG_MILLIS = 120_000;
-  private static final long QUIET_MILLIS = 3_600_000;
+
   private static final long WAIT_MILLIS = 10;
   private static final int TURN_BYTES = 256 << 10;
 
   private final JournalSpec spec;
   private final JournalContext context;
-  private final Units units;
-  private final long foundMillis;
-  private @Nullable Cursor cursor;
-  private boolean vacuumed;
-  private boolean changed;
+  private final Machines machines;
+
+  /** The machines that this round has yet to read. */
+  private final Queue<MachineLog> round = new ArrayDeque<>();
+
+  private long roundStartMillis;
   private @Nullable Run run;
+  private long heardMillis;
   private long nextRunMillis;
   private long backOffMillis;
   private long throughMillis;
   private boolean ended;
   private @Nullable Trouble trouble;
 
-  /** A run, and what it has shown so far. */
-  private static final class Run {
-    final Journalctl journalctl;
-    final long startMillis;
-    long heardMillis;
-    boolean metCursor;
-    boolean passedCursor;
-
-    Run(Journalctl journalctl, JournalContext context) {
-      this.journalctl = journalctl;
-      startMillis = context.clock().wallTime();
-      heardMillis = context.elapsedMillis();
-    }
-  }
+  /** A run of journalctl. With no machine, it lists the machines. */
+  private record Run(Journalctl journalctl, @Nullable MachineLog machine) {}
 
   JournalLog(
       JournalSpec spec,
@@ -65,11 +55,7 @@ final class JournalLog implements AutoCloseable {
       JournalContext context) {
     this.spec = spec;
     this.context = context;
-    JournalPosition own = stored.get(spec.name());
-    cursor = own == null ? null : new Cursor(own.cursor());
-    vacuumed = own != null && own.vacuumed();
-    foundMillis = own == null ? context.clock().system().wallTime() : own.foundMillis();
-    units = new Units(spec, leftToOthers, stored, foundMillis, context);
+    machines = new Machines(spec, leftToOthers, stored, context);
     nextRunMillis = context.elapsedMillis();
   }
 
@@ -79,7 +65,11 @@ final class JournalLog implements AutoCloseable {
       if ((ended && !context.follows()) || context.elapsedMillis() < nextRunMillis) {
         return false;
       }
-      run = new Run(new Journalctl(spec, start(), context.threads()), context);
+      roundStartMillis = context.clock().wallTime();
+      run =
+          spec.mayHoldSeveralMachines()
+              ? begin(Journalctl.listingMachines(spec, context.threads()), null)
+              : begin(machines.listed(List.of()).get(0));
     }
     Run current = run;
     for (long bytes = 0; bytes < TURN_BYTES && hasRoom.getAsBoolean(); ) {
@@ -88,87 +78,50 @@ final class JournalLog implements AutoCloseable {
         Ending ending = current.journalctl.ending();
         if (ending != null) {
           end(current, ending);
-        } else if (context.elapsedMillis() - current.heardMillis > HUNG_MILLIS) {
+        } else if (context.elapsedMillis() - heardMillis > HUNG_MILLIS) {
           end(
               current,
               Ending.failed(
                   Problem.UNREADABLE,
                   "journalctl has printed nothing for two minutes: check the journal's disk"));
         }
-        return run != null && bytes > 0;
+        return run != null && (bytes > 0 || !run.equals(current));
       }
-      current.heardMillis = context.elapsedMillis();
+      heardMillis = context.elapsedMillis();
       bytes += entry.bytes();
-      take(current, entry);
+      requireNonNull(current.machine()).take(entry);
     }
     return true;
   }
 
-  /** Not {@code --after-cursor}, which drops the next entry if the cursor's own is gone. */
-  private List<String> start() {
-    if (cursor != null) {
-      return List.of("--cursor=" + cursor);
-    }
-    Duration limit = context.settings().ignoreOlder();
-    return limit == null
-        ? List.of()
-        : List.of("--since=@" + Math.max(0, foundMillis - limit.toMillis()) / 1000);
+  private Run begin(MachineLog machine) {
+    return begin(new Journalctl(spec, machine.begin(), context.threads()), machine);
   }
 
-  private void take(Run current, Entry entry) {
-    if (!current.passedCursor && cursor != null) {
-      boolean same = entry.cursor().isSameEntry(cursor);
-      if (same || (!current.metCursor && entry.cursor().compare(cursor) < 0)) {
-        current.metCursor |= same;
-        return;
-      }
-      noteIfVacuumed(current);
-    }
-    current.passedCursor = true;
-    cursor = entry.cursor();
-    vacuumed = false;
-    changed = true;
-    if (entry.json() == null) {
-      context.reporter().countSkipped(Skip.LINE_TOO_LONG.label());
-      LOG.warn(
-          "{}: skipped the entry of {}: {}",
-          spec.name(),
-          Instant.ofEpochMilli(cursor.timeMillis()),
-          Skip.LINE_TOO_LONG.explanation());
-    } else if (entry.unit() != null) {
-      units.feed(entry.unit(), cursor, entry.json());
-    }
-  }
-
-  /**
-   * The old last entry of a quiet unit is vacuumed in time. If we were watching, nothing is lost.
-   */
-  private void noteIfVacuumed(Run current) {
-    if (cursor == null || vacuumed || current.metCursor || current.passedCursor) {
-      return;
-    }
-    vacuumed = true;
-    changed = true;
-    boolean watching = current.startMillis - throughMillis < LONGEST_BACK_OFF_MILLIS;
-    if (!watching || throughMillis - cursor.timeMillis() < QUIET_MILLIS) {
-      context
-          .reporter()
-          .gap(
-              spec.name()
-                  + ": the last entry that was read, of "
-                  + Instant.ofEpochMilli(cursor.timeMillis())
-                  + ", is no longer in the journal, so later ones may be lost: keep more with SystemMaxUse in journald.conf");
-    }
+  private Run begin(Journalctl journalctl, @Nullable MachineLog machine) {
+    heardMillis = context.elapsedMillis();
+    return new Run(journalctl, machine);
   }
 
   private void end(Run current, Ending ending) {
     current.journalctl.close();
-    run = null;
     Trouble now = ending.trouble();
+    if (now != null) {
+      round.clear();
+    } else if (current.machine() == null) {
+      round.addAll(machines.listed(current.journalctl.machines()));
+    } else {
+      current.machine().reachedEnd();
+    }
+    run = round.isEmpty() ? null : begin(round.remove());
+    if (run == null) {
+      endRound(now);
+    }
+  }
+
+  private void endRound(@Nullable Trouble now) {
     if (now == null) {
-      noteIfVacuumed(current);
-      changed |= units.atEnd();
-      throughMillis = current.startMillis;
+      throughMillis = roundStartMillis;
       backOffMillis = 0;
     } else {
       backOffMillis = Math.min(LONGEST_BACK_OFF_MILLIS, Math.max(PAUSE_MILLIS, 2 * backOffMillis));
@@ -184,11 +137,11 @@ final class JournalLog implements AutoCloseable {
           .log("{}: {}", spec.name(), now.message());
     } else if (now == null && trouble != null) {
       LOG.info("{} can be read again", spec.name());
-    } else if (now == null && !ended && cursor == null) {
+    } else if (now == null && !ended && isEmpty()) {
       LOG.warn(
           "{}: the journal has no entry of such a unit: check the name with systemctl list-units",
           spec.name());
-    } else if (now == null && !ended && units.status().problem() == Problem.UNKNOWN_FORMAT) {
+    } else if (now == null && !ended && unitsStatus().problem() == Problem.UNKNOWN_FORMAT) {
       LOG.warn(
           "{}: no record that tokentail recognises; docs/formats.md lists the formats and the server flags they need",
           spec.name());
@@ -196,16 +149,20 @@ final class JournalLog implements AutoCloseable {
     trouble = now;
   }
 
-  /** Whether a run has come to an end, even a bad one. */
+  private boolean isEmpty() {
+    return machines.all().noneMatch(MachineLog::hasEntries);
+  }
+
+  /** Whether a round has come to an end, even a bad one. */
   boolean hasEnded() {
     return ended;
   }
 
   boolean isIncomplete() {
-    return trouble != null || (!context.follows() && cursor == null);
+    return trouble != null || (!context.follows() && isEmpty());
   }
 
-  /** When the last run that reached the end began; 0 before there is one. */
+  /** When the last round that reached the end began; 0 before there is one. */
   long throughMillis() {
     return throughMillis;
   }
@@ -219,25 +176,32 @@ final class JournalLog implements AutoCloseable {
   }
 
   Stream<String> unitNames() {
-    return units.names();
+    return machines.all().flatMap(machine -> machine.units.names()).distinct();
+  }
+
+  /** One row for all the units, which has a problem only if each has. */
+  private PathStatus unitsStatus() {
+    List<PathStatus> all = machines.all().flatMap(machine -> machine.units.statuses()).toList();
+    long lines = all.stream().mapToLong(PathStatus::linesRead).sum();
+    return new PathStatus(
+        spec.name(),
+        all.size(),
+        lines,
+        all.stream().mapToLong(PathStatus::linesRecognised).sum(),
+        all.stream().anyMatch(unit -> unit.problem() == null)
+            ? null
+            : lines == 0 ? Problem.EMPTY : Problem.UNKNOWN_FORMAT);
   }
 
   PathStatus status() {
-    PathStatus read = units.status();
+    PathStatus read = unitsStatus();
     Problem problem = trouble != null ? trouble.problem() : ended ? read.problem() : null;
     return new PathStatus(
         read.path(), read.files(), read.linesRead(), read.linesRecognised(), problem);
   }
 
-  Optional<PositionChange<?>> takeChange() {
-    if (!changed || cursor == null) {
-      return Optional.empty();
-    }
-    changed = false;
-    var position =
-        new JournalPosition(
-            spec.place(), cursor.toString(), vacuumed, foundMillis, units.positions());
-    return Optional.of(new PositionChange<>(JournalPosition.FORMAT, spec.name(), position));
+  Stream<PositionChange<?>> takeChanges() {
+    return machines.all().flatMap(machine -> machine.takeChange().stream());
   }
 
   @Override

@@ -8,8 +8,8 @@ import java.util.stream.Stream;
 import tokentail.events.Behind;
 import tokentail.events.PathStatus;
 import tokentail.ingest.source.Advance;
-import tokentail.ingest.source.PositionChange;
 import tokentail.ingest.source.SourceReader;
+import tokentail.ingest.source.SourceReader.Status;
 
 /** Gives an agent's journals turns, and speaks for them all. */
 final class JournalReader implements SourceReader {
@@ -82,7 +82,7 @@ final class JournalReader implements SourceReader {
     Map<String, String> logOfUnit = new HashMap<>();
     logs.forEach(log -> log.unitNames().forEach(unit -> logOfUnit.put(unit, log.name())));
     return new Advance(
-        logs.stream().<PositionChange<?>>flatMap(log -> log.takeChange().stream()).toList(),
+        logs.stream().flatMap(JournalLog::takeChanges).toList(),
         source -> logOfUnit.getOrDefault(source.file(), source.file()));
   }
 

@@ -86,6 +86,11 @@ public record JournalSpec(
         + (files.isEmpty() ? "" : String.join(",", files) + ":");
   }
 
+  /** Whether other machines' entries may be in it, which never are in a machine's own journal. */
+  boolean mayHoldSeveralMachines() {
+    return directory != null || !files.isEmpty();
+  }
+
   /** The log's name, such as {@code journal:vllm@*}. */
   String name() {
     return nameOf(String.join(",", units));
@@ -105,12 +110,17 @@ public record JournalSpec(
     return template.parserSettings(host, unit, captured ? Map.of(CAPTURE, name) : Map.of());
   }
 
-  List<String> arguments() {
+  List<String> unitArguments() {
     List<String> arguments = new ArrayList<>();
     String flag = user ? "--user-unit=" : "--unit=";
     units.forEach(unit -> arguments.add(flag + unit));
     // journalctl fails if it is given only globs that match nothing yet, but not for a plain name.
     arguments.add(flag + "tokentail-no-such-unit.service");
+    return arguments;
+  }
+
+  List<String> placeArguments() {
+    List<String> arguments = new ArrayList<>();
     files.forEach(file -> arguments.add("--file=" + file));
     if (directory != null) {
       arguments.add("--directory=" + directory);

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,19 +40,32 @@ final class Journalctl implements AutoCloseable {
   private final Semaphore room = new Semaphore(QUEUE_BYTES);
   private final Future<?> reading;
   private volatile @Nullable Ending ending;
+  private volatile List<String> machines = List.of();
   private @Nullable Process process;
   private boolean closed;
   private boolean drained;
   private boolean gaveEntries;
 
-  Journalctl(JournalSpec spec, List<String> start, ExecutorService threads) {
-    List<String> command = new ArrayList<>(List.of("journalctl", "--no-pager"));
-    command.addAll(spec.arguments());
+  /** Reads the entries of the spec's units that these arguments select. */
+  Journalctl(JournalSpec spec, List<String> selection, ExecutorService threads) {
+    this(threads, self -> self.read(spec, selection, threads));
+  }
+
+  /** Gives no entries, but finds the journal's {@link #machines}. */
+  static Journalctl listingMachines(JournalSpec spec, ExecutorService threads) {
+    return new Journalctl(threads, self -> self.list(spec, threads));
+  }
+
+  private interface Work {
+    Ending run(Journalctl self) throws InterruptedException;
+  }
+
+  private Journalctl(ExecutorService threads, Work work) {
     reading =
         threads.submit(
             () -> {
               try {
-                ending = read(command, start, spec.user(), threads);
+                ending = work.run(this);
               } finally {
                 stop();
                 queue.add(Optional.empty());
@@ -63,14 +75,14 @@ final class Journalctl implements AutoCloseable {
   }
 
   /** With JSON output journalctl does not say why it has nothing, so it is then asked without. */
-  private Ending read(
-      List<String> command, List<String> start, boolean user, ExecutorService threads)
+  private Ending read(JournalSpec spec, List<String> start, ExecutorService threads)
       throws InterruptedException {
+    List<String> command = command(spec, spec.unitArguments());
     List<String> json = List.of("--all", "--output=json", "--output-fields=" + Entry.FIELDS);
     Ending end =
         run(
             Stream.of(command, json, start).flatMap(List::stream).toList(),
-            output -> enqueue(output, user),
+            output -> enqueue(output, spec.user()),
             threads);
     if (gaveEntries || end.trouble() != null) {
       return end;
@@ -79,6 +91,36 @@ final class Journalctl implements AutoCloseable {
         Stream.concat(command.stream(), Stream.of("--lines=0")).toList(),
         output -> output.transferTo(OutputStream.nullOutputStream()),
         threads);
+  }
+
+  private Ending list(JournalSpec spec, ExecutorService threads) throws InterruptedException {
+    Ending end =
+        run(
+            command(spec, List.of("--field=_HOSTNAME")),
+            output ->
+                machines =
+                    new String(output.readAllBytes(), UTF_8)
+                        .lines()
+                        .filter(name -> !name.isEmpty())
+                        .toList(),
+            threads);
+    // Only a run for entries says why there are none.
+    return end.trouble() != null || !machines.isEmpty()
+        ? end
+        : run(
+            command(spec, List.of("--lines=0")),
+            output -> output.transferTo(OutputStream.nullOutputStream()),
+            threads);
+  }
+
+  private static List<String> command(JournalSpec spec, List<String> arguments) {
+    return Stream.of(List.of("journalctl", "--no-pager"), spec.placeArguments(), arguments)
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  List<String> machines() {
+    return machines;
   }
 
   private void enqueue(InputStream output, boolean user) throws IOException, InterruptedException {

@@ -1,15 +1,25 @@
 package tokentail.ingest.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ParserSink;
 import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Skip;
+import tokentail.ingest.parse.Span;
 import tokentail.ingest.tail.read.Backfill;
 import tokentail.ingest.tail.report.LogSummary;
 
@@ -24,6 +34,13 @@ final class UnitLog implements ParserSink {
   private final LogParser parser;
   private final LogSummary summary = new LogSummary();
   private final Set<Skip> warned = EnumSet.noneOf(Skip.class);
+
+  /** By their offsets, the cursors of the entries that may hold a piece of an unfinished line. */
+  private final NavigableMap<Long, String> heldEntries = new TreeMap<>();
+
+  /** The stored pieces that the parser has yet to get back, oldest first. */
+  private final List<JournalPosition.Piece> toRecall = new ArrayList<>();
+
   private Cursor cursor;
   private long offset;
   private JournalPosition.@Nullable Unit saved;
@@ -47,6 +64,9 @@ final class UnitLog implements ParserSink {
     backfill = context.settings().backfill();
     cursor = new Cursor(stored == null ? "" : stored.cursor());
     offset = stored == null ? 0 : stored.offset();
+    if (stored != null && stored.held() != null && !takenOver) {
+      toRecall.addAll(stored.held());
+    }
     JsonNode state = stored == null ? null : stored.state();
     if (LogParser.knowsAnEngine(state)) {
       summary.knowFormat();
@@ -54,6 +74,22 @@ final class UnitLog implements ParserSink {
     fedAtMillis = context.elapsedMillis();
     parser = new LogParser(spec.parserSettings(context.settings().host(), unit), this, state);
     parser.open(0, name, offset);
+  }
+
+  /** The earliest entry that must be read again before the unit can go on. */
+  Optional<Cursor> firstToRecall() {
+    return toRecall.stream().findFirst().map(piece -> new Cursor(piece.cursor()));
+  }
+
+  /** Takes an entry that was read before, in case the parser had a piece of a line from it. */
+  void recall(Cursor at, byte[] json) {
+    for (JournalPosition.Piece piece : List.copyOf(toRecall)) {
+      if (at.isSameEntry(new Cursor(piece.cursor()))) {
+        toRecall.remove(piece);
+        heldEntries.put(piece.span().from(), piece.cursor());
+        parser.recall(piece.span(), json);
+      }
+    }
   }
 
   void feed(Cursor at, byte[] json) {
@@ -64,7 +100,12 @@ final class UnitLog implements ParserSink {
     }
     takenOver = false;
     cursor = at;
+    toRecall.clear();
     parser.feedAll(json, 0, json.length, time());
+    heldEntries.put(offset, at.toString());
+    heldEntries
+        .keySet()
+        .retainAll(parser.held().stream().map(Span::from).collect(Collectors.toSet()));
     if (parser.stateBytes() > MOST_STATE_BYTES) {
       parser.forgetSome();
     }
@@ -92,9 +133,22 @@ final class UnitLog implements ParserSink {
 
   JournalPosition.Unit position() {
     if (saved == null) {
+      List<JournalPosition.Piece> held = new ArrayList<>();
+      parser.held().stream()
+          .sorted(Comparator.comparingLong(Span::from))
+          .forEach(
+              span ->
+                  held.add(
+                      new JournalPosition.Piece(
+                          requireNonNull(heldEntries.get(span.from())), span)));
+      held.addAll(toRecall);
       saved =
           new JournalPosition.Unit(
-              cursor.toString(), offset, parser.checkpoint().state(), takenOver);
+              cursor.toString(),
+              offset,
+              parser.checkpoint().state(),
+              takenOver,
+              held.isEmpty() ? null : held);
     }
     return saved;
   }

@@ -5,16 +5,17 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.PathStatus;
-import tokentail.events.PathStatus.Problem;
 
-/** The units that one {@link JournalSpec} has met. */
+/** The units that one {@link MachineLog} has met. */
 final class Units {
   /** Their states are stored in one record, which must stay below Kafka's limit. */
   static final int MOST = 200;
@@ -33,22 +34,19 @@ final class Units {
   Units(
       JournalSpec spec,
       Predicate<String> leftToOthers,
-      Map<String, JournalPosition> stored,
+      @Nullable JournalPosition own,
+      List<JournalPosition> others,
       long foundMillis,
       JournalContext context) {
     this.spec = spec;
     this.leftToOthers = leftToOthers;
     this.foundMillis = foundMillis;
     this.context = context;
-    JournalPosition own = stored.get(spec.name());
+
     if (own != null) {
       own.units().forEach((unit, at) -> resume(unit, at, at.takenOver()));
     }
-    for (JournalPosition other : stored.values()) {
-      if (other.place().equals(spec.place())) {
-        other.units().forEach((unit, at) -> takeOver(unit, at));
-      }
-    }
+    others.forEach(other -> other.units().forEach(this::takeOver));
   }
 
   private void takeOver(String unit, JournalPosition.Unit at) {
@@ -62,6 +60,14 @@ final class Units {
     if (!leftToOthers.test(unit)) {
       logs.put(unit, new UnitLog(spec, unit, at, takenOver, foundMillis, context));
     }
+  }
+
+  Optional<Cursor> firstToRecall() {
+    return logs.values().stream().flatMap(log -> log.firstToRecall().stream()).min(Cursor::compare);
+  }
+
+  void recall(String unit, Cursor at, byte[] json) {
+    Optional.ofNullable(logs.get(unit)).ifPresent(log -> log.recall(at, json));
   }
 
   void feed(String unit, Cursor at, byte[] json) {
@@ -125,17 +131,7 @@ final class Units {
     return logs.values().stream().map(UnitLog::name);
   }
 
-  /** One row for them all, which has a problem only if each has. */
-  PathStatus status() {
-    List<PathStatus> all = logs.values().stream().map(log -> log.summary().status("")).toList();
-    long lines = all.stream().mapToLong(PathStatus::linesRead).sum();
-    return new PathStatus(
-        spec.name(),
-        all.size(),
-        lines,
-        all.stream().mapToLong(PathStatus::linesRecognised).sum(),
-        all.stream().anyMatch(unit -> unit.problem() == null)
-            ? null
-            : lines == 0 ? Problem.EMPTY : Problem.UNKNOWN_FORMAT);
+  Stream<PathStatus> statuses() {
+    return logs.values().stream().map(log -> log.summary().status(""));
   }
 }

@@ -1,6 +1,6 @@
 /**
  * The systemd journal as a source. Each {@code journal:} of the config file is one log, whose
- * position is a cursor and a parser's state for each unit.
+ * position is, for each machine, a cursor and a parser's state for each unit.
  *
  * <p>{@code journalctl} is run to the journal's end again and again, and never with {@code
  * --follow}. Only its exit proves that nothing is left to read, which tells a hung server from a

@@ -32,6 +32,31 @@ final class ContainerLog {
     final Buffer text = new Buffer();
     final List<Span> spans = new ArrayList<>(0);
     boolean dropping;
+
+    /** Whether the line's start was read before a restart, and has not been recalled. */
+    boolean startMissing;
+
+    void restore(JsonNode state, String name) {
+      dropping = state.path("dropping_" + name).asBoolean();
+      startMissing = state.path("open_" + name).asBoolean();
+    }
+
+    void save(ObjectNode state, String name) {
+
+      if (isOpen()) {
+        state.put("open_" + name, true);
+      }
+    }
+
+    boolean isOpen() {
+      return startMissing || !spans.isEmpty();
+    }
+
+    void clear() {
+      text.clear();
+      spans.clear();
+      startMissing = false;
+    }
   }
 
   private final Stream stdout = new Stream();
@@ -39,8 +64,8 @@ final class ContainerLog {
   private boolean holdsJson;
 
   ContainerLog(JsonNode state) {
-    stdout.dropping = state.path("dropping_stdout").asBoolean();
-    stderr.dropping = state.path("dropping_stderr").asBoolean();
+    stdout.restore(state, "stdout");
+    stderr.restore(state, "stderr");
   }
 
   /** The record that the line is, or null. The line is not moved. */
@@ -67,23 +92,39 @@ final class ContainerLog {
     return new Piece(line, stderr, partial, false);
   }
 
-  /** Whether this piece takes its line past the limit. If so, the whole line is dropped. */
-  boolean overflows(Piece piece) {
+  /**
+   * Why the piece's line cannot be read, or null. The whole line is then dropped, since without its
+   * start, the rest could be a prompt that passes for a record.
+   */
+  @Nullable Skip refuse(Piece piece) {
     Stream stream = piece.stderr() ? stderr : stdout;
     int size = stream.text.size() + piece.text().end() - piece.text().at();
-    if (stream.dropping || (size <= Framer.LONGEST_LINE && stream.spans.size() < MOST_SPANS)) {
-      return false;
+    boolean fits = size <= Framer.LONGEST_LINE && stream.spans.size() < MOST_SPANS;
+    if (stream.dropping || (fits && !stream.startMissing)) {
+      return null;
     }
-    stream.text.clear();
-    stream.spans.clear();
+    stream.clear();
     stream.dropping = true;
-    return true;
+    return fits ? Skip.CUT_OFF : Skip.LINE_TOO_LONG;
+  }
+
+  /** Drops the line of a piece whose text is not in the log. */
+  void dropLineOf(Piece piece) {
+    Stream stream = piece.stderr() ? stderr : stdout;
+    stream.clear();
+    stream.dropping = piece.partial();
+  }
+
+  /** Takes back a piece that {@link #held} listed. */
+  void recall(Piece piece, Span span) {
+    (piece.stderr() ? stderr : stdout).startMissing = false;
+    join(piece, span);
   }
 
   /** Whether the piece is a whole line by itself, as nearly all are. */
   boolean standsAlone(Piece piece) {
     Stream stream = piece.stderr() ? stderr : stdout;
-    return !piece.partial() && !stream.dropping && stream.spans.isEmpty();
+    return !piece.partial() && !stream.dropping && !stream.isOpen();
   }
 
   /** Takes a piece that was read from the span, and returns its line if that is now complete. */
@@ -101,8 +142,7 @@ final class ContainerLog {
       return null;
     }
     Line joined = new Line(stream.text.bytes(), 0, stream.text.size(), text.mayBeCut());
-    stream.text.clear();
-    stream.spans.clear();
+    stream.clear();
     return joined;
   }
 
@@ -119,12 +159,10 @@ final class ContainerLog {
   /** Drops the fragments, and returns where they can be read again. */
   List<Span> release() {
     List<Span> held = held();
-    boolean stdoutDrops = dropsAfterRestart(stdout);
-    stderr.dropping = dropsAfterRestart(stderr);
-    stdout.dropping = stdoutDrops;
     for (Stream stream : List.of(stdout, stderr)) {
-      stream.text.clear();
-      stream.spans.clear();
+      boolean open = stream.isOpen();
+      stream.clear();
+      stream.startMissing = open;
     }
     return held;
   }
@@ -134,24 +172,16 @@ final class ContainerLog {
     stderr.text.append(other.stderr.text.bytes(), 0, other.stderr.text.size());
     stdout.spans.addAll(other.stdout.spans);
     stderr.spans.addAll(other.stderr.spans);
+    stdout.startMissing = other.stdout.startMissing;
+    stderr.startMissing = other.stderr.startMissing;
   }
 
   void save(ObjectNode state) {
-    if (dropsAfterRestart(stdout) || dropsAfterRestart(stderr)) {
-      state
-          .put("dropping_stdout", dropsAfterRestart(stdout))
-          .put("dropping_stderr", dropsAfterRestart(stderr));
+    if (stdout.dropping || stderr.dropping) {
+      state.put("dropping_stdout", stdout.dropping).put("dropping_stderr", stderr.dropping);
     }
-  }
-
-  /** Whether each fragment has a span that is not empty. */
-  boolean canBeReadAgain() {
-    return held().stream().allMatch(span -> span.to() > span.from());
-  }
-
-  /** Without its start, the rest of a line could be a prompt that passes for a record. */
-  private boolean dropsAfterRestart(Stream stream) {
-    return stream.dropping || (!stream.spans.isEmpty() && !canBeReadAgain());
+    stdout.save(state, "stdout");
+    stderr.save(state, "stderr");
   }
 
   /** A shipper's record can start as Docker's does, and then has more keys. */
@@ -172,7 +202,7 @@ final class ContainerLog {
   }
 
   boolean isIdle() {
-    return stdout.spans.isEmpty() && stderr.spans.isEmpty() && !stdout.dropping && !stderr.dropping;
+    return !stdout.isOpen() && !stderr.isOpen() && !stdout.dropping && !stderr.dropping;
   }
 
   private static @Nullable Piece docker(Line line, LineTime time) {

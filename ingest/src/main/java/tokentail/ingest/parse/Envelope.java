@@ -26,6 +26,9 @@ public final class Envelope {
 
   final boolean partial;
 
+  /** Tells apart the processes of one server whose split lines can alternate. It may be empty. */
+  final String pipe;
+
   /** Null if the shipper has replaced the line with its fields. */
   final @Nullable Line line;
 
@@ -57,8 +60,11 @@ public final class Envelope {
     sender = new Sender(name(server), name(parts.apply(Part.NODE)), timeMillis);
     writer = program.isEmpty() ? null : new Writer(program, pid(parts.apply(Part.PID)));
     String flag = parts.apply(Part.PARTIAL);
+    pipe = name(parts.apply(Part.PIPE));
     partial =
-        "P".equals(flag) || ("true".equals(flag) && !fields.get(Envelopes.LAST_PIECE).isTrue());
+        "P".equals(flag)
+            || "line-max".equals(flag)
+            || ("true".equals(flag) && !fields.get(Envelopes.LAST_PIECE).isTrue());
   }
 
   public Sender sender() {

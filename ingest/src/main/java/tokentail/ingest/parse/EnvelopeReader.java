@@ -1,12 +1,11 @@
 package tokentail.ingest.parse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.engine.Verdict;
@@ -23,20 +22,25 @@ final class EnvelopeReader {
   private static final int MOST_NESTED = 3;
 
   private static final int MOST_REMEMBERED = 1000;
-  private static final int MOST_SPLIT = 64;
 
   private final RecordReader records;
   private final ParserSink sink;
 
-  /** By server, the lines that a container runtime split and whose ends have yet to come. */
-  private final Map<String, ContainerLog> split = new LinkedHashMap<>(0);
+  final SplitLines split;
 
   /** By server, the folder of the first file that had its name. */
   private final Map<String, String> folders = new LinkedHashMap<>(0);
 
-  private long fileId;
+  /** If set, it gets each piece of a split line in place of {@link #split}. */
+  private @Nullable BiConsumer<SplitLines.Keyed, Span> pieceFinder;
+
+  // Of the record in hand.
   private long offset;
-  private long end;
+  private long fileId;
+  private long from;
+  private long to;
+  private int envelopeIndex;
+  private int pieceIndex;
 
   // Of the envelope that is open.
   private int depth;
@@ -48,17 +52,21 @@ final class EnvelopeReader {
     this.records = records;
     this.sink = sink;
     state.path("folders").properties().forEach(e -> folders.put(e.getKey(), e.getValue().asText()));
-    state
-        .path("split")
-        .properties()
-        .forEach(e -> split.put(e.getKey(), new ContainerLog(e.getValue())));
+    split = new SplitLines(state, reason -> records.skipped(reason, offset));
   }
 
-  /** Says where the record in hand is. If it ends where it starts, it cannot be read again. */
-  void span(long fileId, long offset, long end) {
-    this.fileId = fileId;
+  /** Says which offset the events of the record in hand get, and where it can be read again. */
+  void span(long offset, Span record) {
     this.offset = offset;
-    this.end = end;
+    fileId = record.fileId();
+    from = record.from();
+    to = record.to();
+    envelopeIndex = record.envelope();
+    pieceIndex = 0;
+  }
+
+  void findPieces(BiConsumer<SplitLines.Keyed, Span> finder) {
+    pieceFinder = finder;
   }
 
   boolean isOpen() {
@@ -100,19 +108,23 @@ final class EnvelopeReader {
       time.clear();
       time.offer(Trust.ENVELOPE, envelope.sender.timeMillis());
       time.offer(trust, millis);
-      verdict = best(verdict, open(envelope, found.size() == 1));
+      verdict = best(verdict, open(envelope));
+      if (depth == 0) {
+        envelopeIndex++;
+        pieceIndex = 0;
+      }
     }
     return verdict;
   }
 
-  private Verdict open(Envelope envelope, boolean alone) {
+  private Verdict open(Envelope envelope) {
     String outerName = name;
     String outerNode = node;
     Writer outerWriter = writer;
     enter(envelope);
     records.servers.shipped(++depth > 0);
     Verdict verdict =
-        envelope.line == null ? Verdict.FOREIGN : lines(envelope, envelope.line, alone);
+        envelope.line == null ? withoutLine(envelope) : lines(envelope, envelope.line);
     if (verdict == Verdict.RECORD
         && !envelope.folder.isEmpty()
         && folders.size() < MOST_REMEMBERED) {
@@ -145,13 +157,24 @@ final class EnvelopeReader {
       String key = ServerKey.of(name, node);
       if (!folders.getOrDefault(key, envelope.folder).equals(envelope.folder)) {
         String path = envelope.folder.replace(ServerKey.SEPARATOR, ' ') + name;
-        int from = Math.max(path.startsWith("/") ? 1 : 0, path.length() - Copied.LONGEST_TEXT);
-        name = path.substring(from);
+        int start = Math.max(path.startsWith("/") ? 1 : 0, path.length() - Copied.LONGEST_TEXT);
+        name = path.substring(start);
       }
     }
   }
 
-  private Verdict lines(Envelope envelope, Line text, boolean alone) {
+  /** Without {@code --all}, journalctl leaves out the text of long pieces, but not of the last. */
+  private Verdict withoutLine(Envelope envelope) {
+    if (envelope.partial || !split.isEmpty()) {
+      split.dropLineOf(keyed(envelope, piece(envelope, Line.of(""))));
+    }
+    if (envelope.partial) {
+      records.out.advise("long lines lack their text, and are not read: give journalctl --all");
+    }
+    return Verdict.FOREIGN;
+  }
+
+  private Verdict lines(Envelope envelope, Line text) {
     LineTime time = records.out.time();
     Trust trust = time.trust();
     long millis = time.millis();
@@ -160,7 +183,7 @@ final class EnvelopeReader {
       stop = Bytes.indexOf(text.bytes(), at, text.end(), '\n');
       time.clear();
       time.offer(trust, millis);
-      Line line = whole(piece(envelope, text.part(at, stop)), alone);
+      Line line = whole(envelope, piece(envelope, text.part(at, stop)));
       Verdict found =
           line == null
               ? Verdict.NOISE
@@ -188,77 +211,28 @@ final class EnvelopeReader {
   }
 
   /** The line that the piece is or completes, or null. */
-  private @Nullable Line whole(ContainerLog.Piece piece, boolean alone) {
+  private @Nullable Line whole(Envelope envelope, ContainerLog.Piece piece) {
     if (!piece.partial() && split.isEmpty()) {
       return piece.text();
     }
-    String key = key("", "");
-    if (split.size() >= MOST_SPLIT && piece.partial() && !split.containsKey(key)) {
-      split.remove(split.keySet().iterator().next());
-      records.skipped(Skip.LINE_TOO_LONG, offset);
+    Span span = new Span(fileId, from, to, envelopeIndex, piece.partial() ? pieceIndex++ : 0);
+    if (pieceFinder == null) {
+      return split.join(keyed(envelope, piece), span);
     }
-    ContainerLog pieces =
-        split.computeIfAbsent(key, any -> new ContainerLog(MissingNode.getInstance()));
-    Line line = piece.text();
-    if (!pieces.standsAlone(piece)) {
-      if (pieces.overflows(piece)) {
-        records.skipped(Skip.LINE_TOO_LONG, offset);
-      }
-      // One of many lines in a record cannot be read again by itself.
-      line = pieces.join(piece, new Span(fileId, offset, alone && depth == 1 ? end : offset));
+    if (piece.partial()) {
+      pieceFinder.accept(keyed(envelope, piece), span);
     }
-    if (pieces.isIdle()) {
-      split.remove(key);
-    }
-    return line;
+    return piece.partial() ? null : piece.text();
   }
 
-  /** Takes back a fragment that {@link #held} listed. */
-  void recall(Span span, byte[] bytes, ZoneId zone) {
-    List<Envelope> found = Envelopes.open(bytes, 0, bytes.length, zone);
-    Envelope envelope = found == null || found.size() != 1 ? null : found.get(0);
-    if (envelope != null && envelope.line != null) {
-      span(span.fileId(), span.from(), span.to());
-      enter(envelope);
-      depth++;
-      Line text = envelope.line;
-      whole(piece(envelope, text.part(0, Bytes.indexOf(text.bytes(), 0, text.end(), '\n'))), true);
-      depth--;
-      name = "";
-      node = "";
-      writer = null;
-    }
-  }
-
-  List<Span> held() {
-    return split.values().stream()
-        .filter(ContainerLog::canBeReadAgain)
-        .flatMap(pieces -> pieces.held().stream())
-        .toList();
-  }
-
-  long memoryBytes() {
-    return split.values().stream().mapToLong(ContainerLog::memoryBytes).sum();
-  }
-
-  List<Span> release() {
-    List<Span> held = held();
-    split.values().forEach(ContainerLog::release);
-    return held;
-  }
-
-  void copyFrom(EnvelopeReader other) {
-    other.split.forEach(
-        (key, pieces) -> {
-          ContainerLog copy = new ContainerLog(MissingNode.getInstance());
-          copy.copyFrom(pieces);
-          split.put(key, copy);
-        });
+  private SplitLines.Keyed keyed(Envelope envelope, ContainerLog.Piece piece) {
+    return new SplitLines.Keyed(
+        envelope.pipe.isEmpty() ? key("", "") : key("", "") + " " + envelope.pipe, piece);
   }
 
   void save(ObjectNode state) {
     folders.forEach((key, folder) -> state.withObjectProperty("folders").put(key, folder));
-    split.forEach((key, pieces) -> pieces.save(state.withObjectProperty("split").putObject(key)));
+    split.save(state);
   }
 
   private static Verdict best(Verdict one, Verdict other) {

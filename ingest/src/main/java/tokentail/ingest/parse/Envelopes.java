@@ -37,16 +37,27 @@ public final class Envelopes {
   /** The same as {@link #open}, with a schema from {@link #schemaFor}. */
   public static @Nullable List<Envelope> open(
       byte[] record, int from, int to, ZoneId zone, Schema schema) {
+    Dates dates = new Dates(zone);
+    List<Envelope> binary = OtlpProtobuf.read(record, from, to, dates, schema);
+    if (binary != null) {
+      return binary;
+    }
     Line line = new Line(record, from, to, false);
     while (!line.isEmpty() && line.peek() <= ' ') {
       line.moveTo(line.at() + 1);
     }
-    Dates dates = new Dates(zone);
     if (line.peek() != '{') {
       return framed(line, dates, schema);
     }
     Json document = Json.parse(line, schema);
     return document == null ? null : in(document, dates);
+  }
+
+  /**
+   * Whether the bytes start as OpenTelemetry's protobuf does, and so are not to be read as text.
+   */
+  public static boolean isBinary(byte[] record) {
+    return OtlpProtobuf.startsFile(record, 0, record.length);
   }
 
   static Stream<JsonPath> jsonPaths() {

@@ -51,7 +51,9 @@ final class Framer {
     /** Dropping the rest of a document, as far as its lines are indented. */
     DROP_DOCUMENT,
     /** At the start of a line, which belongs to the dropped document if it is indented. */
-    DROP_IF_INDENTED
+    DROP_IF_INDENTED,
+    /** Dropping the whole file. */
+    DROP_FILE
   }
 
   /** Only these are stored. In any other mode, a restart reads the record again from its start. */
@@ -65,7 +67,9 @@ final class Framer {
               Mode.DROP_DOCUMENT,
               "DROP_DOCUMENT",
               Mode.DROP_IF_INDENTED,
-              "DROP_IF_INDENTED"));
+              "DROP_IF_INDENTED",
+              Mode.DROP_FILE,
+              "DROP_FILE"));
 
   private final RecordReader records;
   private final Buffer pending = new Buffer();
@@ -108,6 +112,11 @@ final class Framer {
   }
 
   int feed(byte[] bytes, int from, int to) {
+    if (position == 0 && OtlpProtobuf.startsFile(bytes, from, to)) {
+      records.out.advise(
+          "this is OpenTelemetry's protobuf, which is read only from a Kafka topic: give the collector's file exporter `format: json`");
+      mode = Mode.DROP_FILE;
+    }
     int at = from;
     while (at < to && !records.results.backlogged()) {
       int next =
@@ -117,6 +126,7 @@ final class Framer {
             case LINE, WRAPPED_LINE -> line(bytes, at, to);
             case OBJECT -> object(bytes, at, to);
             case DROP, DROP_LATE, DROP_DOCUMENT, DROP_IF_INDENTED -> drop(bytes, at, to);
+            case DROP_FILE -> to;
           };
       position += next - at;
       at = next;

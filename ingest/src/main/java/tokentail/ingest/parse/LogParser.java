@@ -17,6 +17,8 @@ public final class LogParser {
   /** How long a followed log must stay unchanged before its reader calls {@link #still}. */
   public static final long STILL_MILLIS = 5_000;
 
+  private static final byte[] NEWLINE = {'\n'};
+
   private final RecordReader records;
   private final Framer framer;
   private boolean looksAhead;
@@ -74,14 +76,22 @@ public final class LogParser {
     }
   }
 
+  /** Reads one line, without its end, of something that is no file, such as a topic's record. */
+  public void read(byte[] bytes, Span origin, ReadTime time) {
+    records.comesFrom(origin);
+    feedAll(bytes, (int) origin.from(), (int) origin.to(), time);
+    feedAll(NEWLINE, 0, 1, time);
+    records.comesFrom(null);
+  }
+
   /**
-   * Reads one of {@link Envelopes#open}'s, whose events get this offset. Use it in place of {@link
-   * #feed} where each server has a parser of its own, so that the JSON is scanned only once.
+   * Reads one of {@link Envelopes#open}'s, from a topic's record. Use it in place of {@link #feed}
+   * where each server has a parser of its own, so that the JSON is scanned only once.
    */
-  public void read(Envelope envelope, long offset, ReadTime time) {
+  public void read(Envelope envelope, Span origin, ReadTime time) {
     records.out.reading(time);
-    records.out.begin(offset);
-    records.envelopes.span(0, offset, offset);
+    records.out.begin(origin.fileId());
+    records.envelopes.span(origin.fileId(), origin);
     records.count(records.envelopes.read(List.of(envelope)));
     records.reportCounts();
   }
@@ -179,7 +189,9 @@ public final class LogParser {
 
   /** The memory that {@link #release} would free. */
   public long recordBytes() {
-    return framer.memoryBytes() + records.container.memoryBytes() + records.envelopes.memoryBytes();
+    return framer.memoryBytes()
+        + records.container.memoryBytes()
+        + records.envelopes.split.memoryBytes();
   }
 
   /**
@@ -189,7 +201,7 @@ public final class LogParser {
   public List<Span> release() {
     framer.release();
     List<Span> held = records.container.release();
-    held.addAll(records.envelopes.release());
+    held.addAll(records.envelopes.split.release());
     return held;
   }
 
@@ -201,6 +213,11 @@ public final class LogParser {
   /** Forgets the longer silent half of the prefixes, or with only one left, its request ids. */
   public void forgetSome() {
     records.servers.forgetSome();
+  }
+
+  /** The pieces of split lines that wait for their ends, as in a {@link #checkpoint}. */
+  public List<Span> held() {
+    return records.held();
   }
 
   public Checkpoint checkpoint() {

@@ -5,11 +5,13 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.Shape.Part;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Dates;
+import tokentail.ingest.parse.text.Line;
 
 /** Reads the JSON form of OpenTelemetry's protocol, where one object holds many lines. */
 final class Otlp {
@@ -31,6 +33,13 @@ final class Otlp {
   static final JsonPath RESOURCES =
       JsonPath.of("resourceLogs").limitedTo(List.of(RESOURCE, SCOPES));
 
+  /** One log record, in either encoding. Its body is a {@code text}, or else {@code fields}. */
+  record LogRecord(
+      long timeMillis,
+      Map<String, String> attributes,
+      @Nullable Line text,
+      Map<String, String> fields) {}
+
   private Otlp() {}
 
   static List<Envelope> read(Json document, Dates dates) {
@@ -39,29 +48,33 @@ final class Otlp {
       Map<Part, String> shared = parts(pairs(resource, RESOURCE), Map.of());
       for (Json scope : each(resource, SCOPES)) {
         for (Json record : each(scope, RECORDS)) {
-          envelopes.add(envelope(record, shared, dates, document.schema()));
+          long time = record.get(TIME).time(dates);
+          LogRecord read =
+              new LogRecord(
+                  time == Dates.NONE ? record.get(OBSERVED).time(dates) : time,
+                  pairs(record, ATTRIBUTES),
+                  record.get(BODY).bytes(),
+                  pairs(record, FIELDS));
+          envelopes.add(envelope(read, shared, dates, document.schema()));
         }
       }
     }
     return envelopes;
   }
 
-  private static Envelope envelope(
-      Json record, Map<Part, String> shared, Dates dates, Schema schema) {
-    Map<String, String> fields = pairs(record, ATTRIBUTES);
-    Map<Part, String> parts = parts(fields, shared);
-    long time = record.get(TIME).time(dates);
-    time = time == Dates.NONE ? record.get(OBSERVED).time(dates) : time;
-    fields.putAll(pairs(record, FIELDS));
+  static Envelope envelope(LogRecord record, Map<Part, String> shared, Dates dates, Schema schema) {
+    Map<Part, String> parts = parts(record.attributes(), shared);
+    Map<String, String> fields = new HashMap<>(record.attributes());
+    fields.putAll(record.fields());
     Json flat = Json.of(fields, schema);
     // The journald receiver's body is the journal's entry.
     List<Envelope> entry = fields.containsKey("MESSAGE") ? Envelopes.in(flat, dates) : null;
     return entry != null && !entry.isEmpty()
         ? entry.get(0)
-        : new Envelope(TOOL, true, parts::get, time, record.get(BODY).bytes(), flat);
+        : new Envelope(TOOL, true, parts::get, record.timeMillis(), record.text(), flat);
   }
 
-  private static Map<Part, String> parts(Map<String, String> attributes, Map<Part, String> shared) {
+  static Map<Part, String> parts(Map<String, String> attributes, Map<Part, String> shared) {
     Map<Part, String> parts = new EnumMap<>(Part.class);
     parts.putAll(shared);
     attributes.forEach(

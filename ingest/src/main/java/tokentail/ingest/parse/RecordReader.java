@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
@@ -71,6 +72,11 @@ final class RecordReader {
   /** The machine that the last syslog line named. A message's later lines name none. */
   private String syslogNode;
 
+  /**
+   * Where the bytes in hand can be read again, if that is not where the framer takes them to be.
+   */
+  private @Nullable Span origin;
+
   private long read;
   private long recognised;
 
@@ -97,7 +103,8 @@ final class RecordReader {
     }
     out.begin(offset);
     int length = line.end() - line.at();
-    envelopes.span(fileId, offset, offset + length);
+    Span span = origin != null ? origin : new Span(fileId, offset, offset + length);
+    envelopes.span(offset, span);
     List<Envelope> framed =
         tables.inCell() ? null : Envelopes.framed(line, out.time().dates(), schema);
     if (framed != null) {
@@ -110,10 +117,8 @@ final class RecordReader {
     boolean cut = line.mayBeCut() && Json.parse(line, SCHEMA) == null;
     Line text = piece == null ? line : piece.text();
     if (piece != null && !container.standsAlone(piece)) {
-      if (container.overflows(piece)) {
-        skipped(Skip.LINE_TOO_LONG, offset);
-      }
-      text = container.join(piece, new Span(fileId, offset, offset + length));
+      Optional.ofNullable(container.refuse(piece)).ifPresent(reason -> skipped(reason, offset));
+      text = container.join(piece, span);
     }
     Verdict verdict = text == null ? Verdict.NOISE : text(text, offset);
     if (verdict == Verdict.MALFORMED) {
@@ -125,7 +130,7 @@ final class RecordReader {
   /** Reads a JSON object that stands by itself. */
   void value(Json document, long fileId, long offset, long end) {
     out.begin(offset);
-    envelopes.span(fileId, offset, end);
+    envelopes.span(offset, origin != null ? origin : new Span(fileId, offset, end));
     count(json("", document));
   }
 
@@ -142,7 +147,7 @@ final class RecordReader {
   Verdict trial(Line line) {
     RecordReader copy = new RecordReader(settings, NOWHERE, save());
     copy.container.copyFrom(container);
-    copy.envelopes.copyFrom(envelopes);
+    copy.envelopes.split.copyFrom(envelopes.split);
     return copy.line(line, 0, 0);
   }
 
@@ -170,20 +175,37 @@ final class RecordReader {
     return line.at() > at;
   }
 
+  void comesFrom(@Nullable Span record) {
+    origin = record;
+  }
+
+  /** Reads a record again on a copy of this reader, and takes one piece from it. */
   void recall(Span span, byte[] bytes) {
     ContainerLog.Piece piece =
         ContainerLog.unwrap(new Line(bytes, 0, bytes.length, false), out.time());
     if (piece != null && piece.partial()) {
-      container.join(piece, span);
-    } else if (piece == null) {
-      envelopes.recall(span, bytes, settings.zone());
+      container.recall(piece, span);
+      return;
+    }
+    RecordReader copy = new RecordReader(settings, NOWHERE, save().without("split"));
+    copy.envelopes.findPieces(
+        (found, at) -> {
+          if (at.envelope() == span.envelope() && at.piece() == span.piece()) {
+            envelopes.split.recall(found, span);
+          }
+        });
+    List<Envelope> found = Envelopes.open(bytes, 0, bytes.length, settings.zone(), schema);
+    if (found == null) {
+      copy.line(new Line(bytes, 0, bytes.length, false), 0, 0);
+    } else {
+      copy.envelopes.read(found);
     }
   }
 
   /** The fragments that wait for the ends of their lines. */
   List<Span> held() {
     List<Span> held = container.held();
-    held.addAll(envelopes.held());
+    held.addAll(envelopes.split.held());
     return held;
   }
 

@@ -32,7 +32,9 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boole
     TAG,
     PROGRAM,
     PID,
-    /** {@code P} or true, if the line goes on in the next record. */
+    /** The connection or the process through which the journal got the line. */
+    PIPE,
+    /** {@code P}, {@code line-max} or true, if the line goes on in the next record. */
     PARTIAL
   }
 
@@ -42,6 +44,7 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boole
       subject UNIT|USER_UNIT
       program SYSLOG_IDENTIFIER|_COMM
       pid _PID|SYSLOG_PID|PID
+      pipe _STREAM_ID|STREAM_ID|_PID|PID
       """;
 
   private static final String FLUENT =
@@ -73,7 +76,7 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boole
                   container kubernetes.container_name|container_name|CONTAINER_NAME
                   file file
                   tag appname
-                  partial _partial
+                  partial _partial|_LINE_BREAK
                   """),
           of(
               "journald",
@@ -84,7 +87,7 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boole
                   time __REALTIME_TIMESTAMP|_SOURCE_REALTIME_TIMESTAMP|date|@timestamp|time
                   node _HOSTNAME|HOSTNAME|host
                   container CONTAINER_NAME
-                  partial CONTAINER_PARTIAL_MESSAGE
+                  partial CONTAINER_PARTIAL_MESSAGE|_LINE_BREAK|LINE_BREAK
                   """),
           of(
               "Filebeat",

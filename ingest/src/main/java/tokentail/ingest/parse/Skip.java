@@ -5,6 +5,7 @@ import java.util.Locale;
 /** Why input was dropped. */
 public enum Skip {
   LINE_TOO_LONG("the line is longer than the limit of 16 MiB"),
+  RECORD_TOO_LARGE("the record expands past the limit of 16 MiB"),
   DOCUMENT_TOO_LARGE(
       "the JSON document is past the limit of 512 MiB, or of about 250,000 requests"),
   TOO_DEEP("the JSON document is nested deeper than the limit of 200"),

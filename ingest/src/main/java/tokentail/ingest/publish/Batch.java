@@ -6,12 +6,14 @@ import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
 import tokentail.events.EventWriter;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
+import tokentail.ingest.source.SharedPartition;
 
 /**
  * The events of one transaction, encoded, while they are gathered and until they are committed.
@@ -77,11 +79,14 @@ public final class Batch {
   }
 
   /** A view that copies an event only when it is asked for. */
-  List<byte[]> events() {
+  List<EventRecord> events(Map<String, SharedPartition> partitions) {
     return new AbstractList<>() {
       @Override
-      public byte[] get(int index) {
-        return Arrays.copyOfRange(bytes, starts[index], starts[index + 1]);
+      public EventRecord get(int index) {
+        SharedPartition from = partitions.isEmpty() ? null : partitions.get(source(index).file());
+        return new EventRecord(
+            Arrays.copyOfRange(bytes, starts[index], starts[index + 1]),
+            from == null ? null : from.route());
       }
 
       @Override

@@ -3,18 +3,16 @@ package tokentail.ingest.publish;
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.Behind;
-import tokentail.events.EventWriter;
 import tokentail.events.Heartbeat;
 import tokentail.events.PathStatus;
 import tokentail.events.kafka.Clients;
@@ -22,6 +20,7 @@ import tokentail.events.kafka.Topics;
 import tokentail.ingest.source.Advance;
 import tokentail.ingest.source.LogSource;
 import tokentail.ingest.source.PositionChange;
+import tokentail.ingest.source.SharedPartition;
 import tokentail.ingest.source.SourceReader;
 import tokentail.ingest.source.StoredPositions;
 
@@ -46,13 +45,17 @@ public final class Committer implements AutoCloseable {
    * @param last whether the agent stops after this
    */
   public record Commit(
-      Batch batch, Advance advance, SourceReader.Status status, boolean heartbeat, boolean last) {}
+      Batch batch, Advance advance, SourceReader.Status status, boolean heartbeat, boolean last) {
+    List<EventRecord> events() {
+      return batch.events(status.partitions());
+    }
+  }
 
   private final String host;
   private final Time time;
   private final Session session;
   private final BlockedLogs blocked;
-  private final EventWriter writer = new EventWriter();
+
   private final PathNews pathNews;
   private List<PathStatus> pathsToSend = List.of();
   private Progress earlierRuns = Progress.NONE;
@@ -113,7 +116,7 @@ public final class Committer implements AutoCloseable {
     boolean settled = false;
     if (blocked.isEmpty()) {
       try {
-        settled = offerWithEnding(commit.batch().events(), commit.advance().changes(), commit);
+        settled = offerWithEnding(commit.events(), commit.advance().changes(), commit);
         wholeWasRefused = !settled;
       } catch (LeaseEnded e) {
         LOG.debug("A lease has ended, so the batch is committed without its logs");
@@ -128,7 +131,7 @@ public final class Committer implements AutoCloseable {
   }
 
   private void commitLogByLog(Commit commit, boolean wholeWasRefused) throws InterruptedException {
-    List<Share> shares = Share.split(commit.batch(), commit.advance());
+    List<Share> shares = Share.split(commit);
     boolean dropped = false;
     while (true) {
       dropped |= blocked.dropVoid();
@@ -198,6 +201,7 @@ public final class Committer implements AutoCloseable {
       session.offer(
           new Session.Transaction(
               share.events(),
+              null,
               List.of(),
               share.positions(),
               readThroughMillis,
@@ -213,7 +217,7 @@ public final class Committer implements AutoCloseable {
   }
 
   private boolean offerWithEnding(
-      List<byte[]> events, Collection<PositionChange<?>> positions, Commit commit)
+      List<EventRecord> events, Collection<PositionChange<?>> positions, Commit commit)
       throws InterruptedException {
     Session.Transaction transaction = withEnding(events, positions, commit);
     try {
@@ -227,14 +231,14 @@ public final class Committer implements AutoCloseable {
 
   /** The transaction that ends a commit: it moves the read-through, and holds the heartbeat. */
   private Session.Transaction withEnding(
-      List<byte[]> events, Collection<PositionChange<?>> positions, Commit commit) {
+      List<EventRecord> events, Collection<PositionChange<?>> positions, Commit commit) {
     // If the read-through passed a blocked server's lines, the exporter would call it stalled.
     long reached = commit.status().readThroughMillis();
     List<String> held = blocked.liveServers();
     long readThrough = reached == 0 || !held.isEmpty() ? readThroughMillis : reached;
     long lostBytes = lostBytes(commit);
     long gaps = gaps(commit);
-    List<byte[]> heartbeat = new ArrayList<>();
+    Heartbeat heartbeat = null;
     if (commit.heartbeat()) {
       long now = time.clock().wallTime();
       long lagBytes = commit.status().lagBytes() + blocked.unpublishedBytes();
@@ -244,7 +248,7 @@ public final class Committer implements AutoCloseable {
               ? Behind.NONE
               : (unread.equals(Behind.NONE) ? new Behind(reached, Map.of()) : unread)
                   .holding(held, readThrough);
-      writer.writeTo(
+      heartbeat =
           new Heartbeat(
               host,
               now,
@@ -254,11 +258,28 @@ public final class Committer implements AutoCloseable {
               gaps,
               commit.last(),
               behind,
-              bareHeartbeats ? List.of() : pathsToSend),
-          (json, length) -> heartbeat.add(Arrays.copyOf(json, length)));
+              bareHeartbeats ? List.of() : pathsToSend,
+              bareHeartbeats ? Map.of() : readThrough(commit.status().partitions(), held.isEmpty()),
+              false);
     }
     return new Session.Transaction(
-        events, heartbeat, positions, readThrough, lostBytes, gaps, commit.last());
+        events,
+        heartbeat,
+        commit.status().partitions().values().stream().map(SharedPartition::route).toList(),
+        positions,
+        readThrough,
+        lostBytes,
+        gaps,
+        commit.last());
+  }
+
+  /** Unless all that was read is committed, no partition is known to be read up to any time. */
+  private static Map<String, Long> readThrough(
+      Map<String, SharedPartition> partitions, boolean committed) {
+    Map<String, Long> times = new TreeMap<>();
+    partitions.forEach(
+        (file, partition) -> times.put(file, committed ? partition.throughMillis() : 0));
+    return times;
   }
 
   private long lostBytes(Commit commit) {

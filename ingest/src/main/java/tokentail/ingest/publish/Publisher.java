@@ -65,7 +65,8 @@ public final class Publisher implements AutoCloseable {
       throws InterruptedException {
     session.commit(
         new Session.Transaction(
-            batch.events(),
+            batch.events(Map.of()),
+            null,
             List.of(),
             filePositions.advance(positions).changes(),
             totals.readThroughMillis(),

@@ -1,7 +1,5 @@
 package tokentail.ingest.publish;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -20,6 +18,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
+import tokentail.events.Heartbeat;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.KafkaErrors;
 import tokentail.events.kafka.TopicWatch;
@@ -42,17 +41,24 @@ final class Session implements AutoCloseable {
   /** What earlier runs left, and the logs that a running agent keeps for itself. */
   record Start(StoredPositions positions, Progress progress, Set<String> taken) {}
 
-  /** What one transaction stores: encoded events, then one heartbeat or none, then positions. */
+  /**
+   * What one transaction stores: events, then one heartbeat or none, then positions.
+   *
+   * @param routes where the heartbeat must be heard too
+   */
   record Transaction(
-      List<byte[]> events,
-      List<byte[]> heartbeat,
+      List<EventRecord> events,
+      @Nullable Heartbeat heartbeat,
+      List<String> routes,
       Collection<PositionChange<?>> positions,
       long readThroughMillis,
       long lostBytes,
       long gaps,
       boolean last) {
-    Stream<byte[]> allEvents() {
-      return Stream.concat(events.stream(), heartbeat.stream());
+    Stream<ProducerRecord<byte[], byte[]>> records(EventAddresser addresser) {
+      return Stream.concat(
+          events.stream().map(addresser::record),
+          Stream.ofNullable(heartbeat).flatMap(beat -> addresser.records(beat, routes)));
     }
 
     List<Lease> leases() {
@@ -64,14 +70,14 @@ final class Session implements AutoCloseable {
     }
 
     int size() {
-      return events.size() + heartbeat.size();
+      return events.size() + (heartbeat == null ? 0 : 1);
     }
   }
 
   private final Clients clients;
   private final Topics topics;
   private final String host;
-  private final byte[] key;
+
   private final Role role;
   private final Time time;
   private final String owner = UUID.randomUUID().toString();
@@ -89,7 +95,7 @@ final class Session implements AutoCloseable {
     this.host = host;
     this.role = role;
     this.time = time;
-    key = host.getBytes(UTF_8);
+
     store = new PositionStore(clients, topics, host, time);
     transactions = transactionsOf(role);
     retries = new Retries(clients, role == Role.FOLLOW, meters, time);
@@ -176,7 +182,7 @@ final class Session implements AutoCloseable {
           }
           try {
             transactions.commit(
-                Stream.concat(transaction.allEvents().map(this::record), state.stream()),
+                Stream.concat(transaction.records(addresser()), state.stream()),
                 leases,
                 topics.positions());
           } catch (KafkaException | IllegalStateException e) {
@@ -201,9 +207,9 @@ final class Session implements AutoCloseable {
         });
   }
 
-  /** Its time stamp is the time of sending, since Kafka deletes or refuses distant ones. */
-  private ProducerRecord<byte[], byte[]> record(byte[] event) {
-    return new ProducerRecord<>(topics.events(), key, event);
+  private EventAddresser addresser() {
+    return new EventAddresser(
+        topics.events(), host, () -> transactions.partitionCount(topics.events()));
   }
 
   /**

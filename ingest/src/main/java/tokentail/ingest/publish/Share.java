@@ -16,7 +16,7 @@ import tokentail.ingest.source.PositionChange;
 /** One log's events, and the position that they lead to. It can be committed on its own. */
 final class Share {
   final String log;
-  private final List<byte[]> events = new ArrayList<>();
+  private final List<EventRecord> events = new ArrayList<>();
   private final Map<String, PositionChange<?>> changes = new LinkedHashMap<>();
   private long eventBytes;
   private final Set<String> liveServers = new HashSet<>();
@@ -26,16 +26,18 @@ final class Share {
   }
 
   /** Splits a batch by log. The shares come in the order of their first events. */
-  static List<Share> split(Batch batch, Advance advance) {
+  static List<Share> split(Committer.Commit commit) {
+    Batch batch = commit.batch();
+    Advance advance = commit.advance();
     Map<String, Share> shares = new LinkedHashMap<>();
     Map<Source, String> logs = new HashMap<>();
-    List<byte[]> events = batch.events();
+    List<EventRecord> events = commit.events();
     for (int n = 0; n < events.size(); n++) {
       String log = logs.computeIfAbsent(batch.source(n), advance.logOf());
       Share share = shares.computeIfAbsent(log, Share::new);
-      byte[] event = events.get(n);
+      EventRecord event = events.get(n);
       share.events.add(event);
-      share.eventBytes += event.length;
+      share.eventBytes += event.json().length;
       if (batch.isLive(n)) {
         share.noteLive(batch.source(n).server());
       }
@@ -69,7 +71,7 @@ final class Share {
     eventBytes = 0;
   }
 
-  List<byte[]> events() {
+  List<EventRecord> events() {
     return events;
   }
 
@@ -92,7 +94,7 @@ final class Share {
   }
 
   int largestEventBytes() {
-    return events.stream().mapToInt(event -> event.length).max().orElse(0);
+    return events.stream().mapToInt(event -> event.json().length).max().orElse(0);
   }
 
   int largestPositionBytes() {

@@ -53,6 +53,10 @@ final class Transactions implements AutoCloseable {
     closingOnFailure(producer::initTransactions);
   }
 
+  int partitionCount(String topic) {
+    return requireNonNull(producer).partitionsFor(topic).size();
+  }
+
   /** If this throws, the records may or may not have been committed. */
   void commit(Stream<ProducerRecord<byte[], byte[]>> records) {
     commit(records, List.of(), "");

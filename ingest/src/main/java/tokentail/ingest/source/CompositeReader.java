@@ -4,12 +4,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import tokentail.events.Behind;
 import tokentail.events.Observation;
 import tokentail.events.PathStatus;
+import tokentail.ingest.source.SourceReader.Status;
 
 /** Gives several readers turns, and speaks for them all. */
 final class CompositeReader implements SourceReader {
@@ -60,13 +62,16 @@ final class CompositeReader implements SourceReader {
   public Status status() {
     List<Status> all = parts.stream().map(SourceReader::status).toList();
     long through = all.stream().mapToLong(Status::readThroughMillis).min().orElse(0);
+    Map<String, SharedPartition> partitions = new TreeMap<>();
+    all.forEach(status -> partitions.putAll(status.partitions()));
     return new Status(
         through,
         all.stream().mapToLong(Status::lagBytes).sum(),
         all.stream().mapToLong(Status::lostBytes).sum(),
         all.stream().mapToLong(Status::gaps).sum(),
         behind(all).holding(List.of(), through),
-        PathStatus.bounded(all.stream().flatMap(status -> status.paths().stream()).toList()));
+        PathStatus.bounded(all.stream().flatMap(status -> status.paths().stream()).toList()),
+        partitions);
   }
 
   /** A part that can name all its servers holds back only those. Any other holds back all. */

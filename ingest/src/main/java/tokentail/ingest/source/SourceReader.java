@@ -1,6 +1,7 @@
 package tokentail.ingest.source;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import tokentail.events.Behind;
 import tokentail.events.PathStatus;
@@ -22,6 +23,7 @@ public interface SourceReader extends AutoCloseable {
    *     SteadyClock}.
    * @param paths what has come of the paths that the user gave, {@linkplain PathStatus#bounded
    *     bounded}
+   * @param partitions by the {@code file} of their events
    */
   record Status(
       long readThroughMillis,
@@ -29,7 +31,19 @@ public interface SourceReader extends AutoCloseable {
       long lostBytes,
       long gaps,
       Behind behind,
-      List<PathStatus> paths) {
+      List<PathStatus> paths,
+      Map<String, SharedPartition> partitions) {
+    /** For a source whose logs are this host's alone. */
+    public Status(
+        long readThroughMillis,
+        long lagBytes,
+        long lostBytes,
+        long gaps,
+        Behind behind,
+        List<PathStatus> paths) {
+      this(readThroughMillis, lagBytes, lostBytes, gaps, behind, paths, Map.of());
+    }
+
     /** For a source that says nothing of its paths. */
     public Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps, Behind behind) {
       this(readThroughMillis, lagBytes, lostBytes, gaps, behind, List.of());

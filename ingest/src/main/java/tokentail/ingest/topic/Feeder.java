@@ -42,6 +42,7 @@ final class Feeder implements AutoCloseable {
   private volatile @Nullable Throwable fatal;
   private volatile long lagBytes;
   private volatile boolean closed;
+  private volatile boolean refused;
 
   Feeder(TopicContext context) {
     this.context = context;
@@ -62,9 +63,19 @@ final class Feeder implements AutoCloseable {
     return inbox.take(millis);
   }
 
+  /** Stops reading for good, and leaves the partitions to the other agents. */
+  void refuseUnkeyed() {
+    refused = true;
+    LOG.error(
+        "{} is not read: its records are not keyed by node, so a server's lines can lie in several partitions,"
+            + " where their order is lost. Have the shipper key them by node and write them to a new topic, or use a topic"
+            + " with one partition. docs/topic-source.md has each shipper's setting",
+        spec.path());
+  }
+
   /** Why the topic is not being read. */
   PathStatus.@Nullable Problem problem() {
-    return problem;
+    return refused ? PathStatus.Problem.UNKEYED : problem;
   }
 
   long lagBytes() {
@@ -74,7 +85,7 @@ final class Feeder implements AutoCloseable {
   private void run() {
     try {
       // With --once, the first problem ends the reading.
-      while (!closed && (context.follows() || problem == null)) {
+      while (!closed && !refused && (context.follows() || problem == null)) {
         try {
           step();
         } catch (InterruptException e) {
@@ -208,7 +219,7 @@ final class Feeder implements AutoCloseable {
       return;
     }
     Feed.Term term = Terms.begin(context, owner, dealt, source, now);
-    fetcher = new Fetcher(context.source(), spec, term.cursors(), now, context.follows());
+    fetcher = new Fetcher(context.source(), spec, term, now, context.follows());
     lease = term.lease();
     deal = null;
     waiting.add(term);

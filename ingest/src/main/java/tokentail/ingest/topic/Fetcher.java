@@ -6,7 +6,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -30,30 +33,33 @@ final class Fetcher implements AutoCloseable {
   private final Consumer<byte[], byte[]> consumer;
   private final Map<Integer, Goal> goals = new HashMap<>();
   private final Map<Integer, Long> positions = new HashMap<>();
+  private final AtomicLong polledBytes = new AtomicLong();
+
+  /** For each partition that has not got to its cursor yet, the earlier records to read again. */
+  private final Map<Integer, NavigableSet<Long>> held = new HashMap<>();
+
   private Map<Integer, Long> ends;
   private double bytesPerRecord;
 
   /** Unless it {@code follows}, it stops at the ends of this survey. */
-  Fetcher(
-      Clients source,
-      TopicSpec spec,
-      Map<Integer, Stored.Cursor> cursors,
-      Survey survey,
-      boolean follows) {
+  Fetcher(Clients source, TopicSpec spec, Feed.Term term, Survey survey, boolean follows) {
     this.spec = spec;
     this.follows = follows;
-    // These sizes count compressed bytes, and the consumer holds a fetch from each broker.
-    consumer =
-        source.consumer(
-            Map.of(
-                "auto.offset.reset",
-                "none",
-                "fetch.max.bytes",
-                2 << 20,
-                "max.poll.records",
-                16_000));
-    consumer.assign(cursors.keySet().stream().map(this::partition).toList());
-    cursors.forEach((number, cursor) -> seek(number, cursor.offset()));
+    Map<String, Object> settings = new HashMap<>(ExpansionLimit.settings(polledBytes));
+    settings.put("auto.offset.reset", "none");
+    settings.put("max.poll.records", 16_000);
+    // This counts compressed bytes, and the consumer holds a fetch from each broker.
+    settings.put("fetch.max.bytes", 2 << 20);
+    consumer = source.consumer(settings);
+    LargeRecords.guard(consumer);
+    consumer.assign(term.cursors().keySet().stream().map(this::partition).toList());
+    term.cursors()
+        .forEach(
+            (number, cursor) -> {
+              positions.put(number, cursor.offset());
+              held.put(number, term.heldOffsets(number));
+              seekAfterHeld(number, 0);
+            });
     ends = survey.ends();
     aimAt(survey);
   }
@@ -76,11 +82,21 @@ final class Fetcher implements AutoCloseable {
       return true;
     }
     try {
+      polledBytes.set(0);
       ConsumerRecords<byte[], byte[]> fetched = consumer.poll(Duration.ofMillis(100));
-      for (TopicPartition partition : fetched.partitions()) {
-        take(partition.partition(), fetched.records(partition), out);
-      }
-      fetched.nextOffsets().forEach((at, next) -> positions.put(at.partition(), next.offset()));
+      fetched
+          .nextOffsets()
+          .forEach(
+              (partition, next) -> {
+                int number = partition.partition();
+                if (held.containsKey(number)) {
+                  recall(number, fetched.records(partition), out);
+                  seekAfterHeld(number, next.offset());
+                } else {
+                  take(number, fetched.records(partition), out);
+                  positions.put(number, next.offset());
+                }
+              });
     } catch (OffsetOutOfRangeException e) {
       return skipExpired(admin, e.offsetOutOfRangePartitions(), out);
     }
@@ -88,7 +104,27 @@ final class Fetcher implements AutoCloseable {
     return true;
   }
 
+  private void recall(int number, List<ConsumerRecord<byte[], byte[]>> records, Queue<Feed> out) {
+    Set<Long> wanted = requireNonNull(held.get(number));
+    records.stream()
+        .filter(each -> wanted.contains(each.offset()))
+        .map(Feed.Recalled::new)
+        .forEach(out::add);
+  }
+
+  /** Moves to the first held record from this offset on, or else to the cursor. */
+  private void seekAfterHeld(int number, long offset) {
+    Long next = requireNonNull(held.get(number)).ceiling(offset);
+    if (next == null) {
+      held.remove(number);
+    }
+    consumer.seek(partition(number), next != null ? next : requireNonNull(positions.get(number)));
+  }
+
   private void take(int number, List<ConsumerRecord<byte[], byte[]>> records, Queue<Feed> out) {
+    if (records.isEmpty()) {
+      return;
+    }
     long end = follows ? Long.MAX_VALUE : ends.getOrDefault(number, 0L);
     out.add(
         new Feed.Records(number, records.stream().filter(each -> each.offset() < end).toList()));
@@ -100,7 +136,7 @@ final class Fetcher implements AutoCloseable {
   }
 
   private boolean reached(int number, Goal goal, Queue<Feed> out) {
-    if (consumer.position(partition(number)) < goal.offset()) {
+    if (held.containsKey(number) || consumer.position(partition(number)) < goal.offset()) {
       return false;
     }
     positions.merge(number, goal.offset(), Math::max);
@@ -116,6 +152,12 @@ final class Fetcher implements AutoCloseable {
     List<Integer> numbers = wanted.keySet().stream().map(TopicPartition::partition).toList();
     for (var first :
         Survey.offsets(admin, spec.name(), numbers, OffsetSpec.earliest()).entrySet()) {
+      if (held.containsKey(first.getKey())) {
+        seekAfterHeld(
+            first.getKey(),
+            Math.max(first.getValue(), consumer.position(partition(first.getKey())) + 1));
+        continue;
+      }
       long lost = first.getValue() - requireNonNull(wanted.get(partition(first.getKey())));
       if (lost <= 0) {
         return false;

@@ -5,8 +5,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import tokentail.events.Behind;
 import tokentail.events.PathStatus;
+import tokentail.ingest.source.SharedPartition;
 import tokentail.ingest.source.SourceReader;
 
 /** Turns the times of partitions and shippers into as many selectors as fit a heartbeat. */
@@ -26,10 +28,16 @@ final class Holds {
 
   private final long othersMillis;
   private final Map<String, Long> selectors = new HashMap<>();
+  private final Map<String, SharedPartition> partitions = new TreeMap<>();
   private final List<Hold> nodes = new ArrayList<>();
 
   Holds(long nowMillis) {
     othersMillis = nowMillis - GRACE_MILLIS;
+  }
+
+  void partition(String file, SharedPartition partition) {
+    partitions.put(file, partition);
+    partition(file, partition.throughMillis());
   }
 
   void partition(String file, long millis) {
@@ -68,7 +76,7 @@ final class Holds {
     long through = selectors.values().stream().reduce(othersMillis, Math::min);
     moved.forEach(file -> selectors.put(Behind.selector(Behind.MOVED, file), through));
     return new SourceReader.Status(
-        through, lagBytes, 0, gaps, new Behind(othersMillis, selectors), List.of(path));
+        through, lagBytes, 0, gaps, new Behind(othersMillis, selectors), List.of(path), partitions);
   }
 
   private void hold(String selector, long millis) {

@@ -24,6 +24,9 @@ final class Inbox {
         size += OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
       }
     }
+    if (feed instanceof Feed.Recalled recalled) {
+      size += recalled.record().serializedValueSize();
+    }
     int bytes = (int) Math.min(size, MOST_BYTES);
     return room.tryAcquire(bytes, waitMillis, TimeUnit.MILLISECONDS)
         && queue.add(new Entry(feed, bytes));

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Handover;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.Source;
 import tokentail.ingest.parse.ParserSink;
 import tokentail.ingest.parse.Skip;
 import tokentail.ingest.tail.report.LogSummary;
@@ -28,6 +31,7 @@ final class Output implements ParserSink {
   private long offset;
   private boolean history;
   private long sentAtMillis;
+  private long handovers;
 
   Output(TopicContext context, Consumer<Observation> sink) {
     this.context = context;
@@ -40,6 +44,32 @@ final class Output implements ParserSink {
     offset = from.lastOffset;
     history = offset < from.partition.historyEnd;
     sentAtMillis = from.sentAtMillis;
+  }
+
+  /** Tells the exporter that a partition's servers are now this host's. */
+  void handover(Partition partition, String previousHost) {
+    long now = context.clock().wallTime();
+    Source source =
+        new Source(context.settings().host(), context.spec().name(), partition.file, Map.of());
+    handovers++;
+    sink.accept(
+        new Observation(
+            source,
+            0,
+            Origin.LOG,
+            false,
+            now,
+            now,
+            false,
+            null,
+            null,
+            null,
+            new Handover(previousHost)));
+  }
+
+  /** How many events it has given, of every type. */
+  long given() {
+    return summary.events() + handovers;
   }
 
   @Override
@@ -84,17 +114,16 @@ final class Output implements ParserSink {
 
   @Override
   public void skipped(Skip reason, long unused) {
+    skipped(reason, requireNonNull(log).partition, offset);
+  }
+
+  void skipped(Skip reason, Partition partition, long at) {
     summary.addSkipped();
     context.report().countSkipped(reason.label());
     if (said.add(reason)) {
       context
           .report()
-          .warn(
-              requireNonNull(log).partition.file
-                  + ": skipped at offset "
-                  + offset
-                  + ": "
-                  + reason.explanation());
+          .warn(partition.file + ": skipped at offset " + at + ": " + reason.explanation());
     }
   }
 

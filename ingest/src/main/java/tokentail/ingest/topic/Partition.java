@@ -1,5 +1,7 @@
 package tokentail.ingest.topic;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,13 +20,20 @@ final class Partition {
   /** Every record from before this time has been read. It is 0 until that is known of any time. */
   long throughMillis;
 
+  final String route;
+
   private final String topicId;
+  private final String reader;
   private long offset;
 
-  /** It starts true, so that where the history ends is stored even if nothing is ever read. */
+  /**
+   * It starts true, so that the reader and the end of history are stored even if nothing is read.
+   */
   private boolean changed = true;
 
-  Partition(int number, String file, Stored.Cursor cursor) {
+  Partition(int number, String file, Stored.Cursor cursor, String reader) {
+    this.reader = reader;
+    route = requireNonNullElse(cursor.route(), reader);
     this.number = number;
     this.file = file;
     historyEnd = cursor.historyEnd();
@@ -45,7 +54,7 @@ final class Partition {
   void addChange(List<PositionChange<?>> changes, Lease lease) {
     if (changed) {
       changed = false;
-      var cursor = new Stored.Cursor(topicId, offset, historyEnd);
+      var cursor = new Stored.Cursor(topicId, offset, historyEnd, reader, route);
       changes.add(new PositionChange<>(Stored.CURSOR, file, cursor, String.valueOf(number), lease));
     }
   }

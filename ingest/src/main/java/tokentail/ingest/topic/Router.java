@@ -13,6 +13,8 @@ import tokentail.ingest.parse.Envelopes;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Sender;
+import tokentail.ingest.parse.Skip;
+import tokentail.ingest.parse.Span;
 import tokentail.ingest.parse.SyslogNodes;
 import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.json.Schema;
@@ -27,7 +29,6 @@ import tokentail.ingest.parse.text.Copied;
  * by server, each server's in their order.
  */
 final class Router {
-  private static final byte[] NEWLINE = {'\n'};
 
   /** A record of this size may leave a parser much larger than it was. */
   private static final int LARGE_BYTES = 2_048;
@@ -37,18 +38,23 @@ final class Router {
 
   private record Writer(String node, String server) {}
 
-  private record Waiting(Envelope envelope, long offset, ReadTime time, boolean large) {}
+  private record Waiting(
+      Envelope envelope, Span origin, ConsumerRecord<byte[], byte[]> record, ReadTime time) {}
 
   private final Map<Writer, List<Waiting>> waiting = new LinkedHashMap<>();
   private int waitingCount;
   private final ServerLogs logs;
+  private final Output out;
+  private final Keying keying;
   private final String topic;
   private final ZoneId zone;
   private final Schema schema;
   private final SyslogNodes syslog;
 
-  Router(TopicContext context, ServerLogs logs, Output out) {
+  Router(TopicContext context, ServerLogs logs, Output out, Keying keying) {
     this.logs = logs;
+    this.out = out;
+    this.keying = keying;
     topic = context.spec().name();
     zone = context.spec().template().zone();
     schema = Envelopes.schemaFor(context.parserSettings(topic));
@@ -71,11 +77,10 @@ final class Router {
         (writer, lines) -> {
           ServerLog log = logs.find(partition, writer.node(), writer.server());
           for (Waiting line : lines) {
-            logs.reading(log, line.offset(), line.time())
-                .read(line.envelope(), line.offset(), line.time());
-            if (line.large()) {
-              logs.weigh(log);
-            }
+            long before = out.given();
+            logs.reading(log, line.record().offset(), line.time())
+                .read(line.envelope(), line.origin(), line.time());
+            after(log, line.record(), before);
           }
           logs.fit();
         });
@@ -86,78 +91,102 @@ final class Router {
   private void read(Partition partition, ConsumerRecord<byte[], byte[]> record, long nowMillis) {
     byte[] bytes = record.value();
     if (bytes == null) {
+      if (LargeRecords.isStandIn(record)) {
+        out.skipped(Skip.RECORD_TOO_LARGE, partition, record.offset());
+      }
       return;
     }
     ReadTime time =
         new ReadTime(nowMillis, record.timestamp() > 0 ? record.timestamp() : nowMillis, false);
+    if (bytes.length > 0
+        && bytes[0] == '\n'
+        && readEnvelopes(partition, record, 0, bytes.length, time)) {
+      return;
+    }
+    if (Envelopes.isBinary(bytes)) {
+      out.skipped(Skip.MALFORMED, partition, record.offset());
+      return;
+    }
     // A later line of a message names no machine, and a JSON document can span lines.
     ServerLog bare = null;
     LogParser open = null;
+    long before = 0;
     for (int at = startsWithBom(bytes) ? 3 : 0, end; at < bytes.length; at = end + 1) {
       end = Bytes.indexOf(bytes, at, bytes.length, '\n');
       boolean inDocument = open != null && open.midRecord();
       boolean indented = !inDocument && bytes[at] == '{' && end - at <= 2;
-      List<Envelope> envelopes =
-          inDocument
-              ? null
-              : Envelopes.open(bytes, at, indented ? bytes.length : end, zone, schema);
-      if (envelopes != null) {
-        envelopes.forEach(envelope -> read(partition, record, envelope, time));
+      if (!inDocument
+          && readEnvelopes(partition, record, at, indented ? bytes.length : end, time)) {
         end = indented ? bytes.length : end;
         continue;
       }
       if (bare == null) {
         readWaiting(partition);
+        before = out.given();
       }
       String node = inDocument ? "" : syslog.of(bytes, at, end, time);
       if (bare == null || !node.isEmpty()) {
         bare = logs.find(partition, node, nameOf(record));
       }
       open = logs.reading(bare, record.offset(), time);
-      open.feedAll(bytes, at, end, time);
-      open.feedAll(NEWLINE, 0, 1, time);
+      open.read(bytes, new Span(record.offset(), at, end), time);
     }
     if (bare != null && open != null) {
       // A restart goes on with the next record, so nothing may wait for it.
       if (open.midRecord()) {
         logs.reading(bare, record.offset(), time).endOfFile(time);
       }
-      if (isLarge(record)) {
-        logs.weigh(bare);
-      }
+      after(bare, record, before);
       logs.fit();
     }
   }
 
-  private void read(
-      Partition partition,
-      ConsumerRecord<byte[], byte[]> record,
-      Envelope envelope,
-      ReadTime time) {
+  /**
+   * Takes note of a record that the log's parser has read, before which so many events were given.
+   */
+  private void after(ServerLog log, ConsumerRecord<byte[], byte[]> record, long eventsBefore) {
+    if (out.given() > eventsBefore) {
+      keying.saw(log, record.key());
+    }
+    if (record.serializedValueSize() >= LARGE_BYTES) {
+      logs.weigh(log);
+    }
+  }
+
+  /** Returns false if this part of the record is a bare line. */
+  private boolean readEnvelopes(
+      Partition partition, ConsumerRecord<byte[], byte[]> record, int from, int to, ReadTime time) {
+    List<Envelope> envelopes = Envelopes.open(record.value(), from, to, zone, schema);
+    for (int n = 0; envelopes != null && n < envelopes.size(); n++) {
+      route(
+          partition,
+          new Waiting(envelopes.get(n), new Span(record.offset(), from, to, n, 0), record, time));
+    }
+    return envelopes != null;
+  }
+
+  private void route(Partition partition, Waiting line) {
+    Envelope envelope = line.envelope();
     Sender sender = envelope.sender();
     if (envelope.isAboutItsNode()) {
       readWaiting(partition);
       Map<String, ServerLog> onNode = partition.logs.get(sender.node());
       if (onNode != null) {
         for (ServerLog log : onNode.values()) {
-          logs.overhearing(log, record.offset(), time).read(envelope, record.offset(), time);
+          logs.overhearing(log, line.record().offset(), line.time())
+              .read(envelope, line.origin(), line.time());
         }
         logs.fit();
         return;
       }
     }
     Writer writer =
-        new Writer(sender.node(), sender.server().isEmpty() ? nameOf(record) : sender.server());
-    waiting
-        .computeIfAbsent(writer, unused -> new ArrayList<>())
-        .add(new Waiting(envelope, record.offset(), time, isLarge(record)));
+        new Writer(
+            sender.node(), sender.server().isEmpty() ? nameOf(line.record()) : sender.server());
+    waiting.computeIfAbsent(writer, unused -> new ArrayList<>()).add(line);
     if (++waitingCount == MOST_WAITING) {
       readWaiting(partition);
     }
-  }
-
-  private static boolean isLarge(ConsumerRecord<byte[], byte[]> record) {
-    return record.serializedValueSize() >= LARGE_BYTES;
   }
 
   private String nameOf(ConsumerRecord<byte[], byte[]> record) {

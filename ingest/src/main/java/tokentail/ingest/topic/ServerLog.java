@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
@@ -21,6 +22,8 @@ import tokentail.events.PrefillBatch;
 import tokentail.events.Source;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.parse.Span;
+import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.tail.report.Reporter;
 
 /**
@@ -47,6 +50,7 @@ final class ServerLog {
   final Partition partition;
   final String node;
   final String name;
+  final String key;
   final Shipper shipper;
   long heardAtMillis;
   long sentAtMillis;
@@ -71,6 +75,7 @@ final class ServerLog {
     this.node = node;
     this.name = name;
     this.shipper = shipper;
+    key = ServerKey.of(name, node);
     this.stored = stored;
     if (stored != null) {
       heardAtMillis = stored.heardAtMillis();
@@ -174,14 +179,24 @@ final class ServerLog {
         stored == null
             ? state.equals(blankState)
             : state.equals(stored.parser())
+                && stored.held().equals(parser.held())
                 && stored.busy() == isBusy()
                 && (stored.offset() < partition.historyEnd) == (lastOffset < partition.historyEnd)
                 && heardAtMillis - stored.heardAtMillis() < REFRESH_MILLIS;
     if (same) {
       return null;
     }
-    stored = new Stored.Server(label, isBusy(), heardAtMillis, lastOffset, state);
+    stored = new Stored.Server(label, isBusy(), heardAtMillis, lastOffset, state, parser.held());
     return stored;
+  }
+
+  /** The pieces that its parser held when it was stored. */
+  List<Span> storedPieces() {
+    return stored == null ? List.of() : stored.held();
+  }
+
+  boolean holdsPieces() {
+    return parser != null && !parser.held().isEmpty();
   }
 
   /** Lets go of the parser, whose state must have been saved. */

@@ -5,16 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ReadTime;
+import tokentail.ingest.parse.Span;
 import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.source.Lease;
 import tokentail.ingest.source.PositionChange;
@@ -40,6 +44,10 @@ final class ServerLogs {
   private final Set<ServerLog> unsaved = new HashSet<>();
   private final Set<ServerLog> unsettled = new HashSet<>();
   private final Map<String, PositionChange<?>> changes = new HashMap<>();
+
+  /** By partition and offset, the logs that had a piece of an unfinished line in that record. */
+  private final Map<List<Long>, Set<ServerLog>> toRecall = new HashMap<>();
+
   private long parkedBytes;
   private long parserBytes;
 
@@ -63,7 +71,31 @@ final class ServerLogs {
               log.shipper.heardBefore(log.heardAtMillis);
               // It may have been stored while a crash waited for its reason.
               unsettled.add(log);
+              log.storedPieces()
+                  .forEach(
+                      span ->
+                          toRecall
+                              .computeIfAbsent(
+                                  List.of((long) partition.number, span.fileId()),
+                                  any -> new LinkedHashSet<>())
+                              .add(log));
             });
+  }
+
+  /** Gives the parsers back the pieces that they had from this record. */
+  void recall(ConsumerRecord<byte[], byte[]> record) {
+    Set<ServerLog> owners = toRecall.remove(List.of((long) record.partition(), record.offset()));
+    byte[] value = record.value();
+    for (ServerLog log : owners == null || value == null ? Set.<ServerLog>of() : owners) {
+      for (Span span : log.storedPieces()) {
+        if (span.fileId() == record.offset() && span.to() <= value.length) {
+          log.parser(context, out)
+              .recall(span, Arrays.copyOfRange(value, (int) span.from(), (int) span.to()));
+        }
+      }
+      weigh(log);
+    }
+    fit();
   }
 
   ServerLog find(Partition partition, String node, String name) {
@@ -120,7 +152,12 @@ final class ServerLogs {
   /** Puts parsers away, and then forgets servers, until the rest fits. */
   void fit() {
     while (parserBytes > MOST_PARSER_BYTES) {
-      park(withParser.keySet().iterator().next());
+      // A parser that is put away loses the start of its unfinished line, so such go last.
+      park(
+          withParser.keySet().stream()
+              .filter(log -> !log.holdsPieces())
+              .findFirst()
+              .orElse(withParser.keySet().iterator().next()));
     }
     while (parkedBytes > MOST_PARKED_BYTES) {
       ServerLog oldest = all.keySet().iterator().next();
@@ -209,7 +246,7 @@ final class ServerLogs {
   }
 
   private void change(ServerLog log, Stored.@Nullable Server value) {
-    String name = Stored.name(log.partition.number, ServerKey.of(log.name, log.node));
+    String name = Stored.name(log.partition.number, log.key);
     changes.put(name, new PositionChange<>(Stored.SERVER, log.partition.file, value, name, lease));
   }
 }

@@ -1,6 +1,10 @@
 package tokentail.ingest.topic;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.Span;
 import tokentail.ingest.source.Format;
 
 /** What is stored of a topic. Each value's name starts with the number of its partition. */
@@ -12,8 +16,21 @@ final class Stored {
    * @param topicId tells a topic from an earlier one of its name
    * @param offset the next record to read
    * @param historyEnd where the partition ended when it was first seen
+   * @param reader the host that read it last; null if none has, or if 0.2.0 did
+   * @param route its {@linkplain tokentail.ingest.source.SharedPartition#route route}; null if
+   *     0.2.0 stored it, which sent events to the reader's own partition
    */
-  record Cursor(String topicId, long offset, long historyEnd) {}
+  record Cursor(
+      String topicId,
+      long offset,
+      long historyEnd,
+      @Nullable String reader,
+      @Nullable String route) {
+    /** The same partition, to be read from another place. */
+    Cursor at(String topicId, long offset, long historyEnd) {
+      return new Cursor(topicId, offset, historyEnd, reader, route);
+    }
+  }
 
   /**
    * @param node its label {@code node}, or empty
@@ -21,8 +38,30 @@ final class Stored {
    * @param heardAtMillis the time of a recent line, which need not be the last
    * @param offset that line's record
    * @param parser a checkpoint's state as JSON text, which takes a fraction of a tree's memory
+   * @param held where the pieces of its unfinished lines can be read again
    */
-  record Server(String node, boolean busy, long heardAtMillis, long offset, String parser) {}
+  record Server(
+      String node,
+      boolean busy,
+      long heardAtMillis,
+      long offset,
+      String parser,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Span> held) {
+    Server(
+        String node,
+        boolean busy,
+        long heardAtMillis,
+        long offset,
+        String parser,
+        @Nullable List<Span> held) {
+      this.node = node;
+      this.busy = busy;
+      this.heardAtMillis = heardAtMillis;
+      this.offset = offset;
+      this.parser = parser;
+      this.held = held == null ? List.of() : held;
+    }
+  }
 
   private Stored() {}
 

@@ -41,27 +41,26 @@ final class Terms {
     int gaps = 0;
     for (int number : ours) {
       long end = requireNonNull(ends.get(number));
+      long first = requireNonNull(firsts.get(number));
       Stored.Cursor cursor = before.get(String.valueOf(number));
-      if (cursor != null && !cursor.topicId().equals(survey.topicId())) {
+      if (cursor == null) {
+        cursor = new Stored.Cursor(survey.topicId(), first, end, null, spec.file(number));
+      } else if (!cursor.topicId().equals(survey.topicId())) {
         LOG.warn(
             "{}: the topic was deleted and made again, so it is read from its start. Unread records of the old one are lost",
             spec.file(number));
         gaps++;
-        cursor = null;
-      } else if (cursor != null && cursor.offset() > end) {
+        cursor = cursor.at(survey.topicId(), first, end);
+      } else if (cursor.offset() > end) {
         LOG.warn(
             "{} ends at offset {}, but was read up to {}: Kafka has lost records. Reading goes on from its end",
             spec.file(number),
             end,
             cursor.offset());
         gaps++;
-        cursor = new Stored.Cursor(survey.topicId(), end, Math.min(end, cursor.historyEnd()));
+        cursor = cursor.at(survey.topicId(), end, Math.min(end, cursor.historyEnd()));
       }
-      cursors.put(
-          number,
-          cursor != null
-              ? cursor
-              : new Stored.Cursor(survey.topicId(), requireNonNull(firsts.get(number)), end));
+      cursors.put(number, cursor);
     }
     return new Feed.Term(
         new Lease(owner, stored.partition(), deal.member()),

@@ -17,7 +17,9 @@ import tokentail.events.Source;
 import tokentail.ingest.source.Advance;
 import tokentail.ingest.source.Lease;
 import tokentail.ingest.source.PositionChange;
+import tokentail.ingest.source.SharedPartition;
 import tokentail.ingest.source.SourceReader;
+import tokentail.ingest.source.SourceReader.Status;
 
 /** Parses what the feeder has fetched, one term after another. */
 final class TopicReader implements SourceReader {
@@ -38,6 +40,7 @@ final class TopicReader implements SourceReader {
       Map<Integer, Partition> partitions,
       ServerLogs logs,
       Router router,
+      Keying keying,
       List<String> moved,
       long sinceMillis) {}
 
@@ -65,7 +68,7 @@ final class TopicReader implements SourceReader {
     while (hasRoom.getAsBoolean()) {
       if (next != null) {
         // One batch must not mix two terms' events, since those of the first are to be dropped.
-        if (events() != eventsTaken) {
+        if (out.given() != eventsTaken) {
           return false;
         }
         begin(next);
@@ -91,10 +94,18 @@ final class TopicReader implements SourceReader {
     tenure = null;
     status = null;
     Map<Integer, Partition> partitions = new TreeMap<>();
+    String host = context.settings().host();
     term.cursors()
         .forEach(
-            (number, cursor) ->
-                partitions.put(number, new Partition(number, context.spec().file(number), cursor)));
+            (number, cursor) -> {
+              Partition partition =
+                  new Partition(number, context.spec().file(number), cursor, host);
+              partitions.put(number, partition);
+              if (cursor.reader() != null && !cursor.reader().equals(host)) {
+                out.handover(partition, cursor.reader());
+              }
+            });
+    Keying keying = new Keying(term);
     ServerLogs logs = new ServerLogs(context, out, term, partitions);
     List<String> moved =
         IntStream.range(0, term.count())
@@ -106,7 +117,8 @@ final class TopicReader implements SourceReader {
             term.lease(),
             partitions,
             logs,
-            new Router(context, logs, out),
+            new Router(context, logs, out, keying),
+            keying,
             moved,
             context.clock().wallTime());
     IntStream.range(0, term.gaps()).forEach(unused -> context.report().countGap());
@@ -120,6 +132,13 @@ final class TopicReader implements SourceReader {
       Partition partition = requireNonNull(held.partitions().get(fetched.partition()));
       long now = context.clock().wallTime();
       held.router().read(partition, fetched.records(), now);
+      if (held.keying().isSpread()) {
+        // What has not been committed yet is dropped with the lease.
+        held.lease().end();
+        feeder.refuseUnkeyed();
+      }
+    } else if (held != null && feed instanceof Feed.Recalled recalled) {
+      held.logs().recall(recalled.record());
     } else if (held != null && feed instanceof Feed.Reached reached) {
       Partition partition = requireNonNull(held.partitions().get(reached.partition()));
       partition.moveTo(reached.offset());
@@ -170,7 +189,11 @@ final class TopicReader implements SourceReader {
     if (status == null) {
       long now = context.clock().wallTime();
       Holds holds = new Holds(now);
-      held.partitions().values().forEach(each -> holds.partition(each.file, each.throughMillis));
+      held.partitions()
+          .values()
+          .forEach(
+              each ->
+                  holds.partition(each.file, new SharedPartition(each.route, each.throughMillis)));
       held.logs().hold(holds, now);
       status =
           holds.status(feeder.lagBytes(), gaps, moved(held, now), path(held.partitions().size()));
@@ -206,7 +229,7 @@ final class TopicReader implements SourceReader {
 
   @Override
   public Advance takeAdvance() {
-    eventsTaken = events();
+    eventsTaken = out.given();
     Tenure held = tenure;
     List<PositionChange<?>> changes = new ArrayList<>();
     if (held != null) {

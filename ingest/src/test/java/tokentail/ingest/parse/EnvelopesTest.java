@@ -236,7 +236,7 @@ class EnvelopesTest {
     assertNull(Envelopes.open(DECODE.getBytes(UTF_8), 0, DECODE.length(), ZoneOffset.UTC));
 
     Reading log = new Reading();
-    found.forEach(envelope -> log.parser.read(envelope, 5, Reading.TIME));
+    found.forEach(envelope -> log.parser.read(envelope, new Span(5, 0, 0), Reading.TIME));
     assertEquals(List.of("p@n1", "p@n1"), writers(log));
   }
 }
