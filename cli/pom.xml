@@ -62,6 +62,11 @@
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-storage</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-raft</artifactId>
       <version>${kafka.version}</version>
     </dependency>
@@ -100,6 +105,21 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+          <!-- These libraries would unpack their native code into /tmp, which may be full or noexec. -->
+          <execution>
+            <id>native-code</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>zstd-jni,snappy-java,jna</includeArtifactIds>
+              <includes>linux/amd64/*.so,linux/aarch64/*.so,**/Linux/x86_64/*.so,**/Linux/aarch64/*.so,**/linux-x86-64/*.so,**/linux-aarch64/*.so</includes>
+              <outputDirectory>${project.build.directory}/native</outputDirectory>
+              <markersDirectory>${project.build.directory}/native/.unpacked</markersDirectory>
               <silent>true</silent>
             </configuration>
           </execution>

@@ -30,6 +30,12 @@
       <artifactId>protobuf-javalite</artifactId>
       <version>4.36.2</version>
     </dependency>
+    <!-- For lseek, which finds the holes in a file. -->
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
+    </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>

@@ -30,6 +30,15 @@
 
   <fileSets>
     <fileSet>
+      <directory>${project.build.directory}/native</directory>
+      <outputDirectory>native</outputDirectory>
+      <includes>
+        <include>**/*.so</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>${project.basedir}/..</directory>
       <outputDirectory/>
       <includes>

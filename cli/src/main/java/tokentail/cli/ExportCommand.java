@@ -15,7 +15,7 @@ final class ExportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    try (WebServer web = WebServer.bind(fleet.listen);
+    try (WebServer web = fleet.bind();
         Kafka kafka = kafkaOptions.open()) {
       Exporter exporter =
           new Exporter(kafka.cluster(), kafka.topics(), fleet.settings(), web.meters(), false);

@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,7 +45,7 @@ final class IngestCommand implements Callable<Integer> {
     Agent agent =
         follow.agent(
             source, kafkaOptions, once ? TailSettings.Mode.ONCE : TailSettings.Mode.FOLLOW);
-    try (WebServer web = listen == null ? null : WebServer.bind(listen);
+    try (WebServer web = listen == null ? null : WebServer.bind(listen, List.of());
         Kafka kafka = kafkaOptions.open()) {
       Ingester ingester =
           agent.ingester(kafka, web == null ? new SimpleMeterRegistry() : web.meters());

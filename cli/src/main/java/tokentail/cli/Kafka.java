@@ -1,6 +1,7 @@
 package tokentail.cli;
 
 import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +28,14 @@ record Kafka(Cluster cluster, Topics topics, @Nullable EmbeddedBroker embedded)
                 + embedded.dataDir()
                 + ")";
     LOG.info("Kafka:   {}{}, topic {}", cluster.bootstrapServers(), kind, topics.events());
+    Optional.ofNullable(embedded)
+        .flatMap(EmbeddedBroker::kcatConfig)
+        .ifPresent(
+            config ->
+                LOG.info(
+                    "Events:  kcat -F {} -C -t {}",
+                    KafkaOptions.shellWord(config.toString()),
+                    topics.events()));
   }
 
   @Override

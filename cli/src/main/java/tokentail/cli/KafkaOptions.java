@@ -5,6 +5,7 @@ import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -43,7 +44,8 @@ final class KafkaOptions {
       names = "--broker-port",
       paramLabel = "PORT",
       converter = Values.Port.class,
-      description = "The embedded broker's loopback port. Default: a free one.")
+      description =
+          "The embedded broker's loopback port, open to all of the machine's users. Default: a free one, with a password.")
   int brokerPort;
 
   @Option(
@@ -89,8 +91,10 @@ final class KafkaOptions {
       return new Kafka(new Cluster(servers, properties), topics(12, -1), null);
     }
     EmbeddedBroker broker = EmbeddedBroker.open(dataDir(), brokerPort);
+    Map<String, String> withLogin = new HashMap<>(properties);
+    withLogin.putAll(broker.clientProperties());
     return new Kafka(
-        new Cluster(broker.address(), properties), topics(1, EMBEDDED_RETENTION_BYTES), broker);
+        new Cluster(broker.address(), withLogin), topics(1, EMBEDDED_RETENTION_BYTES), broker);
   }
 
   Path dataDir() {
@@ -113,13 +117,11 @@ final class KafkaOptions {
   }
 
   private static String flag(String name, @Nullable Object value) {
-    String text = String.valueOf(value);
-    return value == null
-        ? ""
-        : " "
-            + name
-            + " "
-            + (text.matches("[\\w./:,-]+") ? text : "'" + text.replace("'", "'\\''") + "'");
+    return value == null ? "" : " " + name + " " + shellWord(value.toString());
+  }
+
+  static String shellWord(String text) {
+    return text.matches("[\\w./:,-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
   private Topics topics(int defaultPartitions, long defaultRetentionBytes) {

@@ -21,7 +21,7 @@ final class Pipeline {
   /** The same, calling {@code started} once an embedded broker is up and the page is served. */
   static void run(Agent agent, KafkaOptions kafkaOptions, FleetOptions fleet, Runnable started)
       throws IOException, InterruptedException {
-    try (WebServer web = WebServer.bind(fleet.listen);
+    try (WebServer web = fleet.bind();
         Kafka kafka = kafkaOptions.open()) {
       Exporter exporter =
           new Exporter(

@@ -210,7 +210,7 @@ final class ReplayCommand implements Callable<Integer> {
 
   private void play(Selection selection, ProgressLine progress)
       throws IOException, InterruptedException {
-    try (WebServer web = WebServer.bind(fleet.listen);
+    try (WebServer web = fleet.bind();
         Playback playback = withReplay(selection, progress, Replay::playback)) {
       if (!playback.isEmpty()) {
         Shutdown.onSignal(playback::stop);

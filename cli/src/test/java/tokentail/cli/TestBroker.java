@@ -13,6 +13,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.utils.Utils;
 import tokentail.cli.broker.EmbeddedBroker;
+import tokentail.cli.broker.Nodes;
 import tokentail.events.kafka.Cluster;
 
 /** A broker that tests share. They keep apart by topic. */
@@ -31,7 +32,7 @@ public final class TestBroker {
     if (shared == null) {
       try {
         Path folder = Files.createTempDirectory("tokentail-broker");
-        EmbeddedBroker broker = EmbeddedBroker.open(folder, 0);
+        EmbeddedBroker broker = EmbeddedBroker.open(folder, Nodes.freePort());
         Runtime.getRuntime().addShutdownHook(new Thread(() -> discard(broker, folder)));
         shared = new TestBroker(broker.address());
       } catch (IOException | InterruptedException e) {

@@ -76,6 +76,29 @@ public record Benchmark(
       @Nullable Double p95,
       @Nullable Double p99) {}
 
+  /** The same figures under other names. */
+  public Benchmark named(@Nullable String tag, @Nullable String workload) {
+    return new Benchmark(
+        tool,
+        tag,
+        concurrency,
+        requests,
+        failedRequests,
+        durationSeconds,
+        promptTokens,
+        completionTokens,
+        prefillTps,
+        decodeTps,
+        outputTps,
+        totalTps,
+        requestsPerSecond,
+        requestRate,
+        ttftSeconds,
+        tpotSeconds,
+        extra,
+        workload);
+  }
+
   @Override
   public EventType type() {
     return EventType.BENCHMARK;

@@ -12,6 +12,7 @@ public sealed interface Body
         Unrecognised,
         InFlight,
         Probe,
-        Handover {
+        Handover,
+        Notice {
   EventType type();
 }

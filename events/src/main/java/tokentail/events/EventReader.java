@@ -20,6 +20,8 @@ public final class EventReader {
   private static final Map<String, Lifecycle.Detail> DETAILS = byText(Lifecycle.Detail.values());
   private static final Map<String, Probe.Outcome> OUTCOMES = byText(Probe.Outcome.values());
 
+  private static final Map<String, Notice.Kind> NOTICES = byText(Notice.Kind.values());
+
   /** Of a version, or of a setting's name. */
   private static final int LONGEST_NAME = 64;
 
@@ -31,7 +33,7 @@ public final class EventReader {
   private Source source = new Source("", "", "", Map.of());
 
   /**
-   * Returns the event, or null for one of a type that a later release added.
+   * Returns the event, or null for one of a type or a kind that a later release added.
    *
    * @throws IOException if the record is not an event; the message quotes none of it
    */
@@ -41,7 +43,7 @@ public final class EventReader {
       throw new IOException("its format version is not " + EventWriter.VERSION);
     }
     EventType type = TYPES.get(required(Field.TYPE, text(Field.TYPE)));
-    if (type == null) {
+    if (type == null || (type == EventType.NOTICE && name(Field.KIND, NOTICES) == null)) {
       return null;
     }
     String host = required(Field.HOST, text(Field.HOST));
@@ -206,6 +208,7 @@ public final class EventReader {
               isTrue(Field.REPORTS_PROGRESS));
       case PROBE -> new Probe(required(Field.OUTCOME, name(Field.OUTCOME, OUTCOMES)));
       case HANDOVER -> new Handover(required(Field.PREVIOUS_HOST, text(Field.PREVIOUS_HOST)));
+      case NOTICE -> new Notice(required(Field.KIND, name(Field.KIND, NOTICES)));
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     };
   }

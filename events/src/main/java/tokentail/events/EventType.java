@@ -15,7 +15,8 @@ public enum EventType {
   UNRECOGNISED,
   IN_FLIGHT,
   PROBE,
-  HANDOVER;
+  HANDOVER,
+  NOTICE;
 
   private final String text = name().toLowerCase(Locale.ROOT);
 

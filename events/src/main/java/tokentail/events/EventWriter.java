@@ -123,6 +123,7 @@ public final class EventWriter {
       case IN_FLIGHT -> write((InFlight) event.body());
       case PROBE -> name(Field.OUTCOME, ((Probe) event.body()).outcome());
       case HANDOVER -> text(Field.PREVIOUS_HOST, ((Handover) event.body()).previousHost());
+      case NOTICE -> name(Field.KIND, ((Notice) event.body()).kind());
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     }
   }

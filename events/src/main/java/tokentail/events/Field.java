@@ -81,7 +81,8 @@ enum Field {
   SOURCE_DEPTH,
   PREVIOUS_HOST,
   PARTITIONS,
-  COPY;
+  COPY,
+  KIND;
 
   final String key = name().toLowerCase(Locale.ROOT);
 

@@ -129,6 +129,31 @@ public record Request(
         labels);
   }
 
+  /** The same figures under other names. */
+  public Request named(
+      @Nullable String requestId,
+      @Nullable String tag,
+      @Nullable String workload,
+      Map<String, String> labels) {
+    return new Request(
+        requestId,
+        promptTokens,
+        completionTokens,
+        cachedTokens,
+        ttftSeconds,
+        durationSeconds,
+        queueSeconds,
+        prefillTps,
+        decodeTps,
+        finishReason,
+        failed,
+        tag,
+        workload,
+        concurrency,
+        mixedModels,
+        labels);
+  }
+
   @Override
   public EventType type() {
     return EventType.REQUEST;

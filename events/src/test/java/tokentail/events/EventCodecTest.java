@@ -31,6 +31,7 @@ class EventCodecTest {
           new InFlight(3, true),
           new Probe(Probe.Outcome.SILENT),
           new Handover("gpu-6"),
+          new Notice(Notice.Kind.FALSE_CRASH),
           new Lifecycle(
               Lifecycle.State.CRASHED, Lifecycle.Reason.EXCEPTION, Lifecycle.Detail.SEGFAULT),
           new HttpRequest("GET", "/", 200, null),

@@ -1,5 +1,6 @@
 package tokentail.exporter;
 
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -8,7 +9,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.DescribeConfigsResult;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -20,8 +24,10 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 
@@ -47,7 +53,23 @@ final class MockKafka implements Clients {
 
   @Override
   public Admin admin() {
-    throw new AssertionError("the topics exist");
+    // The topics exist, so only their settings are asked for. They have none.
+    return (Admin)
+        Proxy.newProxyInstance(
+            Admin.class.getClassLoader(),
+            new Class<?>[] {Admin.class},
+            (proxy, method, args) ->
+                method.getName().equals("close")
+                    ? null
+                    : new DescribeConfigsResult(
+                        ((Collection<?>) args[0])
+                            .stream()
+                                .collect(
+                                    Collectors.toMap(
+                                        ConfigResource.class::cast,
+                                        any ->
+                                            KafkaFuture.completedFuture(
+                                                new Config(List.of()))))) {});
   }
 
   @Override

@@ -2,7 +2,11 @@ package tokentail.cli.broker;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.utils.internals.Exit;
@@ -10,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.Failure;
+import tokentail.events.kafka.Cluster;
+import tokentail.ingest.publish.Rewind;
 
 /**
  * The broker of a data dir. The first process to want it runs it and later ones join; when that
@@ -22,13 +28,23 @@ public final class EmbeddedBroker implements AutoCloseable {
   private final DataDir dataDir;
   private final CountDownLatch closed = new CountDownLatch(1);
   private int port;
+
+  /** Null if the broker is open to the machine's other users. */
+  private @Nullable Login login;
+
+  /** Whether agents have yet to read again what a cut segment lost. */
+  private boolean rewound;
+
   private @Nullable KafkaNode node;
 
   private EmbeddedBroker(DataDir dataDir) {
     this.dataDir = dataDir;
   }
 
-  /** Returns once the broker takes requests. Port 0 is its last port if free, and else any. */
+  /**
+   * Returns once the broker takes requests. Port 0 is its last port if free, and else any. Only a
+   * broker whose port is given takes clients with no password.
+   */
   public static EmbeddedBroker open(Path path, int port) throws InterruptedException {
     try {
       EmbeddedBroker broker = new EmbeddedBroker(new DataDir(path));
@@ -49,6 +65,16 @@ public final class EmbeddedBroker implements AutoCloseable {
     return KafkaNode.LOOPBACK + ":" + port;
   }
 
+  /** What a client needs beside the address. */
+  public Map<String, String> clientProperties() {
+    return login == null ? Map.of() : login.clientProperties();
+  }
+
+  /** The file with which kcat can log in, if it has to. */
+  public Optional<Path> kcatConfig() {
+    return Optional.ofNullable(login).map(any -> dataDir.kcatConfig());
+  }
+
   public String dataDir() {
     return dataDir.toString();
   }
@@ -62,6 +88,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     while (!dataDir.tryToOwn()) {
       if (dataDir.isAnnounced()) {
         port = dataDir.lastPort();
+        login = Files.exists(dataDir.kcatConfig()) ? dataDir.login() : null;
         Thread standby = new Thread(this::standBy, "broker-standby");
         standby.setDaemon(true);
         standby.start();
@@ -70,6 +97,7 @@ public final class EmbeddedBroker implements AutoCloseable {
       Thread.sleep(100);
     }
     port = choosePort(wantedPort);
+    login = wantedPort == 0 ? dataDir.login() : null;
     start();
   }
 
@@ -102,8 +130,23 @@ public final class EmbeddedBroker implements AutoCloseable {
         };
     Exit.setExitProcedure(explainAndHalt);
     Exit.setHaltProcedure(explainAndHalt);
+    Map<String, String> settings = new HashMap<>(KafkaNode.alone(port));
+    settings.putAll(dataDir.login().brokerSettings(login == null));
+    // With no replica, only the disk can keep events and positions in step through a power loss.
+    settings.put("log.flush.interval.messages", "1");
+    if (login == null) {
+      Files.deleteIfExists(dataDir.kcatConfig());
+    } else {
+      dataDir.writeSecret(dataDir.kcatConfig(), login.kcatConfig(address()));
+    }
+    Segments segments = dataDir.segments();
+    boolean whole = segments.unseal();
     try {
-      node = KafkaNode.start(dataDir.kafka(), KafkaNode.alone(port));
+      node = KafkaNode.start(dataDir.kafka(), settings);
+      rewound =
+          !whole
+              && Rewind.whereEventsAreLost(
+                  new Cluster(address(), clientProperties()), segments::compactedBefore);
     } catch (Exception e) {
       throw new Failure(explainFault(e.getMessage()), e);
     }
@@ -147,6 +190,10 @@ public final class EmbeddedBroker implements AutoCloseable {
     closed.countDown();
     if (node != null) {
       node.close();
+      // Without the seal, the next start looks again, and repeats the warning if it still holds.
+      if (!rewound) {
+        dataDir.segments().seal();
+      }
     }
     dataDir.close();
   }

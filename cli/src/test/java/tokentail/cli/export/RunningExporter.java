@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -21,7 +22,7 @@ import tokentail.exporter.http.WebServer;
 final class RunningExporter implements AutoCloseable {
   final Exporter exporter;
   private final WebServer web =
-      WebServer.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      WebServer.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), List.of());
   private final CompletableFuture<Void> running;
 
   RunningExporter(EventTopic topic, boolean alone) {

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -18,7 +20,6 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidRequestException;
@@ -27,7 +28,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Creates the topics that are missing. Existing ones need no right but Describe. */
+/** Creates the topics that are missing, and checks the others. */
 public final class TopicCreator {
   private static final Logger LOG = LoggerFactory.getLogger(TopicCreator.class);
 
@@ -56,21 +57,21 @@ public final class TopicCreator {
 
   /** The same, and returns how many partitions each topic has. */
   static Map<String, Integer> ensureAndCount(Clients cluster, List<NewTopic> wanted) {
-    // A consumer can tell, and spares most starts the loading of the admin client.
     Consumer<byte[], byte[]> consumer = cluster.consumer(Map.of());
     try {
       Map<String, Integer> counts = count(consumer, wanted);
-      if (!counts.containsValue(0)) {
-        return counts;
-      }
       Admin admin = cluster.admin();
       try {
-        short replicas = (short) Math.min(3, await(admin.describeCluster().nodes()).size());
+        List<NewTopic> existing = new ArrayList<>();
         for (NewTopic topic : wanted) {
           if (counts.getOrDefault(topic.name(), 0) == 0) {
-            create(admin, topic, replicas);
+            create(
+                admin, topic, (short) Math.min(3, await(admin.describeCluster().nodes()).size()));
+          } else {
+            existing.add(topic);
           }
         }
+        CleanupPolicies.mend(admin, cluster.bootstrapServers(), existing);
       } finally {
         admin.close(Duration.ZERO);
       }
@@ -141,7 +142,8 @@ public final class TopicCreator {
         .configs(settings);
   }
 
-  private static <T> T await(KafkaFuture<T> future) {
+  /** The answer, or the error that Kafka gave. */
+  public static <T> T await(Future<T> future) {
     try {
       return future.get();
     } catch (InterruptedException e) {

@@ -52,8 +52,12 @@ final class Shard implements AutoCloseable {
       fleet.restore(json, snapshot.version());
     }
     partitionCount = snapshot.partitionCount();
-    // A state from beyond the end belongs to a topic that was deleted and made anew.
-    offset = snapshot.offset() > targetOffset ? 0 : snapshot.offset();
+    offset = snapshot.offset();
+    if (offset > targetOffset) {
+      // The topic was made anew, or has lost its end. All that it holds is counted afresh.
+      offset = 0;
+      fleet.resetCounters();
+    }
     if (excuseDowntime) {
       fleet.postponeForgetting(Math.max(0, clock.wallTime() - snapshot.savedAtMillis()));
     }

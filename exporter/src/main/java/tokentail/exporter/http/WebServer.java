@@ -9,7 +9,9 @@ import io.prometheus.client.exporter.common.TextFormat;
 import java.io.IOException;
 import java.io.Writer;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,10 @@ import tokentail.exporter.metrics.FleetView;
 /** Serves {@code /metrics}, {@code /healthz}, {@code /readyz} and the page at {@code /}. */
 public final class WebServer implements AutoCloseable {
   private static final String TEXT = "text/plain; charset=utf-8";
+
+  /** Scrapers and probes use whatever name their configs have. */
+  private static final Set<String> FOR_MACHINES = Set.of("/metrics", "/healthz", "/readyz");
+
   private static final String LANDING_PAGE =
       """
       <!doctype html>
@@ -36,6 +42,7 @@ public final class WebServer implements AutoCloseable {
   }
 
   private final HttpServer server;
+  private final HostCheck hosts;
   private final Exchanges exchanges = new Exchanges();
   private final OwnMeters own = new OwnMeters();
   private final SharedPage metrics =
@@ -48,12 +55,17 @@ public final class WebServer implements AutoCloseable {
   private volatile @Nullable StatusPage status =
       new StatusPage(() -> fleet.get(), () -> ready.getAsBoolean());
 
-  private WebServer(HttpServer server) {
+  private WebServer(HttpServer server, HostCheck hosts) {
+    this.hosts = hosts;
     this.server = server;
   }
 
-  /** Listens at once: alive, not ready, and with the process's own series only. */
-  public static WebServer bind(InetSocketAddress address) {
+  /**
+   * Listens at once: alive, not ready, and with the process's own series only.
+   *
+   * @param allowedHosts the names under which a proxy may ask for the page on loopback
+   */
+  public static WebServer bind(InetSocketAddress address, List<String> allowedHosts) {
     String cannot = "cannot listen on " + address.getHostString() + ":" + address.getPort();
     if (address.isUnresolved()) {
       throw new Failure(
@@ -61,7 +73,7 @@ public final class WebServer implements AutoCloseable {
     }
     WebServer web;
     try {
-      web = new WebServer(HttpServer.create(address, 1024));
+      web = new WebServer(HttpServer.create(address, 1024), HostCheck.of(address, allowedHosts));
     } catch (IOException e) {
       throw new Failure(
           String.valueOf(e.getMessage()).contains("in use")
@@ -115,11 +127,21 @@ public final class WebServer implements AutoCloseable {
         send(exchange, 405, TEXT, "only GET and HEAD are allowed\n");
         return;
       }
+      String path = exchange.getRequestURI().getPath();
+      if (!FOR_MACHINES.contains(path)
+          && !hosts.admits(exchange.getRequestHeaders().getFirst("Host"))) {
+        send(
+            exchange,
+            403,
+            TEXT,
+            "this host name is not allowed: use localhost, or name your proxy with --allowed-hosts\n");
+        return;
+      }
       StatusPage page = status;
       if (page != null && page.handle(exchange)) {
         return;
       }
-      switch (exchange.getRequestURI().getPath()) {
+      switch (path) {
         case "/metrics" -> metrics.send(exchange);
         case "/healthz" -> send(exchange, 200, TEXT, "ok\n");
         case "/readyz" -> {

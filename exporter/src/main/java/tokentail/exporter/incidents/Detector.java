@@ -179,6 +179,11 @@ public final class Detector {
     }
   }
 
+  /** Drops the open crash, and returns it if there was one. */
+  public @Nullable Incident withdrawCrash() {
+    return ledger.withdraw(IncidentKind.CRASHED);
+  }
+
   public Verdicts verdicts() {
     return ledger.verdicts(
         lastCrash,

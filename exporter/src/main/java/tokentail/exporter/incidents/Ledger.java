@@ -49,6 +49,17 @@ final class Ledger {
     return ended.get(ended.size() - 1);
   }
 
+  /**
+   * Drops an open incident. Its count falls only to 0, which Prometheus does not take for a rise.
+   */
+  @Nullable Incident withdraw(IncidentKind kind) {
+    Incident incident = find(kind, null);
+    if (open.remove(incident)) {
+      counts.remove(kind.toString(), 1L);
+    }
+    return incident;
+  }
+
   /** Drops the open incidents, as if they had never been. */
   void discard() {
     open.clear();

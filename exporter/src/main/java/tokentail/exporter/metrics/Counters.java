@@ -58,6 +58,11 @@ public final class Counters {
     return more == null ? total : Double.valueOf((total == null ? 0 : total) + more.doubleValue());
   }
 
+  /** Prometheus takes a fall for a restart from 0, so a count above 1 would seem to rise again. */
+  void withdrawCrash(Lifecycle.Reason reason) {
+    crashes.remove(reason.toString(), 1L);
+  }
+
   void addCrash(Lifecycle.Reason reason) {
     crashes.merge(reason.toString(), 1L, Long::sum);
   }

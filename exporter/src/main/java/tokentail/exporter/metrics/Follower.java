@@ -19,4 +19,7 @@ public interface Follower {
 
   /** The server has these labels from now on, since another agent reads it. */
   void movedTo(Labels source);
+
+  /** An open incident has proved to be none. */
+  void withdrawn(Incident incident);
 }

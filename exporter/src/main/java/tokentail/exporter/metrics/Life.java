@@ -86,6 +86,15 @@ final class Life {
         : StateIncident.unhealthy(place);
   }
 
+  /** Takes a crashed server for a running one, and returns the crash's reason if there was one. */
+  Lifecycle.@Nullable Reason withdrawCrash() {
+    if (state != ServerState.CRASHED) {
+      return null;
+    }
+    state = null;
+    return requireNonNullElse(reason, Lifecycle.Reason.EXCEPTION);
+  }
+
   /** A process that was killed, or never got as far as serving, has no requests to finish. */
   private boolean canDrain() {
     return detail == null || (detail != Lifecycle.Detail.KILLED && !detail.endsAStart());

@@ -3,7 +3,9 @@ package tokentail.exporter.metrics;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
+import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.incidents.IncidentKind;
 import tokentail.exporter.incidents.Place;
 import tokentail.exporter.incidents.StateIncident;
@@ -43,6 +45,23 @@ record LifeChanges(Life life, Models models, Labels source, Judging judging)
     enter(
         running(), StateIncident.crashed(lastProgress, Life.KILLED.reason(), Life.KILLED.detail()));
     leave(IncidentKind.CRASHED, before);
+  }
+
+  /** Forgets the open crash, as if it had never been. */
+  void withdrawCrash(@Nullable Follower follower) {
+    Lifecycle.Reason reason = life.withdrawCrash();
+    if (reason == null) {
+      return;
+    }
+    for (ModelSeries series : models.all()) {
+      Incident crash = series.detector().withdrawCrash();
+      if (crash != null) {
+        series.counters().withdrawCrash(reason);
+        if (follower != null) {
+          follower.withdrawn(crash);
+        }
+      }
+    }
   }
 
   /**

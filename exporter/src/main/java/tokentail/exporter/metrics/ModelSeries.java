@@ -1,12 +1,14 @@
 package tokentail.exporter.metrics;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonSetter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
+import tokentail.events.text.Urls;
 import tokentail.exporter.incidents.Detector;
 import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.incidents.IncidentKind;
@@ -49,6 +51,12 @@ final class ModelSeries {
   @JsonIgnore private @Nullable Subject subject;
 
   @JsonIgnore private @Nullable Follower follower;
+
+  /** State from 0.2.0 may have a URL's credentials in the name. */
+  @JsonSetter("model")
+  void restoreModel(String stored) {
+    model = Urls.withoutCredentials(stored);
+  }
 
   void followedBy(@Nullable Follower follower) {
     this.follower = follower;

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.text.Urls;
 
 /** The models of one server or result file, and which of them an event belongs to. */
 final class Models {
@@ -18,7 +19,9 @@ final class Models {
 
   ModelSeries seriesFor(Observation event, Limits limits) {
     String engine = limits.optionalText(event.engine(), event);
-    String model = limits.optionalText(event.model(), event);
+    String model =
+        limits.optionalText(
+            event.model() == null ? null : Urls.withoutCredentials(event.model()), event);
     if (event.origin() == Origin.LOG) {
       // Most lines of a log name neither, and are about what it ran last.
       ModelSeries running = lastLogged();

@@ -11,6 +11,7 @@ import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.PrefillBatch;
@@ -138,6 +139,8 @@ final class Server {
     }
     if (body instanceof Lifecycle change) {
       takeover.line(change, place, life.isUp(), workLeft, judging, changes(judging));
+    } else if (body instanceof Notice notice && notice.kind() == Notice.Kind.FALSE_CRASH) {
+      changes(judging).withdrawCrash(follower);
     } else if (body instanceof Probe probe) {
       Lifecycle change = life.probed(probe.outcome(), place);
       if (change != null) {

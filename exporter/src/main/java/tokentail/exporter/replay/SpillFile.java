@@ -1,9 +1,5 @@
 package tokentail.exporter.replay;
 
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -11,18 +7,14 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import org.xerial.snappy.SnappyInputStream;
 import org.xerial.snappy.SnappyOutputStream;
-import tokentail.events.Failure;
+import tokentail.events.TempFiles;
 import tokentail.exporter.replay.DiskSorter.Entry;
 
-/**
- * Entries in a compressed temporary file, written once and read once. On Unix the file has no name
- * from the start, so not even kill -9 leaves it behind.
- */
+/** Entries in a compressed temporary file, written once and read once. */
 public final class SpillFile implements Iterator<Entry>, AutoCloseable {
   private final FileChannel file;
   private final DataInputStream in;
@@ -30,9 +22,7 @@ public final class SpillFile implements Iterator<Entry>, AutoCloseable {
 
   SpillFile(Iterator<Entry> entries) {
     try {
-      file =
-          FileChannel.open(
-              Files.createTempFile("tokentail-replay", ""), READ, WRITE, DELETE_ON_CLOSE);
+      file = TempFiles.open();
       var out =
           new DataOutputStream(
               new BufferedOutputStream(new SnappyOutputStream(Channels.newOutputStream(file))));
@@ -49,7 +39,7 @@ public final class SpillFile implements Iterator<Entry>, AutoCloseable {
               new BufferedInputStream(
                   new SnappyInputStream(Channels.newInputStream(file.position(0)))));
     } catch (IOException e) {
-      throw failure(e);
+      throw TempFiles.failure(e);
     }
   }
 
@@ -66,7 +56,7 @@ public final class SpillFile implements Iterator<Entry>, AutoCloseable {
     try {
       return new Entry(readBytes(), readBytes());
     } catch (IOException e) {
-      throw failure(e);
+      throw TempFiles.failure(e);
     }
   }
 
@@ -81,18 +71,7 @@ public final class SpillFile implements Iterator<Entry>, AutoCloseable {
     try {
       file.close();
     } catch (IOException e) {
-      throw failure(e);
+      throw TempFiles.failure(e);
     }
-  }
-
-  /** The message for any temporary file that cannot be used. */
-  public static Failure failure(IOException e) {
-    return new Failure(
-        "cannot use a temporary file in "
-            + System.getProperty("java.io.tmpdir")
-            + " ("
-            + e.getMessage()
-            + "): free some space there, or name another folder with JAVA_OPTS=-Djava.io.tmpdir=DIR",
-        e);
   }
 }

@@ -68,6 +68,10 @@ final class Episodes {
     }
   }
 
+  void withdraw(Incident incident) {
+    open.values().removeIf(episode -> episode.incident().equals(incident));
+  }
+
   private void keep(Episode episode) {
     List<Episode> group =
         ended.subList(Math.max(0, ended.size() - GROUPS_TO_TRY), ended.size()).stream()

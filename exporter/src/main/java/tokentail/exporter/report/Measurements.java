@@ -1,19 +1,15 @@
 package tokentail.exporter.report;
 
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.replay.SpillFile;
+import tokentail.events.TempFiles;
 
 /**
  * Every value of many series, for exact percentiles. Values wait in a temporary file, and one
@@ -58,9 +54,7 @@ final class Measurements implements AutoCloseable {
     bytes.asFloatBuffer().put(values);
     try {
       if (file == null) {
-        file =
-            FileChannel.open(
-                Files.createTempFile("tokentail-report", ""), READ, WRITE, DELETE_ON_CLOSE);
+        file = TempFiles.open();
       }
       long position = file.position();
       while (bytes.hasRemaining()) {
@@ -68,7 +62,7 @@ final class Measurements implements AutoCloseable {
       }
       return position;
     } catch (IOException e) {
-      throw SpillFile.failure(e);
+      throw TempFiles.failure(e);
     }
   }
 
@@ -78,7 +72,7 @@ final class Measurements implements AutoCloseable {
       requireNonNull(file).read(bytes, position);
       return bytes.flip();
     } catch (IOException e) {
-      throw SpillFile.failure(e);
+      throw TempFiles.failure(e);
     }
   }
 
@@ -89,7 +83,7 @@ final class Measurements implements AutoCloseable {
         file.close();
       }
     } catch (IOException e) {
-      throw SpillFile.failure(e);
+      throw TempFiles.failure(e);
     }
   }
 }

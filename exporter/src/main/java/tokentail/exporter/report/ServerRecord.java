@@ -80,6 +80,11 @@ final class ServerRecord implements Follower {
     episodes.add(model, incident);
   }
 
+  @Override
+  public void withdrawn(Incident incident) {
+    episodes.withdraw(incident);
+  }
+
   /** The fleet had forgotten the server, and knows nothing of what was open. */
   void returnsAt(long millis) {
     episodes.abandon(episode -> true, millis);

@@ -25,6 +25,8 @@ import java.util.Map;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tokentail.events.Failure;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
@@ -41,7 +43,8 @@ import tokentail.exporter.metrics.Samples;
 class WebServerTest {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
-  private final WebServer web = WebServer.bind(new InetSocketAddress(LOOPBACK, 0));
+  private final WebServer web =
+      WebServer.bind(new InetSocketAddress(LOOPBACK, 0), List.of("Proxy.example"));
   private final HttpClient http = HttpClient.newHttpClient();
 
   @AfterEach
@@ -100,7 +103,8 @@ class WebServerTest {
   void namesTheCureForAPortInUse() {
     Failure failure =
         assertThrows(
-            Failure.class, () -> WebServer.bind(new InetSocketAddress(LOOPBACK, web.port())));
+            Failure.class,
+            () -> WebServer.bind(new InetSocketAddress(LOOPBACK, web.port()), List.of()));
 
     assertTrue(failure.getMessage().matches(".*:" + web.port() + ": the port is in use.*--listen"));
   }
@@ -155,5 +159,24 @@ class WebServerTest {
     }
     return http.send(
         request.timeout(Duration.ofMinutes(1)).build(), HttpResponse.BodyHandlers.ofByteArray());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/status.json, evil.example:9477, 403",
+    "/, 127.0.0.1.evil.example, 403",
+    "/status.json, localhost:9477, 200",
+    "/status.json, '[::1]:9477', 200",
+    "/status.json, proxy.example:443, 200",
+    "/metrics, gpu7:9477, 200"
+  })
+  void onLoopbackThePageIsOnlyForItsOwnNames(String path, String host, int status)
+      throws IOException {
+    try (Socket socket = new Socket(LOOPBACK, web.port())) {
+      socket
+          .getOutputStream()
+          .write("GET %s HTTP/1.1\r\nHost: %s\r\n\r\n".formatted(path, host).getBytes(UTF_8));
+      assertEquals("HTTP/1.1 " + status, new String(socket.getInputStream().readNBytes(12), UTF_8));
+    }
   }
 }

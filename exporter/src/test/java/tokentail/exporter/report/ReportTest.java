@@ -12,7 +12,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
+import tokentail.events.Handover;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Request;
@@ -197,5 +199,40 @@ class ReportTest {
     work("a\033[2J\u202eb", 0, 5, 0, 1000);
 
     assertFalse(ReportText.of(finish()).matches("(?s).*[\033\u202e].*"));
+  }
+
+  @Test
+  void aCrashThatProvedFalseIsNoIncident() {
+    for (int second = 0; second < 100; second++) {
+      log("a", second, decode(8, 0, 400));
+      if (second == 30 || second == 50) {
+        log(
+            "a",
+            second,
+            second == 30
+                ? new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.OOM)
+                : new Notice(Notice.Kind.FALSE_CRASH));
+      }
+    }
+    JsonNode report = finish();
+
+    assertEquals(0, report.path("incidents").size());
+    assertEquals("serving", report.at("/servers/0/state").asText());
+  }
+
+  @Test
+  void aServerThatAnotherAgentTookOverIsStillOne() {
+    for (int second = 0; second < 200; second++) {
+      long millis = START + 1000L * second;
+      Source source = new Source(second < 100 ? "a" : "b", "chat", "kafka:logs/0", Map.of());
+      Body body = second == 100 ? new Handover("a") : decode(8, 2, 400);
+      report.add(
+          new Observation(
+              source, second, Origin.LOG, false, millis, millis, false, "sglang", "m", null, body));
+    }
+    JsonNode report = finish();
+
+    assertEquals(List.of("b"), report.path("servers").findValuesAsText("host"));
+    assertEquals(0, report.path("incidents").size());
   }
 }

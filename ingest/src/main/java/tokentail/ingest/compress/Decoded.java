@@ -47,6 +47,11 @@ final class Decoded extends InputStream {
         into[from + count] = (byte) next;
       }
       return count == 0 ? -1 : count;
+    } catch (LinkageError e) {
+      failure =
+          new IOException(
+              "the library for " + compression + " cannot be loaded from the temporary folder", e);
+      throw failure;
     } catch (IOException e) {
       failure = explain(e);
       if (count == 0) {

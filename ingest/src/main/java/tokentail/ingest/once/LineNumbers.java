@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.TempFiles;
 import tokentail.ingest.compress.Compression;
 import tokentail.ingest.parse.text.Bytes;
 
@@ -145,7 +146,7 @@ final class LineNumbers implements AutoCloseable {
       try (InputStream stored = lengths.read(block.position(), block.length())) {
         return stored.readAllBytes();
       } catch (IOException e) {
-        throw TempFile.failure(e);
+        throw TempFiles.failure(e);
       }
     }
   }

@@ -4,12 +4,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import org.apache.commons.compress.utils.BoundedSeekableByteChannelInputStream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.Failure;
+import tokentail.events.TempFiles;
 
 /**
  * A file that only grows. It is made on first use and unlinked at once, so a kill leaves nothing.
@@ -28,7 +26,7 @@ final class TempFile implements AutoCloseable {
         size += channel().write(rest, size);
       }
     } catch (IOException e) {
-      throw failure(e);
+      throw TempFiles.failure(e);
     }
   }
 
@@ -47,24 +45,12 @@ final class TempFile implements AutoCloseable {
   FileChannel channel() {
     try {
       if (channel == null) {
-        channel =
-            FileChannel.open(
-                Files.createTempFile("tokentail", ".tmp"),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
+        channel = TempFiles.open();
       }
       return channel;
     } catch (IOException e) {
-      throw failure(e);
+      throw TempFiles.failure(e);
     }
-  }
-
-  static Failure failure(IOException error) {
-    return new Failure(
-        "cannot use a temporary file in %s (%s): name another folder with JAVA_OPTS=-Djava.io.tmpdir=DIR"
-            .formatted(System.getProperty("java.io.tmpdir"), Failure.reason(error)),
-        error);
   }
 
   @Override

@@ -12,6 +12,7 @@ import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
 import tokentail.ingest.parse.engine.Output;
+import tokentail.ingest.parse.engine.Output.Place;
 import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.results.Result;
 import tokentail.ingest.parse.text.Dates;
@@ -25,6 +26,8 @@ final class Emitter implements Output {
   private final Set<String> advised = new HashSet<>(0);
   private String file = "";
   private String sourceKey = "";
+  private String lastModel = "";
+  private @Nullable String checkedModel = "";
   private long offset;
   private long observedAt;
   private @Nullable Source source;
@@ -129,6 +132,15 @@ final class Emitter implements Output {
     return labels;
   }
 
+  /** Nearly every event of a log has the model of the one before. */
+  private @Nullable String checked(String model) {
+    if (!model.equals(lastModel)) {
+      lastModel = model;
+      checkedModel = Redaction.name(model);
+    }
+    return checkedModel;
+  }
+
   private void send(
       String prefix,
       Place place,
@@ -156,8 +168,8 @@ final class Emitter implements Output {
             place.timeMillis(),
             place.timeEstimated(),
             engine,
-            model == null ? settings.model() : model,
-            worker,
-            body));
+            model == null ? settings.model() : checked(model),
+            Redaction.name(worker),
+            Redaction.of(body)));
   }
 }

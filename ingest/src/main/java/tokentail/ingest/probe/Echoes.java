@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
@@ -17,6 +18,7 @@ import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Request;
+import tokentail.ingest.parse.engine.Routes;
 
 /**
  * Picks out the lines that our own questions made one server write. Few of them say who asked, so
@@ -156,7 +158,8 @@ final class Echoes {
     for (Owed each : owed) {
       if (each.accessLine == null
           && each.question.method().equals(http.method())
-          && (each.path.equals(http.path()) || each.question.path().equals(http.path()))
+          && Stream.of(each.path, each.question.path())
+              .anyMatch(asked -> Routes.of(http.method(), asked, http.status()).equals(http.path()))
           && (each.status == 0 || each.status == http.status())) {
         each.accessLine = event;
         return true;

@@ -7,9 +7,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -86,6 +88,7 @@ final class Session implements AutoCloseable {
   private final Retries retries;
   private final TopicWatch watch;
   private final Counter committed;
+  private Map<Integer, Long> eventEnds = Map.of();
   private long sequence;
   private boolean fenced;
 
@@ -129,7 +132,9 @@ final class Session implements AutoCloseable {
           store.readAll();
           taken.addAll(rival.settle(owner, source));
         });
-    return new Start(store.takePositions(), store.progress(role).orElse(Progress.NONE), taken);
+    Progress before = store.progress(role).orElse(Progress.NONE);
+    eventEnds = before.eventEnds();
+    return new Start(store.takePositions(), before, taken);
   }
 
   /** Why nothing can be committed at present. Any thread may ask. */
@@ -156,24 +161,19 @@ final class Session implements AutoCloseable {
 
   private void commit(Transaction transaction, @Nullable Consumer<RuntimeException> onRefusal)
       throws InterruptedException {
-    Progress progress =
-        new Progress(
-            owner,
-            ++sequence,
-            transaction.readThroughMillis(),
-            transaction.lostBytes(),
-            transaction.gaps(),
-            transaction.last());
+    sequence++;
     List<ProducerRecord<byte[], byte[]>> state = new ArrayList<>();
     transaction.positions().forEach(change -> state.add(store.record(change)));
-    state.add(store.record(role, progress));
+
     List<Lease> leases = transaction.leases();
     retry(
         false,
         () -> {
           if (!transactions.isOpen()) {
             reconnect();
-            if (store.progress(role).equals(Optional.of(progress))) {
+            Progress stored = store.progress(role).orElse(Progress.NONE);
+            eventEnds = stored.eventEnds();
+            if (stored.owner().equals(owner) && stored.sequence() == sequence) {
               return;
             }
           }
@@ -181,10 +181,17 @@ final class Session implements AutoCloseable {
             throw new LeaseEnded();
           }
           try {
+            Map<Integer, Long> ends = new TreeMap<>(eventEnds);
             transactions.commit(
-                Stream.concat(transaction.records(addresser()), state.stream()),
+                transaction.records(addresser()),
+                sent -> {
+                  ends.putAll(sent);
+                  return Stream.concat(
+                      state.stream(), Stream.of(store.record(role, progress(transaction, ends))));
+                },
                 leases,
                 topics.positions());
+            eventEnds = ends;
           } catch (KafkaException | IllegalStateException e) {
             fenced = Transactions.isFenced(e);
             if (onRefusal == null || !KafkaErrors.refusesRecord(e)) {
@@ -193,6 +200,18 @@ final class Session implements AutoCloseable {
             onRefusal.accept(e);
           }
         });
+  }
+
+  private Progress progress(Transaction transaction, Map<Integer, Long> ends) {
+    return new Progress(
+        owner,
+        sequence,
+        transaction.readThroughMillis(),
+        transaction.lostBytes(),
+        transaction.gaps(),
+        transaction.last(),
+        ends,
+        false);
   }
 
   private void retry(boolean starting, Retries.Attempt attempt) throws InterruptedException {

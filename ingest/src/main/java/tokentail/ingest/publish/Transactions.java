@@ -5,13 +5,17 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
@@ -59,29 +63,31 @@ final class Transactions implements AutoCloseable {
 
   /** If this throws, the records may or may not have been committed. */
   void commit(Stream<ProducerRecord<byte[], byte[]>> records) {
-    commit(records, List.of(), "");
+    commit(Stream.empty(), ends -> records, List.of(), "");
   }
 
-  /** The same, but it throws {@link LeaseEnded} unless Kafka finds every lease current. */
+  /**
+   * The same, but it throws {@link LeaseEnded} unless Kafka finds every lease current.
+   *
+   * @param state gives the records that follow the events, from where those end in each partition
+   */
   void commit(
-      Stream<ProducerRecord<byte[], byte[]>> records, List<Lease> leases, String positionsTopic) {
+      Stream<ProducerRecord<byte[], byte[]>> events,
+      Function<Map<Integer, Long>, Stream<ProducerRecord<byte[], byte[]>>> state,
+      List<Lease> leases,
+      String positionsTopic) {
     Producer<byte[], byte[]> sender = requireNonNull(producer);
     try {
       sender.beginTransaction();
-      // A failed send fails the commit. If a topic is gone, each further one would wait in vain.
       AtomicBoolean failed = new AtomicBoolean();
-      Callback noteFailure =
-          (unused, error) -> {
-            if (error != null) {
-              failed.set(true);
-            }
-          };
-      records.forEachOrdered(
-          record -> {
-            if (!failed.get()) {
-              var unused = sender.send(record, noteFailure);
-            }
-          });
+      Map<Integer, Long> ends = new ConcurrentHashMap<>();
+      send(
+          sender,
+          events,
+          failed,
+          sent -> ends.merge(sent.partition(), sent.offset() + 1, Math::max));
+      sender.flush();
+      send(sender, state.apply(ends), failed, sent -> {});
       leases.forEach(lease -> prove(sender, lease, positionsTopic));
       sender.commitTransaction();
     } catch (RuntimeException e) {
@@ -93,6 +99,28 @@ final class Transactions implements AutoCloseable {
       }
       throw e;
     }
+  }
+
+  /** A failed send fails the commit. If a topic is gone, each further one would wait in vain. */
+  private static void send(
+      Producer<byte[], byte[]> sender,
+      Stream<ProducerRecord<byte[], byte[]>> records,
+      AtomicBoolean failed,
+      Consumer<RecordMetadata> onSent) {
+    Callback note =
+        (sent, error) -> {
+          if (error != null) {
+            failed.set(true);
+          } else {
+            onSent.accept(sent);
+          }
+        };
+    records.forEachOrdered(
+        record -> {
+          if (!failed.get()) {
+            var unused = sender.send(record, note);
+          }
+        });
   }
 
   /**

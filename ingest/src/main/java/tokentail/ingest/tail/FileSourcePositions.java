@@ -18,7 +18,7 @@ import tokentail.ingest.source.StoredPositions;
  */
 public final class FileSourcePositions {
   // To change what is stored, add .migratedBy(...) to the format here.
-  private static final Format<Position> LOG = Format.of("log", Position.class);
+  public static final Format<Position> LOG = Format.of("log", Position.class);
   private static final Format<Position.Rotated> ROTATED =
       Format.of("rotated", Position.Rotated.class);
 

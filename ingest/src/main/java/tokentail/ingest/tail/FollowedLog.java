@@ -109,19 +109,28 @@ final class FollowedLog implements ProbedLog {
 
   @Override
   public long size() {
-    FileStat stat = watcher.liveStat();
+    FileStat stat = writtenFile();
     return stat == null ? 0 : stat.size();
   }
 
   @Override
   public long modifiedMillis() {
-    FileStat stat = watcher.liveStat();
+    FileStat stat = writtenFile();
     return stat == null ? 0 : context.clock().fromSystem(stat.modifiedMillis());
   }
 
   @Override
   public long certainThroughMillis() {
-    return state.isFailing() || watcher.liveStat() == null ? 0 : readThrough.millis();
+    return state.isFailing() || writtenFile() == null ? 0 : readThrough.millis();
+  }
+
+  /** The live file, or else the newest, since a log with one file for each day has no other. */
+  private @Nullable FileStat writtenFile() {
+    List<TrackedGeneration> all = generations.all();
+    TrackedGeneration newest = all.isEmpty() ? null : all.get(all.size() - 1);
+    return watcher.liveStat() != null || newest == null || newest.isMissing() || newest.isHeld()
+        ? watcher.liveStat()
+        : newest.stat();
   }
 
   void want(@Nullable Path only) {

@@ -1,8 +1,11 @@
 package tokentail.ingest.tail;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +88,22 @@ public record Position(
         checkpoint == null ? List.of() : checkpoint.held(),
         events,
         0);
+  }
+
+  /**
+   * Whether the files still hold what was read between an earlier position, if any, and this one.
+   */
+  public boolean canBeReadAgainFrom(@Nullable Position earlier) {
+    Map<Long, Long> offsets = new HashMap<>();
+    if (earlier != null) {
+      earlier.generations.forEach(generation -> offsets.put(generation.id(), generation.offset()));
+    }
+    return generations.stream()
+        .filter(generation -> generation.offset() > offsets.getOrDefault(generation.id(), 0L))
+        .allMatch(
+            generation ->
+                generation.missingSinceMillis() == 0
+                    && Path.of(generation.path()).toFile().length() >= generation.stamp().size());
   }
 
   List<TrackedGeneration> restoreGenerations() {

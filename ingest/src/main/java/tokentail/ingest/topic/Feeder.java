@@ -69,7 +69,7 @@ final class Feeder implements AutoCloseable {
     LOG.error(
         "{} is not read: its records are not keyed by node, so a server's lines can lie in several partitions,"
             + " where their order is lost. Have the shipper key them by node and write them to a new topic, or use a topic"
-            + " with one partition. docs/topic-source.md has each shipper's setting",
+            + " with one partition. docs/topic-source.md has the settings",
         spec.path());
   }
 

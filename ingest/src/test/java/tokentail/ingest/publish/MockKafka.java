@@ -7,21 +7,28 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.micrometer.core.instrument.MockClock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.DescribeConfigsResult;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.MockConsumer;
 import org.apache.kafka.clients.producer.MockProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
@@ -115,7 +122,23 @@ public final class MockKafka implements Clients {
 
   @Override
   public Admin admin() {
-    throw new AssertionError("the topics exist, so no admin client is needed");
+    // The topics exist, so only their settings are asked for. They have none.
+    return (Admin)
+        Proxy.newProxyInstance(
+            Admin.class.getClassLoader(),
+            new Class<?>[] {Admin.class},
+            (proxy, method, args) ->
+                method.getName().equals("close")
+                    ? null
+                    : new DescribeConfigsResult(
+                        ((Collection<?>) args[0])
+                            .stream()
+                                .collect(
+                                    Collectors.toMap(
+                                        ConfigResource.class::cast,
+                                        any ->
+                                            KafkaFuture.completedFuture(
+                                                new Config(List.of()))))) {});
   }
 
   @Override

@@ -136,4 +136,22 @@ class LimitsTest {
             })
         .count();
   }
+
+  @Test
+  void countsAGapForEachFileThatIsDeletedWhileItIsClosed() throws IOException {
+    try (Rig rig = new Rig(folder, 0, "*.log")) {
+      rig.limits = new Limits(3, 1 << 20, 1 << 20);
+      for (int i = 0; i < 12; i++) {
+        rig.append(i + ".log", 1);
+      }
+      rig.settle();
+      for (int i = 0; i < 12; i++) {
+        rig.append(i + ".log", 1);
+        Files.delete(rig.path(i + ".log"));
+      }
+      rig.settle();
+      assertEquals(24 - rig.numbers().size(), rig.report.gaps());
+      assertTrue(rig.numbers().size() > 12, "the open files are read to their ends");
+    }
+  }
 }

@@ -61,4 +61,15 @@ class NotALogTest {
       assertEquals(0, passedOver(rig));
     }
   }
+
+  @Test
+  void readsTheLinesBetweenHugeHoles() throws IOException {
+    try (Rig rig = new Rig(folder, 0, "app.log")) {
+      for (int hole = 1; hole <= 3; hole++) {
+        rig.writeAt("app.log", hole * HUGE + 77_777_777L * hole * hole, rig.lines(3));
+      }
+      rig.run(60);
+      rig.assertEachLineOnceInOrder();
+    }
+  }
 }

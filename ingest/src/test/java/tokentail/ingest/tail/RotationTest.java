@@ -15,6 +15,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tokentail.events.Lifecycle;
 
 /** Files that are renamed, compressed and deleted. */
@@ -283,6 +285,19 @@ class RotationTest {
       Files.delete(rig.path(container + "9.log"));
       rig.assertEachLineOnceInOrder();
       assertEquals(5005, rig.committed.size());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 5, 12, 30})
+  void countsAGapForAnArchiveThatIsCutInItsFirstBytes(int bytes) throws IOException {
+    try (Rig rig = new Rig(folder, 0, "app.log")) {
+      rig.append("old", Rig.line(77).repeat(50));
+      rig.append("app.log.1.gz", Arrays.copyOf(rig.compressed("old"), bytes));
+      rig.append("app.log", 3);
+      rig.run(90);
+      rig.assertEachLineOnceInOrder();
+      assertEquals(1, rig.report.gaps());
     }
   }
 }

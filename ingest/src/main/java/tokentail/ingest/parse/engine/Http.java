@@ -72,6 +72,6 @@ final class Http {
       @Nullable String method, @Nullable String path, long status, @Nullable Double seconds) {
     return method == null || path == null || status < 100 || status > 999
         ? null
-        : new HttpRequest(method, path, (int) status, seconds);
+        : new HttpRequest(method, Routes.of(method, path, (int) status), (int) status, seconds);
   }
 }

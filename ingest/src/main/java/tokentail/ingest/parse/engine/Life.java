@@ -14,6 +14,7 @@ import tokentail.events.Lifecycle.State;
 import tokentail.events.Request;
 import tokentail.ingest.parse.engine.Output.Place;
 import tokentail.ingest.parse.stored.StoredNames;
+import tokentail.ingest.parse.text.Copied;
 
 /**
  * Where one server is in its life. Whichever of a stop and a crash comes first is how a run ended:
@@ -49,6 +50,7 @@ final class Life {
   private final Output out;
   private final BiConsumer<Place, Lifecycle> changes;
   private final CrashSigns signs = new CrashSigns();
+  private final CrashDoubt doubt = new CrashDoubt();
   private final StartFacts facts = new StartFacts();
   private @Nullable State state;
   private long stateMillis;
@@ -109,11 +111,42 @@ final class Life {
     return hasEnded() || isCrashing();
   }
 
-  /** Notes a record other than a change of state. */
-  void works(Body body, long millis) {
-    if (signs.isOverdue(millis)) {
+  void unknownMessage() {
+    doubt.unknownMessage(now());
+  }
+
+  /**
+   * Notes a record other than a change of state. Returns whether it proves the last crash false.
+   */
+  boolean works(Body body, long millis) {
+    if (doubt.holdsBack() ? doubt.isOverdue(millis) : signs.isOverdue(millis)) {
       settleCrash();
     }
+    doubt.record(body, millis);
+    dropCrashIfContradicted(false);
+    boolean withdrawn = state == State.CRASHED && !failedStart && doubt.withdraws();
+    if (withdrawn) {
+      doubt.reset(false);
+      state = null;
+    }
+    runs(body, millis);
+    return withdrawn;
+  }
+
+  private void dropCrashIfContradicted(boolean still) {
+    if (doubt.drops(still)) {
+      signs.close(now());
+      doubt.reset(false);
+    }
+  }
+
+  /** The log has stopped growing for now. */
+  void still() {
+    dropCrashIfContradicted(true);
+    settleCrash();
+  }
+
+  private void runs(Body body, long millis) {
     if (launch != null && millis > launch.timeMillis() + LAUNCH_MILLIS) {
       forgetLaunch();
     }
@@ -214,6 +247,7 @@ final class Life {
     if (cause.endsAStart()) {
       forgetStop();
     }
+    doubt.sign(!isDown(), now());
     if (!hasEnded() || launch != null) {
       signs.open(out.here(), cause);
     }
@@ -228,7 +262,9 @@ final class Life {
 
   void crashed(Cause cause) {
     crashBegins(cause);
-    settleCrash();
+    if (!doubt.holdsBack()) {
+      settleCrash();
+    }
   }
 
   /** The exception that a crash waited for, which outweighs the errors before it. */
@@ -236,6 +272,8 @@ final class Life {
     signs.forgetError();
     if (signs.mayBeAStop()) {
       signs.error(cause, now());
+    } else if (doubt.holdsBack()) {
+      signs.open(out.here(), cause);
     } else {
       crashed(cause);
     }
@@ -248,6 +286,7 @@ final class Life {
       return;
     }
     Cause cause = signs.close(place.timeMillis());
+    doubt.given();
     if (launch != null) {
       start(launchModel, launch);
     }
@@ -274,19 +313,21 @@ final class Life {
       saved.put("failed_start", true).put("port_taken", portTaken);
     }
     signs.save(saved);
+    doubt.save(saved);
     facts.save(saved);
   }
 
   void restore(JsonNode saved) {
-    model = saved.path("model").textValue();
+    model = Copied.text(saved.path("model").textValue());
     state = STATES.read(saved.path("state"), out::advise);
     stateMillis = saved.path("since").asLong();
     launch = Place.restore(saved.path("launch"));
-    launchModel = saved.path("launch").path("model").textValue();
-    earlierModel = saved.path("earlier_model").textValue();
+    launchModel = Copied.text(saved.path("launch").path("model").textValue());
+    earlierModel = Copied.text(saved.path("earlier_model").textValue());
     failedStart = saved.path("failed_start").asBoolean();
     portTaken = saved.path("port_taken").asBoolean();
     signs.restore(saved);
+    doubt.restore(saved);
     facts.restore(saved);
   }
 
@@ -325,6 +366,9 @@ final class Life {
   private void change(State next, @Nullable Cause cause, Place place) {
     state = next;
     stateMillis = place.timeMillis();
+    if (next != State.CRASHED && next != State.UNHEALTHY) {
+      doubt.reset(true);
+    }
     failedStart = false;
     portTaken = false;
     Lifecycle event =

@@ -8,6 +8,7 @@ import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.events.Request;
 import tokentail.events.Unrecognised;
 import tokentail.ingest.parse.engine.Output.Place;
@@ -40,6 +41,7 @@ final class Server {
 
   private @Nullable Engine engine;
   private boolean gaveEvents;
+  private boolean escaped;
 
   /** The program that wrote its last record, if the log says. */
   private @Nullable Writer writer;
@@ -52,6 +54,7 @@ final class Server {
   }
 
   Verdict read(@Nullable Writer by, Line line) {
+    escaped = false;
     int start = line.at();
     boolean stranger = by != null && writer != null && !by.program().equals(writer.program());
     // Behind the name of one of vLLM's processes, Vllm asks for this itself.
@@ -74,7 +77,15 @@ final class Server {
     if (!understood) {
       noteUnread(line);
     }
+    if (verdict == Verdict.NOISE && !escaped) {
+      life.unknownMessage();
+    }
     return verdict;
+  }
+
+  /** Says that the message in hand can have no raw line break from a client in it. */
+  void escapesItsText() {
+    escaped = true;
   }
 
   /**
@@ -193,7 +204,9 @@ final class Server {
   /** Gives an event, about another model than the server's if one is named. */
   void emit(@Nullable Engine from, @Nullable String ownModel, @Nullable String worker, Body body) {
     Place here = out.here();
-    life.works(body, here.timeMillis());
+    if (life.works(body, here.timeMillis())) {
+      send(here, life.model(), null, new Notice(Notice.Kind.FALSE_CRASH));
+    }
     adopt(from);
     if (body instanceof DecodeBatch
         || (body instanceof Request && (engine == null || !engine.kind().printsBatches()))) {

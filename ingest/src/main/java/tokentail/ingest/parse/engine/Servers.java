@@ -164,7 +164,7 @@ public final class Servers {
   }
 
   public void settleCrashes() {
-    servers.values().forEach(server -> server.life().settleCrash());
+    servers.values().forEach(server -> server.life().still());
   }
 
   public void stopAll() {

@@ -26,7 +26,7 @@ import tokentail.ingest.parse.text.LineTime.Trust;
  *
  * <p>Its logger can be replaced, so no envelope is required: the words of a line are tried in turn
  * as a stamp, a rank and the head of a message. The first head decides, and a quotation mark ends
- * the search, because prompts quote logs.
+ * the search, because prompts quote logs. So does a head within another message.
  */
 final class Sglang implements Engine {
   private static final int LONGEST_ENVELOPE = 240;
@@ -74,6 +74,7 @@ final class Sglang implements Engine {
     enveloped = false;
     byte[] bytes = line.bytes();
     int start = line.at();
+    int stampEnd = -1;
     int limit = Math.min(line.end(), start + LONGEST_ENVELOPE);
     for (int at = start; (at = HEADS.find(bytes, start, at, limit)) < limit; at++) {
       if (bytes[at] == '"' || bytes[at] == '\'') {
@@ -81,9 +82,19 @@ final class Sglang implements Engine {
       }
       line.moveTo(at);
       if (Bytes.isDigit(bytes[at])) {
-        stamp(line, at > start && bytes[at - 1] == '[');
+        boolean bracketed = at > start && bytes[at - 1] == '[';
+        if (stampEnd < 0
+            ? Quotations.followsException(bytes, start, at)
+            : bracketed && enveloped && isStamp(line)) {
+          break;
+        }
+        stamp(line, bracketed);
+        stampEnd = stampEnd < 0 && line.at() > at ? line.at() : stampEnd;
         at = Math.max(at, line.at() - 1);
       } else if (!ranks.read(line)) {
+        if (Quotations.followsMessage(bytes, Math.max(start, stampEnd), at)) {
+          break;
+        }
         Verdict verdict = message(line);
         if (verdict != Verdict.FOREIGN) {
           return verdict;
@@ -127,6 +138,11 @@ final class Sglang implements Engine {
     pages.restore(state);
     requests.ids.restore(state, server::advise);
     requests.failed.restore(state);
+  }
+
+  /** A second stamp in brackets is a quoted line's. */
+  private static boolean isStamp(Line line) {
+    return line.peek(4) == '-' || line.peek(2) == ':';
   }
 
   private void stamp(Line line, boolean bracketed) {
@@ -175,6 +191,7 @@ final class Sglang implements Engine {
       }
       case 'R' -> {
         if (line.skip("Receive: ") || line.skip("Receive OpenAI: ")) {
+          server.escapesItsText();
           return Verdict.NOISE;
         }
         if (line.skip("Req Time Stats(") || line.skip("ReqTimeStats(")) {

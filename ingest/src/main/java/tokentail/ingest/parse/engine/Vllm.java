@@ -188,7 +188,8 @@ final class Vllm implements Engine {
       byte b = bytes[at];
       if (at > start && (b == 'I' || b == 'W' || b == 'E' || b == 'D' || b == '(')) {
         line.moveTo(at);
-        if (skipProcess(line) ? line.startsWith("INFO:  ") : skipEnvelope(line)) {
+        if ((skipProcess(line) ? line.startsWith("INFO:  ") : skipEnvelope(line))
+            && !Quotations.followsException(bytes, start, at)) {
           line.moveTo(at);
           return true;
         }
@@ -237,6 +238,11 @@ final class Vllm implements Engine {
       return verdict;
     }
     line.moveTo(start);
+    if (line.startsWith("Received request ")
+        || line.startsWith("Added request ")
+        || line.startsWith("Dumping ")) {
+      server.escapesItsText();
+    }
     if (line.skip("Sequence group ")) {
       return preemption(line);
     }

@@ -17,8 +17,11 @@ public final class Pick {
   private static final Pattern PRIVATE =
       Pattern.compile(
           "(?i)(?:.*\\.)?(?:prompts?|messages|content|text|input|output|completion|response|answer|choices"
-              + "|(?:request_|response_)?body|(?:http_)?(?:authorization|cookie)|password|secret"
-              + "|(?:x[_-])?api[_-]?key|(?:access_)?token)");
+              + "|(?:request_|response_)?body|key|token|auth"
+              // A credential's name has many prefixes, as in user_api_key and x-goog-api-key.
+              + "|.*(?:authorization|cookies?|password|passwd|secret|credentials?|bearer|jwt"
+              + "|(?:api|access|secret|private|subscription|auth|master|license|virtual)[_-]?keys?"
+              + "|(?:api|access|auth|refresh|session|security|bearer|secret|hf)[_-]?token))");
 
   final Target target;
   private final List<String> from;

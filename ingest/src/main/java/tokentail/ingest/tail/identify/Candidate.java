@@ -18,7 +18,7 @@ public final class Candidate {
   /** Whether the file is at the log's live path. */
   final boolean live;
 
-  private final OpenFiles files;
+  final OpenFiles files;
   private @Nullable Content content;
   private @Nullable Fingerprint head;
 

@@ -50,7 +50,7 @@ public sealed class Content implements Bytes, Closeable permits ArchiveContent {
   public long skipZeros(long from) throws IOException {
     return this instanceof ArchiveContent
         ? Bytes.super.skipZeros(from)
-        : Holes.endOf(this, from, handle.channel().size());
+        : Holes.endOf(this, handle::nextData, from, handle.channel().size());
   }
 
   /** The length of the text. */

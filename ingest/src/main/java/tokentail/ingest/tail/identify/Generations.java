@@ -32,6 +32,7 @@ public final class Generations {
 
   private static final long KEEP_MISSING_MILLIS = 600_000;
   private static final int MAX_MISSING = 4;
+  private static final long REPORTED = -1;
 
   /** Offers a file that is new to this log to the other logs. True if it belongs to one of them. */
   @FunctionalInterface
@@ -60,6 +61,9 @@ public final class Generations {
 
   /** The files as the last accepted survey saw them. */
   private Map<Path, FileStat> surveyed = Map.of();
+
+  /** The archives that end before their first line, and since when each has been as it is. */
+  private final Map<FileStat, Long> unfinished = new HashMap<>(0);
 
   private final Set<Path> archives = new TreeSet<>();
 
@@ -120,8 +124,14 @@ public final class Generations {
     return wantsAll || wanted.contains(live);
   }
 
-  /** Whether a rotated file came, went or changed since the last survey. */
+  /**
+   * Whether a rotated file came, went or changed since the last survey, or has been waited for long
+   * enough.
+   */
   public boolean rotationsChanged() throws IOException {
+    if (unfinished.values().stream().anyMatch(this::isOverdue)) {
+      return true;
+    }
     for (Folders.Entry entry : context.folders().recent(folder(live)).family(live)) {
       if (isWanted(entry) && !surveyed.containsKey(entry.path())) {
         return true;
@@ -206,8 +216,15 @@ public final class Generations {
             (file, error) -> {
               if (!(error instanceof EOFException) || !context.follows()) {
                 context.report().unreadable(file.path, error);
+              } else {
+                unfinished.putIfAbsent(file.stat, context.now());
               }
             });
+    Map<FileStat, Path> undecided = new HashMap<>();
+    plan.undecided().keySet().forEach(file -> undecided.put(file.stat, file.path));
+    unfinished.keySet().retainAll(undecided.keySet());
+    unfinished.replaceAll(
+        (stat, since) -> giveUpIfOverdue(requireNonNull(undecided.get(stat)), stat, since));
     Set<FileStat> nothingNew =
         plan.copies().stream()
             .map(file -> file.stat)
@@ -246,6 +263,21 @@ public final class Generations {
     surveyed =
         plan.candidates().stream().collect(Collectors.toMap(file -> file.path, file -> file.stat));
     return true;
+  }
+
+  /**
+   * Returns when the wait for an unfinished archive began, or {@link #REPORTED} once it is over.
+   */
+  private long giveUpIfOverdue(Path archive, FileStat stat, long sinceMillis) {
+    if (!isOverdue(sinceMillis)) {
+      return sinceMillis;
+    }
+    context.report().damaged(archive, stat.size());
+    return REPORTED;
+  }
+
+  private boolean isOverdue(long sinceMillis) {
+    return sinceMillis != REPORTED && context.now() - sinceMillis >= PATIENCE_MILLIS;
   }
 
   private boolean isOurs(Candidate file) throws IOException {
@@ -319,6 +351,8 @@ public final class Generations {
               "was truncated or removed before it was read to its end");
     } else if (rewriteIsLoss && rewritten && !generation.isDeleted()) {
       context.report().gap(live, generation.offset());
+    } else if (rewriteIsLoss && generation.wentUnwatched()) {
+      context.report().unwatched(generation.path(), generation.offset());
     }
     generation.markMissing(context.now());
   }

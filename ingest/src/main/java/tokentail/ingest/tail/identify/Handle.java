@@ -66,6 +66,12 @@ final class Handle {
     return now == null ? 0 : now.size();
   }
 
+  /** As {@link Extents#nextData}. A file that has left its path cannot be asked. */
+  long nextData(long offset) {
+    long next = isAtItsPath() ? Extents.nextData(path, offset) : offset;
+    return isAtItsPath() ? next : offset;
+  }
+
   boolean isOpen() {
     return channel != null;
   }

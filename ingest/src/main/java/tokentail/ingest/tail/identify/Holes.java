@@ -2,19 +2,21 @@ package tokentail.ingest.tail.identify;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
 
 /**
- * Finds where a run of zeros ends, in a time that does not grow with its length. Java cannot ask
- * the file system for a file's holes, so a long run is sampled. Text that reaches the end of the
- * file, as after copytruncate, is always found from its first byte. Text between two long runs is
- * missed if it lies between two samples.
+ * Finds where a run of zeros ends. The file system says where its holes are, so text between them
+ * is always found. Zeros that it does not know as a hole are read, but past 4 GiB of them only
+ * sampled: that finds text which reaches the end of the file, and may miss other text.
  */
 final class Holes {
-  /** A run is read byte by byte for this long. */
-  private static final int READ_BYTES = 16 << 20;
+  /** How much is read before the file system is asked, and between two questions. */
+  private static final int STEP_BYTES = 1 << 20;
+
+  private static final long MOST_READ_BYTES = 4L << 30;
 
   private static final int SAMPLES = 256;
-  private static final byte[] ZEROS = new byte[4096];
+  private static final byte[] ZEROS = new byte[32 << 10];
 
   private final Bytes file;
   private final byte[] block = new byte[ZEROS.length];
@@ -24,11 +26,19 @@ final class Holes {
   }
 
   /** The first offset from this one whose byte is not NUL, or -1. */
-  static long endOf(Bytes file, long from, long size) throws IOException {
+  static long endOf(Bytes file, LongUnaryOperator nextData, long from, long size)
+      throws IOException {
     Holes holes = new Holes(file);
-    long near = Math.min(size, from + READ_BYTES);
-    long data = holes.scan(from, near);
-    return data >= 0 || near == size ? data : holes.sample(near, size);
+    long at = from;
+    for (long read = 0; at < size && read < MOST_READ_BYTES; read += STEP_BYTES) {
+      long end = Math.min(size, at + STEP_BYTES);
+      long data = holes.scan(at, end);
+      if (data >= 0 || end == size) {
+        return data;
+      }
+      at = nextData.applyAsLong(end);
+    }
+    return at >= size ? -1 : holes.sample(at, size);
   }
 
   private long sample(long from, long size) throws IOException {

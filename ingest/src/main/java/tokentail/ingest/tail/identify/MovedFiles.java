@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import tokentail.ingest.tail.find.FileStat;
+import tokentail.ingest.tail.find.Rotation;
 
 /**
  * Recognises a file that looks like a new log but was moved from a known one. After {@code mv
@@ -50,6 +52,16 @@ public final class MovedFiles {
     return Optional.empty();
   }
 
+  private static boolean hasLeftItsFile(Sighting generation, OpenFiles files) throws IOException {
+    FileStat now = FileStat.of(generation.path());
+    if (now == null) {
+      return true;
+    }
+    try (Content text = Content.open(files, generation.path(), now)) {
+      return !generation.fingerprint().matches(text);
+    }
+  }
+
   private static boolean isMovedCopy(Candidate file, Path finder, Known known) throws IOException {
     Sighting generation = known.generation();
     // logrotate's olddir moves app.log to old/app.log.1. That looks like a rotation of
@@ -58,6 +70,11 @@ public final class MovedFiles {
         && finder.getFileName().equals(known.log().getFileName())
         && !Files.exists(finder)) {
       return file.continues(generation.fingerprint()) || file.isShortCopyOf(generation);
+    }
+    // A rotation under a name that says nothing of it, copied or compressed beside its log.
+    if (Rotation.isNamedAfter(file.path, known.log())
+        && (generation.fingerprint().exceedsBanner() || hasLeftItsFile(generation, file.files))) {
+      return file.continues(generation.fingerprint());
     }
     return generation.fingerprint().exceedsBanner()
         && file.continues(generation.fingerprint())

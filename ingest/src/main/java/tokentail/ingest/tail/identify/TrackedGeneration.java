@@ -24,6 +24,7 @@ public final class TrackedGeneration {
   private long missingSinceMillis;
   private long changedAtMillis;
   private boolean deleted;
+  private boolean unwatched;
   private @Nullable Content content;
 
   public TrackedGeneration(
@@ -91,6 +92,11 @@ public final class TrackedGeneration {
     return deleted;
   }
 
+  /** Whether its file left its path while it was closed for lack of descriptors. */
+  boolean wentUnwatched() {
+    return unwatched;
+  }
+
   /** Whether the file was deleted and we still have it open, which keeps its bytes on disk. */
   public boolean isHeld() {
     return deleted && content != null;
@@ -118,6 +124,7 @@ public final class TrackedGeneration {
     }
     path = file;
     deleted = false;
+    unwatched = false;
     missingSinceMillis = 0;
     // A file server's clock may be ahead of ours.
     changedAtMillis = Math.min(changedAtMillis, nowMillis);
@@ -172,6 +179,7 @@ public final class TrackedGeneration {
    */
   void closeIfDisplaced() {
     if (content != null && content.handle.isDisplaced()) {
+      unwatched = true;
       close();
     }
   }

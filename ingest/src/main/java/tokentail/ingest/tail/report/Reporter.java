@@ -251,6 +251,16 @@ public final class Reporter {
   }
 
   /** Counts a loss of unknown size. */
+  /** Counts a file that was deleted while we could not keep it open. */
+  public void unwatched(Path path, long offset) {
+    countGap();
+    LOG.warn(
+        "{} was deleted while it was closed for lack of descriptors, so anything it held after byte {} is lost:"
+            + " raise the limit on open files (ulimit -n)",
+        path,
+        offset);
+  }
+
   public void gap(String message) {
     countGap();
     warn(message);
