@@ -49,7 +49,11 @@ final class FollowOptions {
         kafka.bootstrapServers == null
             ? List.of(
                 new PathPattern(kafka.dataDir().resolve("kafka").toString()),
-                new PathPattern(kafka.dataDir().resolve("{format,lock,port}").toString()))
+                new PathPattern(
+                    kafka
+                        .dataDir()
+                        .resolve("{format,lock,port,password,kcat.conf,sizes}")
+                        .toString()))
             : List.of();
     return new TailSettings(
         source.host(),

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tokentail.cli.broker.Nodes;
 
 /** {@code tokentail run} with its own embedded broker. */
 @Tag("slow")
@@ -22,6 +23,9 @@ class RunTest {
 
   @TempDir Path folder;
 
+  /** A broker on a given port asks for no password, so the tests can read its topics. */
+  private final int brokerPort = Nodes.freePort();
+
   private Tokentail run() {
     return Tokentail.start(
         "run",
@@ -29,6 +33,8 @@ class RunTest {
         Project.root().resolve("examples/logs"),
         "--data-dir",
         folder.resolve("data"),
+        "--broker-port",
+        brokerPort,
         "--listen",
         "127.0.0.1:0");
   }
