@@ -1,37 +1,66 @@
 package tokentail.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tokentail.cli.config.Sources;
+import tokentail.events.kafka.Cluster;
 import tokentail.ingest.CommitInterval;
 import tokentail.ingest.Ingester;
+import tokentail.ingest.journal.JournalSource;
 import tokentail.ingest.source.CompositeSource;
 import tokentail.ingest.source.LogSource;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.tail.FileSource;
 import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.topic.TopicSource;
+import tokentail.ingest.topic.TopicSpec;
 
 /**
- * What an agent is to read: files, and the config file's other kinds of source; and how often it
- * commits.
+ * What an agent is to read, and how often it commits. Of {@code others}, the files are in {@code
+ * files}.
  */
-record Agent(TailSettings settings, Optional<SourcesConfig> configured, CommitInterval interval) {
+record Agent(ReadSettings settings, TailSettings files, Sources others, CommitInterval interval) {
   Ingester ingester(Kafka kafka, MeterRegistry meters) {
+    SourceContext context = SourceContext.of(settings, meters, Clock.SYSTEM);
     List<LogSource> parts = new ArrayList<>();
-    if (settings.sources().stream().anyMatch(source -> !source.paths().isEmpty())) {
-      parts.add(new FileSource(settings, meters, Clock.SYSTEM));
+    if (files.sources().stream().anyMatch(source -> !source.paths().isEmpty())) {
+      parts.add(new FileSource(files, context));
     }
-    configured.ifPresent(
-        sources -> parts.addAll(sources.others(settings, kafka, meters, Clock.SYSTEM)));
+    if (!others.journals().isEmpty()) {
+      parts.add(new JournalSource(others.journals(), context.forAnotherSource()));
+    }
+    for (Sources.Topic topic : others.topics()) {
+      TopicSpec spec = new TopicSpec(topic.name(), clusterOf(topic, kafka), topic.config());
+      parts.add(new TopicSource(spec, context.forAnotherSource(), kafka.cluster(), kafka.topics()));
+    }
     return new Ingester(
         CompositeSource.of(parts),
         settings.host(),
-        settings.mode() == TailSettings.Mode.FOLLOW,
+        settings.follows(),
         interval,
         kafka.cluster(),
         kafka.topics(),
         meters,
         Clock.SYSTEM);
+  }
+
+  /** Null for the cluster of the events. Another cluster is never sent that one's credentials. */
+  private static @Nullable Cluster clusterOf(Sources.Topic topic, Kafka kafka) {
+    if (topic.bootstrapServers() == null && topic.kafkaConfig() == null) {
+      return null;
+    }
+    Map<String, String> properties =
+        KafkaOptions.clientProperties(
+            topic.kafkaConfig(), "the kafka-config of kafka-topic " + topic.name());
+    String servers =
+        properties.getOrDefault("bootstrap.servers", kafka.cluster().bootstrapServers());
+    return new Cluster(requireNonNullElse(topic.bootstrapServers(), servers), properties);
   }
 }

@@ -15,6 +15,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
+import tokentail.cli.config.OptionValues;
 import tokentail.events.Failure;
 import tokentail.events.PathStatus;
 import tokentail.exporter.compare.Comparison;
@@ -39,7 +40,7 @@ final class CompareCommand implements Callable<Integer> {
   @Option(
       names = "--threshold",
       paramLabel = "PERCENT",
-      converter = Values.Percent.class,
+      converter = OptionValues.Percent.class,
       description = "How much worse is a regression. Default: 10%%.")
   double threshold = 0.1;
 

@@ -15,6 +15,7 @@ import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
+import tokentail.cli.config.ConfigFile;
 import tokentail.events.Failure;
 
 /** The value of an option that no flag gave: from the environment, or else from the config file. */

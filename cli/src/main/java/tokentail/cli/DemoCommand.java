@@ -6,18 +6,21 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.utils.Utils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import tokentail.cli.config.OptionValues;
+import tokentail.cli.config.Sources;
 import tokentail.cli.demo.LiveDemo;
 import tokentail.events.Failure;
-import tokentail.ingest.CommitInterval;
-import tokentail.ingest.tail.PathPattern;
-import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.parse.own.SourceFormats;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.SourceConfig;
 import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 @Command(
     name = "demo",
@@ -29,7 +32,7 @@ final class DemoCommand implements Callable<Integer> {
   @Option(
       names = "--host-name",
       paramLabel = "NAME",
-      converter = Values.HostName.class,
+      converter = OptionValues.HostName.class,
       description = "The events' host. Default: demo.")
   String hostName = "demo";
 
@@ -45,37 +48,36 @@ final class DemoCommand implements Callable<Integer> {
     }
     ZoneId zone = ZoneId.systemDefault();
     try (LiveDemo demo = new LiveDemo(Files.createDirectory(folder.resolve("logs")), zone)) {
-      Pipeline.run(
-          new Agent(following(demo.files(), zone), Optional.empty(), CommitInterval.DEFAULT),
-          kafka,
-          fleet,
-          demo::start);
+      Pipeline.run(following(demo.files(), zone), kafka, fleet, demo::start);
     } finally {
       Utils.delete(folder.toFile());
     }
     return 0;
   }
 
-  private TailSettings following(List<Path> files, ZoneId zone) {
+  private Agent following(List<Path> files, ZoneId zone) {
     FollowOptions usual = new FollowOptions();
-    return new TailSettings(
-        hostName,
-        files.stream().map(file -> source(file, zone)).toList(),
-        TailSettings.Mode.FOLLOW,
-        null,
-        null,
-        new SourceOptions().maxFiles,
-        usual.maxHeldBytes,
-        usual.keepPositions);
+    return new Agent(
+        new ReadSettings(hostName, ReadSettings.Mode.FOLLOW, null, null, usual.keepPositions),
+        new TailSettings(
+            files.stream().map(file -> source(file, zone)).toList(),
+            List.of(),
+            new SourceOptions().maxFiles,
+            usual.maxHeldBytes),
+        Sources.NONE,
+        usual.commitInterval);
   }
 
   /**
    * Named outright, since on a Kafka that outlives the demo the last one's files hold the names.
    */
-  private static SourceSpec source(Path file, ZoneId zone) {
+  private static FileSpec source(Path file, ZoneId zone) {
     String server = file.getFileName().toString().replaceFirst("\\.\\w+$", "");
-    return new SourceSpec(
-        List.of(new PathPattern(file.toString())), List.of(), server, null, Map.of(), zone, 1);
+    return new FileSpec(
+        List.of(new PathGlob(file.toString())),
+        List.of(),
+        new SourceConfig(server, null, Map.of(), zone, 1, SourceFormats.NONE),
+        null);
   }
 
   private static Path temporaryFolder() {

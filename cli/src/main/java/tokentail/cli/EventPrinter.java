@@ -7,7 +7,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import tokentail.events.Event;
 import tokentail.events.EventWriter;
-import tokentail.exporter.replay.Relay;
+import tokentail.events.Relay;
 
 /**
  * Writes events as JSON Lines, encoding batches on a second thread while the next are parsed. A

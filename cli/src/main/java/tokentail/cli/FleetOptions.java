@@ -3,6 +3,7 @@ package tokentail.cli;
 import java.net.InetSocketAddress;
 import java.util.List;
 import picocli.CommandLine.Option;
+import tokentail.cli.config.OptionValues;
 import tokentail.exporter.http.WebServer;
 
 /** How a fleet is judged, and where it is served. */
@@ -11,7 +12,7 @@ final class FleetOptions extends JudgingOptions {
       names = "--listen",
       paramLabel = "HOST:PORT",
       description = "Where metrics and the live page are served. Default: 127.0.0.1:9477.")
-  InetSocketAddress listen = Values.address("127.0.0.1:9477");
+  InetSocketAddress listen = OptionValues.address("127.0.0.1:9477");
 
   @Option(
       names = "--allowed-hosts",

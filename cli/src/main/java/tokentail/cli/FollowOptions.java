@@ -4,9 +4,11 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import tokentail.cli.config.OptionValues;
 import tokentail.ingest.CommitInterval;
-import tokentail.ingest.tail.PathPattern;
+import tokentail.ingest.source.ReadSettings;
 import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.find.PathGlob;
 
 /** The options of the commands that publish what they read. */
 final class FollowOptions {
@@ -20,7 +22,7 @@ final class FollowOptions {
   @Option(
       names = "--max-held-bytes",
       paramLabel = "SIZE",
-      converter = Values.Size.class,
+      converter = OptionValues.Size.class,
       description = "How much of deleted, unread files is held open. Default: 1GiB.")
   long maxHeldBytes = 1L << 30;
 
@@ -33,36 +35,32 @@ final class FollowOptions {
   @Option(
       names = "--commit-interval",
       paramLabel = "TIME",
-      converter = Values.Interval.class,
+      converter = OptionValues.Interval.class,
       description =
           "How long events are gathered for one commit, up to 5s. Longer spares the brokers and delays the metrics. Default: 200ms.")
   CommitInterval commitInterval = CommitInterval.DEFAULT;
 
-  Agent agent(SourceOptions source, KafkaOptions kafka, TailSettings.Mode mode) {
-    return new Agent(settings(source, kafka, mode), source.configured(List.of()), commitInterval);
-  }
-
-  private TailSettings settings(SourceOptions source, KafkaOptions kafka, TailSettings.Mode mode) {
+  Agent agent(SourceOptions source, KafkaOptions kafka, ReadSettings.Mode mode) {
     source.refuseStreams();
     // Following the embedded broker's own segments would feed it for ever.
-    List<PathPattern> excluded =
+    List<PathGlob> excluded =
         kafka.bootstrapServers == null
             ? List.of(
-                new PathPattern(kafka.dataDir().resolve("kafka").toString()),
-                new PathPattern(
+                new PathGlob(kafka.dataDir().resolve("kafka").toString()),
+                new PathGlob(
                     kafka
                         .dataDir()
                         .resolve("{format,lock,port,password,kcat.conf,sizes}")
                         .toString()))
             : List.of();
-    return new TailSettings(
-        source.host(),
-        source.sources(source.paths, excluded),
-        mode,
-        source.ignoreOlder,
-        backfillOlder,
-        source.maxFiles,
-        maxHeldBytes,
-        keepPositions);
+    return new Agent(
+        new ReadSettings(source.host(), mode, source.ignoreOlder, backfillOlder, keepPositions),
+        new TailSettings(
+            source.sources(source.paths).stream().map(spec -> spec.excluding(excluded)).toList(),
+            List.of(),
+            source.maxFiles,
+            maxHeldBytes),
+        source.configured(),
+        commitInterval);
   }
 }

@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tokentail.exporter.http.WebServer;
 import tokentail.ingest.Ingester;
-import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.source.ReadSettings;
 
 @Command(
     name = "ingest",
@@ -44,7 +44,7 @@ final class IngestCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Agent agent =
         follow.agent(
-            source, kafkaOptions, once ? TailSettings.Mode.ONCE : TailSettings.Mode.FOLLOW);
+            source, kafkaOptions, once ? ReadSettings.Mode.ONCE : ReadSettings.Mode.FOLLOW);
     try (WebServer web = listen == null ? null : WebServer.bind(listen, List.of());
         Kafka kafka = kafkaOptions.open()) {
       Ingester ingester =

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import tokentail.cli.config.ConfigFile;
+import tokentail.cli.config.OptionValues;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.Objectives;
 
@@ -30,14 +32,14 @@ class JudgingOptions {
   @Option(
       names = "--max-servers",
       paramLabel = "N",
-      converter = Values.Count.class,
+      converter = OptionValues.Count.class,
       description = "How many servers are exported at most. Default: 20000.")
   int maxServers = 20_000;
 
   @Option(
       names = "--max-series",
       paramLabel = "N",
-      converter = Values.Count.class,
+      converter = OptionValues.Count.class,
       description =
           "The budget for series of requests, HTTP paths and benchmarks. Default: 3000000.")
   int maxSeries = ExportSettings.DEFAULT_MAX_SERIES;

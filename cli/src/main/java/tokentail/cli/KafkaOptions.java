@@ -1,17 +1,21 @@
 package tokentail.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
-import java.io.StringReader;
-import java.nio.file.Files;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
+import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import tokentail.cli.broker.EmbeddedBroker;
+import tokentail.cli.config.OptionValues;
 import tokentail.events.Failure;
 import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.Topics;
@@ -43,7 +47,7 @@ final class KafkaOptions {
   @Option(
       names = "--broker-port",
       paramLabel = "PORT",
-      converter = Values.Port.class,
+      converter = OptionValues.Port.class,
       description =
           "The embedded broker's loopback port, open to all of the machine's users. Default: a free one, with a password.")
   int brokerPort;
@@ -51,21 +55,21 @@ final class KafkaOptions {
   @Option(
       names = "--topic",
       paramLabel = "NAME",
-      converter = Values.KafkaName.class,
+      converter = OptionValues.KafkaName.class,
       description = "The events topic. Default: " + DEFAULT_TOPIC + ".")
   String topic = DEFAULT_TOPIC;
 
   @Option(
       names = "--group",
       paramLabel = "NAME",
-      converter = Values.KafkaName.class,
+      converter = OptionValues.KafkaName.class,
       description = "The exporters' consumer group. Default: TOPIC.exporter.")
   @Nullable String group;
 
   @Option(
       names = "--partitions",
       paramLabel = "N",
-      converter = Values.Count.class,
+      converter = OptionValues.Count.class,
       description = "Partitions of topics that are created. Default: 12, embedded 1.")
   @Nullable Integer partitions;
 
@@ -78,7 +82,7 @@ final class KafkaOptions {
   @Option(
       names = "--retention-bytes",
       paramLabel = "SIZE",
-      converter = Values.Size.class,
+      converter = OptionValues.Size.class,
       description = "Its size cap for each partition. Default: none, embedded 10GiB.")
   @Nullable Long retentionBytes;
 
@@ -137,8 +141,9 @@ final class KafkaOptions {
   static Map<String, String> clientProperties(@Nullable Path kafkaConfig, String setting) {
     Properties properties = new Properties();
     if (kafkaConfig != null) {
-      try {
-        properties.load(new StringReader(Files.readString(kafkaConfig).replace("\uFEFF", "")));
+      try (Reader text =
+          new InputStreamReader(BOMInputStream.builder().setPath(kafkaConfig).get(), UTF_8)) {
+        properties.load(text);
       } catch (IOException e) {
         throw new Failure(
             "cannot read " + kafkaConfig + " (" + Failure.reason(e) + "): check " + setting, e);

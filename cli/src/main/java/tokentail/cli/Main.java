@@ -13,6 +13,7 @@ import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
+import tokentail.cli.config.OptionValues;
 import tokentail.events.Failure;
 
 /** The entry point: picks the command, and turns every failure into one line and a status. */
@@ -47,9 +48,9 @@ public final class Main extends RootCommand {
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOverwrittenOptionsAllowed(true)
-        .registerConverter(Duration.class, Values::duration)
-        .registerConverter(InetSocketAddress.class, Values::address)
-        .registerConverter(ZoneId.class, Values::zone)
+        .registerConverter(Duration.class, OptionValues::duration)
+        .registerConverter(InetSocketAddress.class, OptionValues::address)
+        .registerConverter(ZoneId.class, OptionValues::zone)
         .setDefaultValueProvider(defaults)
         .setParameterExceptionHandler((error, given) -> wrongUsage(error, defaults))
         .setExecutionExceptionHandler(Main::failed);

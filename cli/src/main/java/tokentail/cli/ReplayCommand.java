@@ -25,6 +25,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
+import tokentail.events.text.Words;
 import tokentail.exporter.http.WebServer;
 import tokentail.exporter.metrics.LabelText;
 import tokentail.exporter.replay.Playback;
@@ -191,7 +192,7 @@ final class ReplayCommand implements Callable<Integer> {
             sumUp("Wrote", replay.writeOpenMetrics(step, out), replay);
           } else {
             replay.writeEvents(out);
-            LOG.info("Replayed {}", count(replay.events(), "event"));
+            LOG.info("Replayed {}", Words.plainCount(replay.events(), "event"));
           }
         });
   }
@@ -201,11 +202,11 @@ final class ReplayCommand implements Callable<Integer> {
       LOG.warn(
           "no sample falls between these events and --to: give a later --to, or a shorter --step");
     }
-    LOG.info("{} {} from {}", verb, count(samples, "sample"), count(replay.events(), "event"));
-  }
-
-  private static String count(long count, String noun) {
-    return count + " " + noun + (count == 1 ? "" : "s");
+    LOG.info(
+        "{} {} from {}",
+        verb,
+        Words.plainCount(samples, "sample"),
+        Words.plainCount(replay.events(), "event"));
   }
 
   private void play(Selection selection, ProgressLine progress)

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.source.ReadSettings;
 
 @Command(
     name = "run",
@@ -18,7 +18,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Pipeline.run(follow.agent(source, kafka, TailSettings.Mode.FOLLOW), kafka, fleet);
+    Pipeline.run(follow.agent(source, kafka, ReadSettings.Mode.FOLLOW), kafka, fleet);
     return 0;
   }
 }

@@ -13,8 +13,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
+import tokentail.cli.config.OptionValues;
 import tokentail.events.EventType;
-import tokentail.exporter.replay.Glob;
+import tokentail.events.text.Glob;
 import tokentail.exporter.replay.Selection;
 
 /** Which events a replay or a report is about. */
@@ -90,7 +91,7 @@ final class SelectionOptions {
       if (stamp.matches("\\d{4}-.*")) {
         return OffsetDateTime.parse(stamp).toInstant();
       }
-      return stamp.equals("NOW") ? now : now.minus(Values.duration(text));
+      return stamp.equals("NOW") ? now : now.minus(OptionValues.duration(text));
     } catch (DateTimeException | TypeConversionException e) {
       throw new IllegalArgumentException(
           flag

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,12 +19,15 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
+import tokentail.cli.config.OptionValues;
+import tokentail.cli.config.Sources;
 import tokentail.events.Failure;
 import tokentail.ingest.once.Reading;
-import tokentail.ingest.tail.PathPattern;
-import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.Reporter;
 import tokentail.ingest.tail.TailSettings;
-import tokentail.ingest.tail.report.Reporter;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 /** Which files to read, and how to understand them. */
 final class SourceOptions {
@@ -42,7 +44,7 @@ final class SourceOptions {
   @Option(
       names = "--host-name",
       paramLabel = "NAME",
-      converter = Values.HostName.class,
+      converter = OptionValues.HostName.class,
       description =
           "The events' host, under which positions are stored. Default: this machine's name.")
   @Nullable String hostName;
@@ -62,22 +64,21 @@ final class SourceOptions {
   @Option(
       names = "--max-files",
       paramLabel = "N",
-      converter = Values.Count.class,
+      converter = OptionValues.Count.class,
       description = "How many logs are read at most. Default: 10000.")
   int maxFiles = 10_000;
 
   /** The config file's sources come first, so that what they say of a file holds. */
-  List<SourceSpec> sources(List<String> files, List<PathPattern> excluded) {
+  List<FileSpec> sources(List<String> files) {
     CommandSpec spec = requireNonNull(command);
-    Optional<SourcesConfig> configured = configured(excluded);
-    List<SourceSpec> sources =
-        new ArrayList<>(configured.map(config -> config.files).orElse(List.of()));
-    if (paths.isEmpty() && sources.isEmpty() && otherKinds().isEmpty()) {
+
+    List<FileSpec> sources = new ArrayList<>(configured().files());
+    if (paths.isEmpty() && sources.isEmpty() && configured().otherKinds().isEmpty()) {
       throw new ParameterException(
           spec.commandLine(), "Nothing to read: give a PATH, or sources in a --config file");
     }
     try {
-      sources.add(SourceSpec.of(files.stream().map(PathPattern::new).toList(), excluded, zone));
+      sources.add(FileSpec.of(files.stream().map(PathGlob::new).toList(), List.of(), zone));
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), String.valueOf(e.getMessage()), e);
     }
@@ -96,27 +97,25 @@ final class SourceOptions {
     }
   }
 
-  Optional<SourcesConfig> configured(List<PathPattern> excluded) {
-    return Defaults.configOf(requireNonNull(command)).map(config -> config.sources(zone, excluded));
-  }
-
-  private Set<String> otherKinds() {
-    return configured(List.of()).map(config -> config.otherKinds).orElse(Set.of());
+  Sources configured() {
+    return Defaults.configOf(requireNonNull(command))
+        .map(config -> config.sources(zone))
+        .orElse(Sources.NONE);
   }
 
   /** A reading of the paths and of the config file's files, once and to their ends. */
   Reading reading() {
-    if (!otherKinds().isEmpty()) {
+    if (!configured().otherKinds().isEmpty()) {
       LOG.warn(
           "Passing over the {} sources of the config file: only ingest and run read those",
-          String.join(" and ", otherKinds()));
+          String.join(" and ", configured().otherKinds()));
     }
-    return reading(paths, sources(files(paths), List.of()), List.of());
+    return reading(paths, sources(files(paths)), List.of());
   }
 
   /** A reading of some paths alone. The config file's sources only say what their files are. */
   Reading readingOf(List<String> given) {
-    List<SourceSpec> all = sources(files(given), List.of());
+    List<FileSpec> all = sources(files(given));
     return reading(given, all.subList(all.size() - 1, all.size()), all.subList(0, all.size() - 1));
   }
 
@@ -125,19 +124,12 @@ final class SourceOptions {
   }
 
   private Reading reading(
-      List<String> given, List<SourceSpec> searched, List<SourceSpec> descriptions) {
-    TailSettings settings =
-        new TailSettings(
-            host(),
-            searched,
-            TailSettings.Mode.PARSE,
-            ignoreOlder,
-            null,
-            maxFiles,
-            0,
-            Duration.ZERO,
-            descriptions);
-    return new Reading(settings, given.stream().filter(Reading::isPipe).toList(), zone);
+      List<String> given, List<FileSpec> searched, List<FileSpec> descriptions) {
+    return new Reading(
+        new ReadSettings(host(), ReadSettings.Mode.PARSE, ignoreOlder, null, Duration.ZERO),
+        new TailSettings(searched, descriptions, maxFiles, 0),
+        given.stream().filter(Reading::isPipe).toList(),
+        zone);
   }
 
   String host() {

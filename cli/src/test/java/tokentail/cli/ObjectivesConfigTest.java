@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tokentail.cli.config.ConfigFile;
 import tokentail.events.Failure;
 import tokentail.exporter.incidents.IncidentKind;
 import tokentail.exporter.incidents.Objectives;

@@ -20,7 +20,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine.ParameterException;
 import tokentail.exporter.ExportSettings;
-import tokentail.ingest.tail.SourceSpec;
+import tokentail.exporter.incidents.Objectives;
+import tokentail.ingest.tail.find.FileSpec;
 
 class OptionsTest {
   @TempDir Path folder;
@@ -73,7 +74,12 @@ class OptionsTest {
     RunCommand run = parse("# nothing\n", Map.of());
     assertEquals(new InetSocketAddress(InetAddress.getLoopbackAddress(), 9477), run.fleet.listen);
     assertEquals(
-        new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(24), 20_000),
+        new ExportSettings(
+            Duration.ofSeconds(30),
+            Duration.ofHours(24),
+            20_000,
+            ExportSettings.DEFAULT_MAX_SERIES,
+            Objectives.NONE),
         run.fleet.settings());
     assertEquals("tokentail.events", run.kafka.topic);
     assertEquals(Duration.ofDays(30), run.kafka.retention);
@@ -88,12 +94,12 @@ class OptionsTest {
             Map.of(),
             "--timezone",
             "UTC");
-    List<SourceSpec> sources = run.source.sources(List.of(), List.of());
-    assertEquals(Map.of("team", "search"), sources.get(0).labels());
+    List<FileSpec> sources = run.source.sources(List.of());
+    assertEquals(Map.of("team", "search"), sources.get(0).config().labels());
     assertEquals(
         List.of(ZoneId.of("UTC"), ZoneId.of("Europe/Berlin")),
-        List.of(sources.get(0).zone(), sources.get(1).zone()));
-    assertEquals(0.001, sources.get(2).bareUnitSeconds());
+        List.of(sources.get(0).config().zone(), sources.get(1).config().zone()));
+    assertEquals(0.001, sources.get(2).config().bareUnitSeconds());
   }
 
   @ParameterizedTest

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tokentail.cli.config.ConfigFile;
 import tokentail.events.EventReader;
 import tokentail.events.EventWriter;
 import tokentail.events.Failure;
@@ -27,7 +28,7 @@ import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ParserSink;
 import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Skip;
-import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.tail.find.FileSpec;
 
 /** From the YAML of a format to the events of a log. */
 class OwnFormatsTest {
@@ -39,7 +40,7 @@ class OwnFormatsTest {
 
   @Test
   void readsTheExamples() throws IOException {
-    List<SourceSpec> sources = sources(EXAMPLES.resolve("tokentail.yml"));
+    List<FileSpec> sources = sources(EXAMPLES.resolve("tokentail.yml"));
     assertEvents(
         read(sources.get(0), Files.readString(EXAMPLES.resolve("litellm.jsonl"))),
         "{origin: log, time: '2026-03-19T02:16:12.250Z', model: chat, ttft_seconds: 0.25, duration_seconds: 2.25, decode_tps: 40.0, failed: false, request_labels: {tenant: search, upstream: 'http://gpu-a:8000/v1'}}",
@@ -63,7 +64,7 @@ class OwnFormatsTest {
     String quoted = JSON.writeValueAsString(record + "\n");
     List<JsonNode> events =
         read(
-            "origin: log, format: {ttft: t.first ms, failed: http.status}",
+            "origin: log, format: {fields: {ttft: t.first ms}, failed: http.status}",
             record,
             record,
             "[2026-03-19 02:16:10] INFO {main} " + record,
@@ -105,14 +106,30 @@ class OwnFormatsTest {
     assertEvents(
         read(
             """
-            format: [{pattern: '^(?P<time>\\S+) done in (?P<took>\\d+)', duration: {from: took, unit: us}},
-              {pattern: '^(?<at>.{16}) wait (?<queue_ms>\\d+)', time: {from: at, layout: 'dd.MM.yyyy HH:mm'}}]""",
+            format: [{pattern: '^(?P<time>\\S+) done in (?P<took>\\d+)', fields: {duration: {from: took, unit: us}}},
+              {pattern: '^(?<at>.{16}) wait (?<queue_ms>\\d+)', fields: {time: {from: at, layout: 'dd.MM.yyyy HH:mm'}}}]""",
             "2026-03-19T02:16:10Z done in 1500",
             "gw-1 | 2026-03-19T02:16:11Z done in 2500",
             "19.03.2026 02:17 wait 40"),
         "{time: '2026-03-19T02:16:10Z', duration_seconds: 0.0015}",
         "{time: '2026-03-19T02:16:11Z', server: gw-1}",
         "{time: '2026-03-19T02:17:00Z', queue_seconds: 0.04}");
+  }
+
+  @Test
+  void aFailedRequestGivesTheSameEventWithAFormatAndWithout() throws IOException {
+    String row =
+        "{\"error\":\"timeout\",\"ttft\":0.1,\"queue_seconds\":2,\"prompt_tokens\":9,\"finish_reason\":\"abort\"}";
+
+    List<JsonNode> builtIn = read("origin: result", row);
+
+    assertEvents(
+        builtIn, "{failed: true, prompt_tokens: 9, queue_seconds: 2.0, finish_reason: null}");
+    assertEquals(
+        builtIn,
+        read(
+            "format: {fields: {ttft: ttft, queue: queue_seconds, prompt_tokens: prompt_tokens, finish_reason: finish_reason}}",
+            row));
   }
 
   @Test
@@ -159,25 +176,30 @@ class OwnFormatsTest {
             Map.entry("format: json", "fields names no figure"),
             Map.entry("format: {patern: x}", "did you mean \"pattern\""),
             Map.entry("format: {fields: {promt_tokens: x}}", "did you mean \"prompt_tokens\""),
-            Map.entry("format: [logfmt, {ttft: x days}]", "in format 2, ttft: unit is \"days\""),
-            Map.entry("format: {ttft: x, model: m ms}", "model: unit is \"ms\""),
+            Map.entry(
+                "format: [logfmt, {fields: {ttft: x days}}]",
+                "in format 2, ttft: unit is \"days\""),
+            Map.entry("format: {fields: {ttft: x, model: m ms}}", "model: unit is \"ms\""),
             Map.entry("format: {pattern: '(?=x)'}", "in format, pattern: "),
             Map.entry("format: {pattern: '((a{999}){999}){999}'}", "pattern: it is too large"),
             Map.entry(
-                "format: {pattern: '(?P<a>x)', ttft: b}",
+                "format: {pattern: '(?P<a>x)', fields: {ttft: b}}",
                 "ttft_seconds: the pattern has no group (?P<b>"),
-            Map.entry("format: {ttft: x, labels: [model]}", "labels: \"model\" is one of"),
-            Map.entry("format: {ttft: x, labels: [a, b, c, d, e]}", "labels has more than 4"),
             Map.entry(
-                "format: {ttft: x, labels: {who: headers.authorization}}",
+                "format: {fields: {ttft: x}, labels: [model]}", "labels: \"model\" is one of"),
+            Map.entry(
+                "format: {fields: {ttft: x}, labels: [a, b, c, d, e]}", "labels has more than 4"),
+            Map.entry(
+                "format: {fields: {ttft: x}, labels: {who: headers.authorization}}",
                 "labels: \"headers.authorization\" is named like"),
-            Map.entry("format: {ttft: x, tag: prompt}", "tag: \"prompt\" is named like"),
+            Map.entry("format: {fields: {ttft: x, tag: prompt}}", "tag: \"prompt\" is named like"),
             Map.entry(
-                "format: {ttft: x, generation_tps: y}",
+                "format: {fields: {ttft: x, generation_tps: y}}",
                 "generation_tps is not a field of a request"),
-            Map.entry("format: {ttft: x, failed: status > bad}", "failed: > needs a number"),
-            Map.entry("format: {ttft: x, time: {layout: '%Y-%m-%d'}}", "time: layout"),
-            Map.entry("format: {ttft: a..b}", "\"a..b\" is not a path"))
+            Map.entry(
+                "format: {fields: {ttft: x}, failed: status > bad}", "failed: > needs a number"),
+            Map.entry("format: {fields: {ttft: x, time: {layout: '%Y-%m-%d'}}}", "time: layout"),
+            Map.entry("format: {fields: {ttft: a..b}}", "\"a..b\" is not a path"))
         .forEach(
             (yaml, message) -> {
               String said = assertThrows(Failure.class, () -> source(yaml), yaml).getMessage();
@@ -200,11 +222,11 @@ class OwnFormatsTest {
     }
   }
 
-  private static List<SourceSpec> sources(Path config) {
-    return new ConfigFile(config, Set.of()).sources(ZoneOffset.UTC, List.of()).files;
+  private static List<FileSpec> sources(Path config) {
+    return new ConfigFile(config, Set.of()).sources(ZoneOffset.UTC).files();
   }
 
-  private SourceSpec source(String keys) throws IOException {
+  private FileSpec source(String keys) throws IOException {
     return sources(
             Files.writeString(folder.resolve("c.yml"), "sources: [{paths: x, " + keys + "}]"))
         .get(0);
@@ -214,7 +236,7 @@ class OwnFormatsTest {
     return read(source(keys), String.join("\r\n", lines) + "\r\n");
   }
 
-  private List<JsonNode> read(SourceSpec source, String log) throws IOException {
+  private List<JsonNode> read(FileSpec source, String log) throws IOException {
     List<Observation> events = new ArrayList<>();
     ParserSink sink =
         new ParserSink() {
@@ -235,7 +257,7 @@ class OwnFormatsTest {
           public void advice(String message) {}
         };
     LogParser parser =
-        new LogParser(source.search().template().parserSettings("h", "s", Map.of()), sink, null);
+        new LogParser(source.config().parserSettings("h", "s", Map.of()), sink, null);
     ReadTime time = new ReadTime(0, 0, true);
     byte[] bytes = log.getBytes(UTF_8);
     parser.open(1, "/log", 0);

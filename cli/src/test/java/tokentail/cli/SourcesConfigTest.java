@@ -8,19 +8,20 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tokentail.cli.config.ConfigFile;
+import tokentail.cli.config.Sources;
 import tokentail.events.Failure;
 
 class SourcesConfigTest {
   @TempDir Path folder;
 
-  private SourcesConfig read(String source) throws IOException {
+  private Sources read(String source) throws IOException {
     Path file = Files.writeString(folder.resolve("config.yml"), "sources: [" + source + "]");
-    return new ConfigFile(file, Set.of()).sources(ZoneOffset.UTC, List.of());
+    return new ConfigFile(file, Set.of()).sources(ZoneOffset.UTC);
   }
 
   @ParameterizedTest
@@ -34,7 +35,7 @@ class SourcesConfigTest {
           {journal: {units: [a, a.service], namespace: n}} | a.service
           """)
   void readsEachSpellingOfUnits(String source, String units) throws IOException {
-    assertEquals(units, String.join(" ", read(source).journals.get(0).units()));
+    assertEquals(units, String.join(" ", read(source).journals().get(0).units()));
   }
 
   @ParameterizedTest

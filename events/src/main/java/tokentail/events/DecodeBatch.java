@@ -17,6 +17,43 @@ public record DecodeBatch(
     @Nullable Boolean cudaGraph,
     Map<String, Double> extra)
     implements Body {
+  /** The key in {@code extra} of the seconds between lines, for a server that prints on a timer. */
+  public static final String INTERVAL = "interval_s";
+
+  /** The requests in all of its queues. */
+  public @Nullable Long waitingRequests() {
+    return Queues.waiting(queuedRequests, extra);
+  }
+
+  public static DecodeBatch of(FieldSource in) {
+    return new DecodeBatch(
+        in.count(Field.RUNNING_REQUESTS),
+        in.count(Field.QUEUED_REQUESTS),
+        in.count(Field.USED_TOKENS),
+        in.number(Field.TOKEN_USAGE),
+        in.number(Field.GENERATION_TPS),
+        in.number(Field.PROMPT_TPS),
+        in.number(Field.ACCEPT_LENGTH),
+        in.number(Field.ACCEPT_RATE),
+        in.number(Field.PREFIX_CACHE_HIT_RATE),
+        in.flag(Field.CUDA_GRAPH),
+        in.numbers(Field.EXTRA));
+  }
+
+  @Override
+  public void writeTo(FieldSink out) {
+    out.count(Field.RUNNING_REQUESTS, runningRequests);
+    out.count(Field.QUEUED_REQUESTS, queuedRequests);
+    out.count(Field.USED_TOKENS, usedTokens);
+    out.number(Field.TOKEN_USAGE, tokenUsage);
+    out.number(Field.GENERATION_TPS, generationTps);
+    out.number(Field.PROMPT_TPS, promptTps);
+    out.number(Field.ACCEPT_LENGTH, acceptLength);
+    out.number(Field.ACCEPT_RATE, acceptRate);
+    out.number(Field.PREFIX_CACHE_HIT_RATE, prefixCacheHitRate);
+    out.flag(Field.CUDA_GRAPH, cudaGraph);
+    out.numbers(Field.EXTRA, extra);
+  }
 
   @Override
   public EventType type() {

@@ -31,28 +31,6 @@ public record Heartbeat(
     Map<String, Long> partitions,
     boolean copy)
     implements Event {
-  /** A heartbeat that names no server as behind. */
-  public Heartbeat(
-      String host,
-      long timeMillis,
-      long readThroughMillis,
-      long lagBytes,
-      long lostBytes,
-      long gaps,
-      boolean stopping) {
-    this(
-        host,
-        timeMillis,
-        readThroughMillis,
-        lagBytes,
-        lostBytes,
-        gaps,
-        stopping,
-        Behind.NONE,
-        List.of(),
-        Map.of(),
-        false);
-  }
 
   /** The same heartbeat as a {@link #copy}, which needs no paths. */
   public Heartbeat asCopy() {

@@ -23,6 +23,22 @@ public record HttpRequest(String method, String path, int status, @Nullable Doub
     return method.equals("POST") && INFERENCE.stream().anyMatch(path::endsWith);
   }
 
+  public static HttpRequest of(FieldSource in) {
+    return new HttpRequest(
+        FieldSource.required(Field.METHOD, in.text(Field.METHOD)),
+        FieldSource.required(Field.PATH, in.text(Field.PATH)),
+        FieldSource.required(Field.STATUS, in.count(Field.STATUS)).intValue(),
+        in.number(Field.DURATION_SECONDS));
+  }
+
+  @Override
+  public void writeTo(FieldSink out) {
+    out.text(Field.METHOD, method);
+    out.text(Field.PATH, path);
+    out.count(Field.STATUS, (long) status);
+    out.number(Field.DURATION_SECONDS, durationSeconds);
+  }
+
   @Override
   public EventType type() {
     return EventType.HTTP_REQUEST;

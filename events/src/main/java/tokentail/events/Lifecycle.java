@@ -2,6 +2,9 @@ package tokentail.events;
 
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,11 @@ public record Lifecycle(
     @Nullable String version,
     Map<String, Double> settings)
     implements Body {
+  /** Of a version, or of a setting's name. */
+  private static final int LONGEST_NAME = 64;
+
+  private static final int MOST_SETTINGS = 32;
+
   /** A change with no version and no settings. */
   public Lifecycle(State state, @Nullable Reason reason, @Nullable Detail detail) {
     this(state, reason, detail, null, Map.of());
@@ -93,6 +101,29 @@ public record Lifecycle(
     public String toString() {
       return text;
     }
+  }
+
+  static Lifecycle of(FieldSource in) {
+    return new Lifecycle(
+        FieldSource.required(Field.STATE, in.constant(Field.STATE, State.values())),
+        in.constant(Field.REASON, Reason.values()),
+        in.constant(Field.DETAIL, Detail.values()),
+        Optional.ofNullable(in.text(Field.VERSION))
+            .filter(version -> version.length() <= LONGEST_NAME)
+            .orElse(null),
+        in.numbers(Field.SETTINGS).entrySet().stream()
+            .filter(setting -> setting.getKey().length() <= LONGEST_NAME)
+            .limit(MOST_SETTINGS)
+            .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue)));
+  }
+
+  @Override
+  public void writeTo(FieldSink out) {
+    out.constant(Field.STATE, state);
+    out.constant(Field.REASON, reason);
+    out.constant(Field.DETAIL, detail);
+    out.text(Field.VERSION, version);
+    out.numbers(Field.SETTINGS, new TreeMap<>(settings));
   }
 
   @Override

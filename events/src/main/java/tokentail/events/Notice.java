@@ -17,6 +17,15 @@ public record Notice(Kind kind) implements Body {
     }
   }
 
+  static Notice of(FieldSource in) {
+    return new Notice(FieldSource.required(Field.KIND, in.constant(Field.KIND, Kind.values())));
+  }
+
+  @Override
+  public void writeTo(FieldSink out) {
+    out.constant(Field.KIND, kind);
+  }
+
   @Override
   public EventType type() {
     return EventType.NOTICE;

@@ -21,33 +21,6 @@ public record Observation(
     Body body,
     boolean stale)
     implements Event {
-  /** An event that is not stale. */
-  public Observation(
-      Source source,
-      long offset,
-      Origin origin,
-      boolean backfill,
-      long observedAtMillis,
-      long timeMillis,
-      boolean timeEstimated,
-      @Nullable String engine,
-      @Nullable String model,
-      @Nullable String worker,
-      Body body) {
-    this(
-        source,
-        offset,
-        origin,
-        backfill,
-        observedAtMillis,
-        timeMillis,
-        timeEstimated,
-        engine,
-        model,
-        worker,
-        body,
-        false);
-  }
 
   @Override
   public String host() {
@@ -61,20 +34,24 @@ public record Observation(
 
   /** The same event, marked as history that live export ignores. */
   public Observation asBackfill() {
-    return copy(source, true, stale);
+    return copy(source, offset, true, stale);
   }
 
   /** The same event, marked as one that opens no live incident. */
   public Observation asStale() {
-    return copy(source, backfill, true);
+    return copy(source, offset, backfill, true);
   }
 
   /** The same event from another source. */
   public Observation withSource(Source other) {
-    return copy(other, backfill, stale);
+    return copy(other, offset, backfill, stale);
   }
 
-  private Observation copy(Source source, boolean backfill, boolean stale) {
+  public Observation withOffset(long other) {
+    return copy(source, other, backfill, stale);
+  }
+
+  private Observation copy(Source source, long offset, boolean backfill, boolean stale) {
     return new Observation(
         source,
         offset,

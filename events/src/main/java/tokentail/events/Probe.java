@@ -21,6 +21,16 @@ public record Probe(Outcome outcome) implements Body {
     }
   }
 
+  static Probe of(FieldSource in) {
+    return new Probe(
+        FieldSource.required(Field.OUTCOME, in.constant(Field.OUTCOME, Outcome.values())));
+  }
+
+  @Override
+  public void writeTo(FieldSink out) {
+    out.constant(Field.OUTCOME, outcome);
+  }
+
   @Override
   public EventType type() {
     return EventType.PROBE;

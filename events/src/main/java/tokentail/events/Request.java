@@ -38,120 +38,49 @@ public record Request(
     labels = labels.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(labels));
   }
 
-  /** A request with no labels of its own. */
-  public Request(
-      @Nullable String requestId,
-      @Nullable Long promptTokens,
-      @Nullable Long completionTokens,
-      @Nullable Long cachedTokens,
-      @Nullable Double ttftSeconds,
-      @Nullable Double durationSeconds,
-      @Nullable Double queueSeconds,
-      @Nullable Double prefillTps,
-      @Nullable Double decodeTps,
-      @Nullable String finishReason,
-      boolean failed,
-      @Nullable String tag,
-      @Nullable String workload,
-      @Nullable Long concurrency,
-      boolean mixedModels) {
-    this(
-        requestId,
-        promptTokens,
-        completionTokens,
-        cachedTokens,
-        ttftSeconds,
-        durationSeconds,
-        queueSeconds,
-        prefillTps,
-        decodeTps,
-        finishReason,
-        failed,
-        tag,
-        workload,
-        concurrency,
-        mixedModels,
-        Map.of());
-  }
-
-  /** A request to a server that runs one model, or names the model that answered. */
-  public Request(
-      @Nullable String requestId,
-      @Nullable Long promptTokens,
-      @Nullable Long completionTokens,
-      @Nullable Long cachedTokens,
-      @Nullable Double ttftSeconds,
-      @Nullable Double durationSeconds,
-      @Nullable Double queueSeconds,
-      @Nullable Double prefillTps,
-      @Nullable Double decodeTps,
-      @Nullable String finishReason,
-      boolean failed,
-      @Nullable String tag,
-      @Nullable String workload,
-      @Nullable Long concurrency) {
-    this(
-        requestId,
-        promptTokens,
-        completionTokens,
-        cachedTokens,
-        ttftSeconds,
-        durationSeconds,
-        queueSeconds,
-        prefillTps,
-        decodeTps,
-        finishReason,
-        failed,
-        tag,
-        workload,
-        concurrency,
-        false);
-  }
-
   /** The same request, as one whose speed is not judged. */
   public Request asMixed() {
-    return new Request(
-        requestId,
-        promptTokens,
-        completionTokens,
-        cachedTokens,
-        ttftSeconds,
-        durationSeconds,
-        queueSeconds,
-        prefillTps,
-        decodeTps,
-        finishReason,
-        failed,
-        tag,
-        workload,
-        concurrency,
-        true,
-        labels);
+    return of(FieldMap.of(this).with(Field.MIXED_MODELS, true));
   }
 
-  /** The same figures under other names. */
-  public Request named(
-      @Nullable String requestId,
-      @Nullable String tag,
-      @Nullable String workload,
-      Map<String, String> labels) {
+  public static Request of(FieldSource in) {
     return new Request(
-        requestId,
-        promptTokens,
-        completionTokens,
-        cachedTokens,
-        ttftSeconds,
-        durationSeconds,
-        queueSeconds,
-        prefillTps,
-        decodeTps,
-        finishReason,
-        failed,
-        tag,
-        workload,
-        concurrency,
-        mixedModels,
-        labels);
+        in.text(Field.REQUEST_ID),
+        in.count(Field.PROMPT_TOKENS),
+        in.count(Field.COMPLETION_TOKENS),
+        in.count(Field.CACHED_TOKENS),
+        in.number(Field.TTFT_SECONDS),
+        in.number(Field.DURATION_SECONDS),
+        in.number(Field.QUEUE_SECONDS),
+        in.number(Field.PREFILL_TPS),
+        in.number(Field.DECODE_TPS),
+        in.text(Field.FINISH_REASON),
+        in.isTrue(Field.FAILED),
+        in.text(Field.TAG),
+        in.text(Field.WORKLOAD),
+        in.count(Field.CONCURRENCY),
+        in.isTrue(Field.MIXED_MODELS),
+        in.texts(Field.REQUEST_LABELS));
+  }
+
+  @Override
+  public void writeTo(FieldSink out) {
+    out.text(Field.REQUEST_ID, requestId);
+    out.count(Field.PROMPT_TOKENS, promptTokens);
+    out.count(Field.COMPLETION_TOKENS, completionTokens);
+    out.count(Field.CACHED_TOKENS, cachedTokens);
+    out.number(Field.TTFT_SECONDS, ttftSeconds);
+    out.number(Field.DURATION_SECONDS, durationSeconds);
+    out.number(Field.QUEUE_SECONDS, queueSeconds);
+    out.number(Field.PREFILL_TPS, prefillTps);
+    out.number(Field.DECODE_TPS, decodeTps);
+    out.text(Field.FINISH_REASON, finishReason);
+    out.flag(Field.FAILED, failed);
+    out.text(Field.TAG, tag);
+    out.text(Field.WORKLOAD, workload);
+    out.count(Field.CONCURRENCY, concurrency);
+    out.flagIfTrue(Field.MIXED_MODELS, mixedModels);
+    out.texts(Field.REQUEST_LABELS, labels);
   }
 
   @Override

@@ -26,7 +26,8 @@ class EventCodecTest {
               1L, 2L, 3L, 0.4, 5.5, 6.5, 7.5, 0.8, 0.9, true, Map.of("swa_token", 10.0)),
           new PrefillBatch(1L, 2L, 3L, 0.4, 5L, 6L, 7.5, Map.of()),
           new Request(
-              "id", 1L, 2L, 3L, 0.4, 0.5, 6e-9, 7.5, 8.5, "stop", false, "tag", "code", 9L, true),
+              "id", 1L, 2L, 3L, 0.4, 0.5, 6e-9, 7.5, 8.5, "stop", false, "tag", "code", 9L, true,
+              Map.of()),
           new Unrecognised(10),
           new InFlight(3, true),
           new Probe(Probe.Outcome.SILENT),
@@ -54,7 +55,8 @@ class EventCodecTest {
               12.5,
               new Benchmark.Statistics(1.0, 2.0, 3.0, 4.0, 5.0),
               new Benchmark.Statistics(null, 2.0, null, null, null),
-              Map.of("init_s", 1.5)));
+              Map.of("init_s", 1.5),
+              null));
 
   private final EventWriter writer = new EventWriter();
   private final EventReader reader = new EventReader();
@@ -71,13 +73,17 @@ class EventCodecTest {
         "sglang",
         "chat",
         "dp1",
-        body);
+        body,
+        false);
   }
 
   @Test
   void readsBackEveryTypeOfEvent() throws IOException {
     List<Event> events =
-        new ArrayList<>(List.of(new Heartbeat("gpu-7", 2000, 1001, 3, 4, 5, true)));
+        new ArrayList<>(
+            List.of(
+                new Heartbeat(
+                    "gpu-7", 2000, 1001, 3, 4, 5, true, Behind.NONE, List.of(), Map.of(), false)));
     BODIES.forEach(body -> events.add(observed(1_734_448_187_020L, body)));
     events.add(observed(0, new Preemption(1)).asStale());
     assertEquals(
@@ -166,7 +172,8 @@ class EventCodecTest {
                   "vllm",
                   null,
                   null,
-                  BODIES.get(i % BODIES.size())));
+                  BODIES.get(i % BODIES.size()),
+                  false));
       for (int changes = random.nextInt(3); changes > 0; changes--) {
         json[random.nextInt(json.length)] = marks[random.nextInt(marks.length)];
       }

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tokentail.events.text.Globs;
 
 class GlobsTest {
   private static Matcher matcher(Globs.Translation glob, String text) {

@@ -18,9 +18,4 @@ public record ExportSettings(
     Objectives objectives) {
   /** Enough for 20,000 servers with request histograms, and little enough for a 512 MiB heap. */
   public static final int DEFAULT_MAX_SERIES = 3_000_000;
-
-  /** With the default thresholds for every server. */
-  public ExportSettings(Duration idleAfter, Duration forgetAfter, int maxServers) {
-    this(idleAfter, forgetAfter, maxServers, DEFAULT_MAX_SERIES, Objectives.NONE);
-  }
 }

@@ -24,6 +24,7 @@ import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Preemption;
 import tokentail.events.Source;
+import tokentail.exporter.incidents.Objectives;
 
 /** The live loop, a step at a time, against a Kafka that fails. */
 class ExporterFailuresTest {
@@ -119,7 +120,13 @@ class ExporterFailuresTest {
 
   private Exporter exporter(boolean alone) {
     meters = new SimpleMeterRegistry();
-    var settings = new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(24), 10);
+    var settings =
+        new ExportSettings(
+            Duration.ofSeconds(30),
+            Duration.ofHours(24),
+            10,
+            ExportSettings.DEFAULT_MAX_SERIES,
+            Objectives.NONE);
     return new Exporter(kafka, TOPICS, settings, meters, alone, clock);
   }
 
@@ -151,7 +158,8 @@ class ExporterFailuresTest {
             "sglang",
             null,
             null,
-            new Preemption(preemptions));
+            new Preemption(preemptions),
+            false);
     kafka.events.add(new ProducerRecord<>(TOPICS.events(), new EventWriter().toBytes(event)));
   }
 

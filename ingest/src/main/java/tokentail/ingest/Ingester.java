@@ -11,12 +11,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.kafka.Clients;
-import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.Topics;
 import tokentail.ingest.publish.Committer;
 import tokentail.ingest.source.LogSource;
-import tokentail.ingest.tail.FileSource;
-import tokentail.ingest.tail.TailSettings;
 
 /** One run of an agent: it asks Kafka where it was, pumps a source into Kafka, and stops. */
 public final class Ingester {
@@ -37,32 +34,7 @@ public final class Ingester {
   private final Worker worker = new Worker("ingest-publisher");
   private volatile @Nullable Pump running;
 
-  /** An agent for files. */
-  public Ingester(
-      TailSettings settings, Cluster cluster, Topics topics, MeterRegistry meters, Clock clock) {
-    this(
-        new FileSource(settings, meters, clock),
-        settings.host(),
-        settings.mode() == TailSettings.Mode.FOLLOW,
-        cluster,
-        topics,
-        meters,
-        clock);
-  }
-
   /** An agent for any source. Unless it {@code follows}, it reads to the end and returns. */
-  public Ingester(
-      LogSource source,
-      String host,
-      boolean follows,
-      Clients clients,
-      Topics topics,
-      MeterRegistry meters,
-      Clock clock) {
-    this(source, host, follows, CommitInterval.DEFAULT, clients, topics, meters, clock);
-  }
-
-  /** The same, with a choice of how often it commits while it follows. */
   public Ingester(
       LogSource source,
       String host,

@@ -17,7 +17,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tokentail.ingest.publish.Agent;
 import tokentail.ingest.publish.Committer;
 import tokentail.ingest.publish.MockKafka;
-import tokentail.ingest.tail.FileSource;
 
 /** Drives a pump tick by tick, on a clock that moves only when told. */
 class CommitIntervalTest {
@@ -34,7 +33,7 @@ class CommitIntervalTest {
     log = folder.resolve("a.log");
     Agent.append(log, 0, 1);
     kafka.clock.add(Duration.ofMillis(System.currentTimeMillis()));
-    var source = new FileSource(Agent.settings(folder, true), meters, kafka.clock);
+    var source = Agent.files(folder, true, meters, kafka.clock);
     committer = new Committer(kafka, MockKafka.TOPICS, "host", true, meters, kafka.clock);
     var interval = new CommitInterval(Duration.ofMillis(intervalMillis));
     pump =

@@ -19,7 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 import tokentail.ingest.publish.Agent;
 import tokentail.ingest.publish.Committer;
 import tokentail.ingest.publish.MockKafka;
-import tokentail.ingest.tail.FileSource;
 
 class IngesterTest {
   private final MockKafka kafka = new MockKafka();
@@ -27,8 +26,17 @@ class IngesterTest {
   @TempDir Path folder;
 
   private Ingester.Outcome once() throws InterruptedException {
-    var source = new FileSource(Agent.settings(folder, false), meters, Clock.SYSTEM);
-    return new Ingester(source, "host", false, kafka, MockKafka.TOPICS, meters, Clock.SYSTEM).run();
+    var source = Agent.files(folder, false, meters, Clock.SYSTEM);
+    return new Ingester(
+            source,
+            "host",
+            false,
+            CommitInterval.DEFAULT,
+            kafka,
+            MockKafka.TOPICS,
+            meters,
+            Clock.SYSTEM)
+        .run();
   }
 
   @Test
@@ -48,7 +56,7 @@ class IngesterTest {
   void stopsReadingWhileACommitHangsAndBeatsEveryFiveSeconds() throws Exception {
     append(folder.resolve("a.log"), 0, 40_000);
     kafka.clock.add(Duration.ofMillis(System.currentTimeMillis()));
-    var source = new FileSource(Agent.settings(folder, true), meters, kafka.clock);
+    var source = Agent.files(folder, true, meters, kafka.clock);
     Worker worker = new Worker("test");
     CompletableFuture<Void> answer = new CompletableFuture<>();
     try (var committer = new Committer(kafka, MockKafka.TOPICS, "host", true, meters, kafka.clock);

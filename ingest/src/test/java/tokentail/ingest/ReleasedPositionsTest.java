@@ -24,12 +24,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tokentail.events.Observation;
-import tokentail.ingest.tail.PathPattern;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.tail.Position;
-import tokentail.ingest.tail.SourceSpec;
-import tokentail.ingest.tail.TailReport;
 import tokentail.ingest.tail.TailSettings;
 import tokentail.ingest.tail.Tailer;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 /** Today's tailer starts from the positions that the first release stored. */
 class ReleasedPositionsTest {
@@ -58,24 +60,18 @@ class ReleasedPositionsTest {
       Files.setLastModifiedTime(copy, FileTime.from(Instant.parse(file[1])));
     }
     String log = temporary.toRealPath().resolve(name).toString();
-    SourceSpec source = SourceSpec.of(List.of(new PathPattern(log)), List.of(), ZoneOffset.UTC);
-    TailSettings settings =
-        new TailSettings(
-            "host",
-            List.of(source),
-            TailSettings.Mode.FOLLOW,
-            null,
-            null,
-            100,
-            1 << 30,
-            Duration.ofDays(7));
-    TailReport report = new TailReport(new SimpleMeterRegistry(), settings);
+    FileSpec source = FileSpec.of(List.of(new PathGlob(log)), List.of(), ZoneOffset.UTC);
+    TailSettings settings = new TailSettings(List.of(source), List.of(), 100, 1 << 30);
+    var reading =
+        new ReadSettings("host", ReadSettings.Mode.FOLLOW, null, null, Duration.ofDays(7));
     MockClock clock = new MockClock();
     clock.add(Duration.ofMillis(RESTART.toEpochMilli()));
     List<Observation> events = new ArrayList<>();
+    SourceContext context = SourceContext.of(reading, new SimpleMeterRegistry(), clock);
+    Reporter report = context.report();
 
     try (Tailer tailer =
-        new Tailer(settings, List.of(position(log)), Set.of(), events::add, report, clock)) {
+        new Tailer(settings, List.of(position(log)), Set.of(), events::add, context)) {
       for (int tick = 0; tick < 75; tick++) {
         clock.add(Duration.ofMillis(400));
         tailer.watch();

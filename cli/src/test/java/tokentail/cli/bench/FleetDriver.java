@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -35,10 +36,12 @@ import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.Topics;
 import tokentail.ingest.CommitInterval;
 import tokentail.ingest.Ingester;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.tail.FileSource;
-import tokentail.ingest.tail.PathPattern;
-import tokentail.ingest.tail.SourceSpec;
 import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 /**
  * The Java side of {@code bench/run fleet}; it is not a test. It prints a line when it is ready,
@@ -88,7 +91,7 @@ public final class FleetDriver {
     List<Ingester> agents = new ArrayList<>();
     for (Path logs : hosts) {
       String host = logs.getFileName().toString();
-      var source = new FileSource(following(host, logs), meters, Clock.SYSTEM);
+      var source = following(host, logs, meters);
       var agent =
           new Ingester(
               source,
@@ -110,18 +113,12 @@ public final class FleetDriver {
     return () -> clients.commits.get() + " " + events.count() + " " + clients.sentBytes();
   }
 
-  private static TailSettings following(String host, Path logs) {
-    var source =
-        SourceSpec.of(List.of(new PathPattern(logs.toString())), List.of(), ZoneOffset.UTC);
-    return new TailSettings(
-        host,
-        List.of(source),
-        TailSettings.Mode.FOLLOW,
-        null,
-        null,
-        10_000,
-        1L << 30,
-        Duration.ofDays(7));
+  private static FileSource following(String host, Path logs, MeterRegistry meters) {
+    var source = FileSpec.of(List.of(new PathGlob(logs.toString())), List.of(), ZoneOffset.UTC);
+    var reading = new ReadSettings(host, ReadSettings.Mode.FOLLOW, null, null, Duration.ofDays(7));
+    return new FileSource(
+        new TailSettings(List.of(source), List.of(), 10_000, 1L << 30),
+        SourceContext.of(reading, meters, Clock.SYSTEM));
   }
 
   /** Figures from a fleet that has lost an agent would mislead. */

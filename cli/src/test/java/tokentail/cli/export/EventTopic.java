@@ -11,6 +11,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import tokentail.cli.Await;
 import tokentail.cli.TestBroker;
+import tokentail.events.Behind;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.Event;
@@ -45,7 +46,7 @@ final class EventTopic implements AutoCloseable {
   static Observation logged(String host, String server, long millis, Body body) {
     Source source = new Source(host, server, "/logs/" + server + ".log", Map.of());
     return new Observation(
-        source, 0, Origin.LOG, false, millis, millis, false, "sglang", "m", null, body);
+        source, 0, Origin.LOG, false, millis, millis, false, "sglang", "m", null, body, false);
   }
 
   static DecodeBatch decode(long running, long queued, double tps) {
@@ -54,7 +55,8 @@ final class EventTopic implements AutoCloseable {
   }
 
   static Heartbeat heartbeat(String host, long millis) {
-    return new Heartbeat(host, millis, millis, 0, 0, 0, false);
+    return new Heartbeat(
+        host, millis, millis, 0, 0, 0, false, Behind.NONE, List.of(), Map.of(), false);
   }
 
   void send(Event... events) {

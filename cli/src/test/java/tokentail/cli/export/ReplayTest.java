@@ -30,8 +30,9 @@ import tokentail.events.Origin;
 import tokentail.events.Preemption;
 import tokentail.events.Request;
 import tokentail.events.Source;
+import tokentail.events.text.Glob;
 import tokentail.exporter.ExportSettings;
-import tokentail.exporter.replay.Glob;
+import tokentail.exporter.incidents.Objectives;
 import tokentail.exporter.replay.Replay;
 import tokentail.exporter.replay.Selection;
 
@@ -40,7 +41,12 @@ class ReplayTest {
   private static final long START = Instant.parse("2024-03-02T00:00:00Z").toEpochMilli();
   private static final Duration STEP = Duration.ofSeconds(15);
   private static final ExportSettings SETTINGS =
-      new ExportSettings(Duration.ofSeconds(30), Duration.ofMinutes(10), 100);
+      new ExportSettings(
+          Duration.ofSeconds(30),
+          Duration.ofMinutes(10),
+          100,
+          ExportSettings.DEFAULT_MAX_SERIES,
+          Objectives.NONE);
 
   private final EventTopic topic = new EventTopic(3);
 
@@ -161,13 +167,15 @@ class ReplayTest {
     var latency = new Benchmark.Statistics(1.0, 1.0, 2.0, 2.0, 3.0);
     for (var body :
         List.of(
-            new Request("r", 9L, 20L, 1L, 0.3, 594.0, 0.1, null, 30.0, "stop", false, "t", "w", 4L),
+            new Request(
+                "r", 9L, 20L, 1L, 0.3, 594.0, 0.1, null, 30.0, "stop", false, "t", "w", 4L, false,
+                Map.of()),
             new Benchmark(
                 "t", "g", 1L, 1L, 0L, 1.0, 1L, 1L, 1.0, 2.0, 3.0, 4.0, 1.0, 0.5, latency, latency,
-                Map.of()))) {
+                Map.of(), null))) {
       events.add(
           new Observation(
-              results, 0, Origin.RESULT, false, START, START, true, null, null, null, body));
+              results, 0, Origin.RESULT, false, START, START, true, null, null, null, body, false));
     }
     events.add(heartbeat("h", START + 90_000));
     topic.send(events);

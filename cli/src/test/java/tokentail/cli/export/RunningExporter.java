@@ -17,6 +17,7 @@ import tokentail.events.kafka.Topics;
 import tokentail.exporter.ExportSettings;
 import tokentail.exporter.Exporter;
 import tokentail.exporter.http.WebServer;
+import tokentail.exporter.incidents.Objectives;
 
 /** An exporter and its web server in this JVM. */
 final class RunningExporter implements AutoCloseable {
@@ -30,7 +31,13 @@ final class RunningExporter implements AutoCloseable {
   }
 
   RunningExporter(Cluster cluster, Topics topics, boolean alone) {
-    var settings = new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(24), 20_000);
+    var settings =
+        new ExportSettings(
+            Duration.ofSeconds(30),
+            Duration.ofHours(24),
+            20_000,
+            ExportSettings.DEFAULT_MAX_SERIES,
+            Objectives.NONE);
     exporter = new Exporter(cluster, topics, settings, web.meters(), alone);
     web.serve(exporter);
     running =

@@ -10,7 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
-import tokentail.exporter.incidents.Words;
+import tokentail.events.text.Words;
 import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.results.Quantity;
 

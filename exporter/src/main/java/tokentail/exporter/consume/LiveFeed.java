@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.kafka.Clients;
-import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
 import tokentail.exporter.ExportSettings;
@@ -55,15 +54,6 @@ public final class LiveFeed implements AutoCloseable {
   private volatile boolean reachable;
   private volatile boolean caughtUp;
   private volatile long lag;
-
-  public LiveFeed(
-      Cluster cluster,
-      Topics topics,
-      ExportSettings settings,
-      MeterRegistry meters,
-      boolean alone) {
-    this(cluster, topics, settings, meters, alone, Clock.SYSTEM);
-  }
 
   public LiveFeed(
       Clients cluster,

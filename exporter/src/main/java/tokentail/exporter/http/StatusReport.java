@@ -12,14 +12,11 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.Benchmark;
 import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.metrics.AgentView;
-import tokentail.exporter.metrics.BenchmarkView;
 import tokentail.exporter.metrics.FleetView;
 import tokentail.exporter.metrics.Labels;
 import tokentail.exporter.metrics.ServerView;
-import tokentail.exporter.pages.NaturalOrder;
 import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.results.ResultsJson;
 
@@ -30,15 +27,10 @@ import tokentail.exporter.results.ResultsJson;
 final class StatusReport {
   private static final int RECENT_INCIDENTS = 20;
 
-  private static final Comparator<ServerView> BY_NAME =
-      comparing(ServerView::labels, NaturalOrder.SERVERS);
-
   private static final Comparator<AgentView> WORST_AGENT_FIRST =
       comparing(AgentView::up)
           .thenComparing(comparingLong(AgentView::lagBytes).reversed())
           .thenComparing(AgentView::host);
-
-  private record Run(ServerView source, BenchmarkView view) {}
 
   private record Past(ServerView server, Incident incident) {}
 
@@ -84,8 +76,7 @@ final class StatusReport {
             .filter(row -> query.matches(text(row.view().labels()), row.condition()))
             .sorted(ServerRow.order(query.get("sort"), query.get("order").equals("descending")))
             .toList();
-    List<ServerView> resultFiles =
-        fleet.servers().stream().filter(view -> view.state() == null).sorted(BY_NAME).toList();
+
     long step =
         Sparkline.stepSeconds(chosen.stream().limit(query.limit()).map(ServerRow::view).toList());
 
@@ -99,19 +90,7 @@ final class StatusReport {
             Sparkline.write(
                 row.write(out, nowMillis).putArray("history"), row.view(), step, nowMillis));
     incidents(json.putArray("incidents"), chosen.stream().map(ServerRow::view));
-    table(
-        json.putObject("benchmarks"),
-        fleet.servers().stream()
-            .filter(view -> !view.benchmarks().isEmpty())
-            .sorted(BY_NAME)
-            .flatMap(source -> source.benchmarks().stream().map(view -> new Run(source, view)))
-            .filter(run -> query.matches(text(run.source().labels()), text(run.view().labels()))),
-        StatusReport::benchmark);
-    table(
-        json.putObject("results"),
-        resultFiles.stream()
-            .filter(file -> requests(file) > 0 && query.matches(text(file.labels()))),
-        StatusReport::requestRecords);
+
     table(
         json.putObject("agents"),
         fleet.agents().stream()
@@ -169,39 +148,6 @@ final class StatusReport {
                     PageJson.name(json.addObject(), past.server().source()), past.incident()));
   }
 
-  private static void benchmark(ObjectNode json, Run run) {
-    BenchmarkView view = run.view();
-    name(json, run.source())
-        .put("runs", view.runs())
-        .put("prefill_tps", last(view.prefillTps()))
-        .put("decode_tps", last(view.decodeTps()))
-        .put("output_tps", last(view.outputTps()))
-        .put("total_tps", last(view.totalTps()));
-    view.labels().names().forEach(label -> json.put(label, view.labels().get(label)));
-    Benchmark.Statistics ttft = view.ttftSeconds();
-    if (ttft != null && ttft.p50() != null) {
-      json.put("ttft_seconds", ttft.p50()).put("ttft_statistic", "median");
-    } else if (ttft != null && ttft.mean() != null) {
-      json.put("ttft_seconds", ttft.mean()).put("ttft_statistic", "mean");
-    }
-  }
-
-  private static @Nullable Double last(BenchmarkView.@Nullable Spread rate) {
-    return rate == null ? null : rate.last();
-  }
-
-  private static void requestRecords(ObjectNode json, ServerView file) {
-    name(json, file)
-        .put("requests", requests(file))
-        .put("failed", file.counters().failedRequests())
-        .put("prompt_tokens", file.counters().promptTokens())
-        .put("generated_tokens", file.counters().generatedTokens());
-  }
-
-  private static long requests(ServerView view) {
-    return view.counters().okRequests() + view.counters().failedRequests();
-  }
-
   private static void agent(ObjectNode json, AgentView agent) {
     json.put("host", agent.host())
         .put("state", state(agent))
@@ -211,10 +157,5 @@ final class StatusReport {
 
   private static String state(AgentView agent) {
     return agent.up() ? "up" : "silent";
-  }
-
-  private static ObjectNode name(ObjectNode json, ServerView view) {
-    Stream.of("server", "host", "model").forEach(key -> json.put(key, view.labels().get(key)));
-    return json;
   }
 }

@@ -2,6 +2,7 @@ package tokentail.exporter.incidents;
 
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.text.Words;
 
 /**
  * How far a worker's speed and accept length have slid. The expected speed follows a slow slide, so
@@ -93,7 +94,9 @@ final class Drift {
         onset,
         "The speculative accept length has slid from %s to %s since %s"
             .formatted(
-                Words.amount(bestAcceptLength), Words.amount(acceptLength), Words.time(onset)),
+                Words.amount(bestAcceptLength),
+                Words.amount(acceptLength),
+                Words.time(onset.timeMillis())),
         Map.of("accept_length", acceptLength, "best_accept_length", bestAcceptLength));
   }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Unrecognised;
+import tokentail.events.text.Words;
 
 /** Notices that a log which gave records goes on growing, and gives none where it should. */
 final class FormatWatch {
@@ -38,7 +39,7 @@ final class FormatWatch {
             new Finding(
                 onset,
                 "Since %s the log has had lines that look like statistics, in a form that tokentail cannot read"
-                    .formatted(Words.time(onset)),
+                    .formatted(Words.time(onset.timeMillis())),
                 Map.of("lines", (double) lines.lines())));
   }
 
@@ -60,7 +61,7 @@ final class FormatWatch {
               new Finding(
                   onset,
                   "The server has answered %s requests since %s, and printed no batch line that tokentail can read"
-                      .formatted(Words.amount((double) answers), Words.time(onset)),
+                      .formatted(Words.amount((double) answers), Words.time(onset.timeMillis())),
                   Map.of("requests", (double) answers)));
     }
   }

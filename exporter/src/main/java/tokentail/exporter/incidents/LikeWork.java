@@ -15,6 +15,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.text.Words;
 
 /**
  * Sets each window of two sides against the most similar windows of the other side. Both sides are

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import tokentail.events.text.Words;
 
 /** Judges one worker's queue and KV cache, minute by minute. */
 final class LoadWatch {
@@ -96,7 +97,8 @@ final class LoadWatch {
               new Finding(
                   onset,
                   "The queue has grown from %s to %s requests since %s"
-                      .formatted(Words.amount(from), Words.amount(to), Words.time(onset)),
+                      .formatted(
+                          Words.amount(from), Words.amount(to), Words.time(onset.timeMillis())),
                   Map.of("queued", to, "queued_before", from)));
     } else {
       growing.noSign(MINUTES_TO_END);
@@ -119,7 +121,7 @@ final class LoadWatch {
                       .formatted(
                           Words.amount(last.leastQueued),
                           Words.duration(seconds),
-                          Words.time(onset),
+                          Words.time(onset.timeMillis()),
                           Words.duration((double) objective.maxQueueWait().toSeconds())),
                   Map.of("queued", last.leastQueued, "wait_seconds", seconds)));
     } else {
@@ -142,7 +144,7 @@ final class LoadWatch {
                       .formatted(
                           Words.amount(running),
                           Words.amount(speed),
-                          Words.time(onset),
+                          Words.time(onset.timeMillis()),
                           Words.amount(objective.minSpeedTps())),
                   Map.of("running", running, "speed_tps", speed)));
     } else {
@@ -166,7 +168,7 @@ final class LoadWatch {
               new Finding(
                   onset,
                   "The KV cache has been short of room since %s: %s full, with %s"
-                      .formatted(Words.time(onset), Words.percent(last.usage()), harm),
+                      .formatted(Words.time(onset.timeMillis()), Words.percent(last.usage()), harm),
                   Map.of(
                       "token_usage",
                       last.usage(),

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import tokentail.events.HttpRequest;
 import tokentail.events.Request;
+import tokentail.events.text.Words;
 
 /** Judges a server by the outcomes of its requests. */
 final class RequestWatch {

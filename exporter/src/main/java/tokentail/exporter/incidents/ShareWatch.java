@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.text.Words;
 
 /** Watches what share of the last five minutes' requests went badly in one way. */
 final class ShareWatch {
@@ -103,7 +104,7 @@ final class ShareWatch {
                       .formatted(
                           Words.percent((double) bad / all),
                           what.get(),
-                          Words.time(onset),
+                          Words.time(onset.timeMillis()),
                           Words.amount((double) bad),
                           Words.amount((double) all)),
                   Map.of("requests", (double) all, "requests_affected", (double) bad)));

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
+import tokentail.events.text.Words;
 
 /** A state of a server that is an incident in itself, with the words for it. */
 public final class StateIncident {
@@ -22,7 +23,7 @@ public final class StateIncident {
   public static StateIncident stalled(Place onset, double running, @Nullable Double queued) {
     String summary =
         "No token since %s, with %s running"
-            .formatted(Words.time(onset), Words.count(running, "request"));
+            .formatted(Words.time(onset.timeMillis()), Words.count(running, "request"));
     return queued == null
         ? new StateIncident(IncidentKind.STALLED, onset, summary, Map.of("running", running))
         : new StateIncident(
@@ -37,7 +38,7 @@ public final class StateIncident {
         IncidentKind.SILENT,
         onset,
         "No line from its node since %s, when it had %s running: it or its shipper is stuck"
-            .formatted(Words.time(onset), Words.count(running, "request")),
+            .formatted(Words.time(onset.timeMillis()), Words.count(running, "request")),
         Map.of("running", running));
   }
 
@@ -45,7 +46,7 @@ public final class StateIncident {
     return new StateIncident(
         IncidentKind.STALLED,
         onset,
-        "Its log is quiet, and it has not answered a probe since " + Words.time(onset),
+        "Its log is quiet, and it has not answered a probe since " + Words.time(onset.timeMillis()),
         Map.of());
   }
 
@@ -54,7 +55,7 @@ public final class StateIncident {
         IncidentKind.UNHEALTHY,
         onset,
         "It reported itself unwell at %s, and has processed no token since"
-            .formatted(Words.time(onset)),
+            .formatted(Words.time(onset.timeMillis())),
         Map.of());
   }
 
@@ -66,7 +67,8 @@ public final class StateIncident {
             : reason == null
                 ? ""
                 : ": " + cause(reason) + (detail == null ? "" : " (" + detail.explanation() + ")");
-    Finding finding = new Finding(onset, "Crashed at " + Words.time(onset) + cause, Map.of());
+    Finding finding =
+        new Finding(onset, "Crashed at " + Words.time(onset.timeMillis()) + cause, Map.of());
     return new StateIncident(
         new Incident(
             IncidentKind.CRASHED,

@@ -2,6 +2,7 @@ package tokentail.exporter.incidents;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import java.util.Map;
+import tokentail.events.text.Words;
 
 /**
  * What a worker did in one window: its load, and the speed that it reached under that load.
@@ -126,7 +127,12 @@ record Work(
     return new Finding(
         onset,
         "%s %s since %s, where %s %s"
-            .formatted(Words.amount(got), unit, Words.time(onset), Words.amount(due), whoseSpeed),
+            .formatted(
+                Words.amount(got),
+                unit,
+                Words.time(onset.timeMillis()),
+                Words.amount(due),
+                whoseSpeed),
         Map.of("speed_tps", got, "expected_tps", due, "ratio", got / due));
   }
 }

@@ -62,7 +62,7 @@ final class WorkerWatch {
     begin(place, worker, review);
     lastProgressMillis = place.timeMillis();
     batches.prefill(line, true);
-    load.minute().line(place, line.queuedRequests(), line.tokenUsage());
+    load.minute().line(place, line.waitingRequests(), line.tokenUsage());
     load.minute().readPrompts = true;
     admitted(requireNonNullElse(line.newRequests(), 0L));
   }
@@ -78,7 +78,7 @@ final class WorkerWatch {
     if (lastProgressMillis == null) {
       return;
     }
-    load.minute().line(place, line.queuedRequests(), line.tokenUsage());
+    load.minute().line(place, line.waitingRequests(), line.tokenUsage());
     load.minute().readPrompts |= readPrompts;
     batches.decode(
         line,

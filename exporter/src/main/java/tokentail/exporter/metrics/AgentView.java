@@ -15,10 +15,4 @@ public record AgentView(
     long lagBytes,
     long lostBytes,
     long gaps,
-    List<PathStatus> paths) {
-  /** An agent that has said nothing of its paths. */
-  public AgentView(
-      String host, boolean up, long heardAtMillis, long lagBytes, long lostBytes, long gaps) {
-    this(host, up, heardAtMillis, lagBytes, lostBytes, gaps, List.of());
-  }
-}
+    List<PathStatus> paths) {}

@@ -30,18 +30,6 @@ public record BenchmarkView(
     List<Run> likeRuns,
     boolean superseded) {
 
-  /** A view that lists no runs. */
-  public BenchmarkView(
-      Labels labels,
-      long runs,
-      @Nullable Spread prefillTps,
-      @Nullable Spread decodeTps,
-      @Nullable Spread outputTps,
-      @Nullable Spread totalTps,
-      Benchmark.@Nullable Statistics ttftSeconds) {
-    this(labels, runs, prefillTps, decodeTps, outputTps, totalTps, ttftSeconds, List.of(), false);
-  }
-
   static @Nullable Spread spread(
       List<Run> runs, Function<Run, @Nullable Double> figure, boolean lowerIsBetter) {
     List<Double> values = runs.stream().map(figure).filter(Objects::nonNull).toList();

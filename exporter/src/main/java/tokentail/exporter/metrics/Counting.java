@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
+import tokentail.events.Field;
+import tokentail.events.FieldMap;
 import tokentail.events.HttpRequest;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
@@ -113,21 +115,10 @@ record Counting(Server server, Life life, Takeover takeover, Story story) {
       boolean failed = http.status() >= 500;
       if ((failed || http.status() < 300) && !series.takeAnswer()) {
         request(
-            new Request(
-                null,
-                null,
-                null,
-                null,
-                null,
-                http.durationSeconds(),
-                null,
-                null,
-                null,
-                null,
-                failed,
-                null,
-                null,
-                null),
+            Request.of(
+                new FieldMap()
+                    .with(Field.DURATION_SECONDS, http.durationSeconds())
+                    .with(Field.FAILED, failed)),
             place,
             target,
             judging);

@@ -42,12 +42,10 @@ public final class Fleet implements AutoCloseable {
   private Function<Labels, @Nullable Follower> followers = server -> null;
   private int serverCount;
 
-  /** An empty fleet, which counts against the limits until it is closed. */
-  public Fleet(ExportSettings settings, FleetClock clock, Limits limits) {
-    this(settings, clock, limits, new Peers());
-  }
-
-  /** The same, for a part of a fleet whose servers are compared with those of the other parts. */
+  /**
+   * An empty fleet, which counts against the limits until it is closed. The parts of one fleet
+   * share limits and peers.
+   */
   public Fleet(ExportSettings settings, FleetClock clock, Limits limits, Peers peers) {
     this.objectives = settings.objectives();
     this.peers = peers;

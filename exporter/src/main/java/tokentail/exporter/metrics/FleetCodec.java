@@ -14,23 +14,19 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import tokentail.events.Migrations;
 
 /**
  * The stored form of a fleet: its hosts, field by field. The field names of {@link Host} and of all
  * that it holds are thus a stored format, which {@code SavedStateTest} pins. A field may be added
  * freely, since a release ignores fields and enum names that it does not know. Renaming a field or
- * changing its meaning needs a {@link Migration}.
+ * changing its meaning needs a step in its {@link Migrations}, which rewrites one host.
  */
 final class FleetCodec {
-  /** Rewrites one stored host from a version of the format to the next. */
-  interface Migration {
-    void apply(ObjectNode host);
-  }
 
   /** The format of this release. Adding a migration to the list raises its version. */
-  static final FleetCodec CURRENT = new FleetCodec(List.of());
+  static final FleetCodec CURRENT = new FleetCodec(Migrations.NONE);
 
   private static final ObjectMapper JSON =
       JsonMapper.builder()
@@ -45,15 +41,14 @@ final class FleetCodec {
           .enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
           .build();
 
-  private final List<Migration> migrations;
+  private final Migrations migrations;
 
-  /** The first migration leads from version 1 to 2, the second from 2 to 3, and so on. */
-  FleetCodec(List<Migration> migrations) {
+  FleetCodec(Migrations migrations) {
     this.migrations = migrations;
   }
 
   int version() {
-    return 1 + migrations.size();
+    return migrations.version();
   }
 
   void write(Map<String, Host> hosts, OutputStream out) throws IOException {
@@ -62,7 +57,7 @@ final class FleetCodec {
 
   /** Reads one host at a time, since the whole of a large fleet would be a very large tree. */
   Map<String, Host> read(InputStream json, int version) throws IOException {
-    if (version < 1 || version > version()) {
+    if (!migrations.canRead(version)) {
       throw new IOException("this release cannot read version " + version + " of the saved state");
     }
     Map<String, Host> hosts = new LinkedHashMap<>();
@@ -81,7 +76,6 @@ final class FleetCodec {
 
   private Host migrate(JsonParser parser, int version) throws IOException {
     ObjectNode host = parser.readValueAs(ObjectNode.class);
-    migrations.subList(version - 1, migrations.size()).forEach(step -> step.apply(host));
-    return JSON.treeToValue(host, Host.class);
+    return JSON.treeToValue(migrations.upgrade(host, version), Host.class);
   }
 }

@@ -49,15 +49,11 @@ public final class Limits {
   /** Null after something was freed, until it is next needed. */
   private @Nullable Usage usage;
 
-  public Limits(int maxServers) {
-    this(maxServers, ExportSettings.DEFAULT_MAX_SERIES);
-  }
-
   public Limits(ExportSettings settings) {
     this(settings.maxServers(), settings.maxSeries());
   }
 
-  Limits(int maxServers, int maxSeries) {
+  public Limits(int maxServers, int maxSeries) {
     this.maxSeries = maxSeries;
     this.maxServers = maxServers;
     for (Limit limit : Limit.values()) {

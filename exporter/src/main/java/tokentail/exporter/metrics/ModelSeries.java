@@ -78,7 +78,7 @@ final class ModelSeries {
   }
 
   void sawDecodeLine(DecodeBatch line) {
-    onATimer = line.extra().containsKey("interval_s");
+    onATimer = line.extra().containsKey(DecodeBatch.INTERVAL);
   }
 
   @Nullable String model() {

@@ -108,7 +108,7 @@ final class Server {
     ModelSeries series = target.series();
     series.followedBy(follower);
     Counting counting = new Counting(this, life, takeover, story);
-    Body body = Queues.joined(event.body());
+    Body body = event.body();
     series.saw(
         body instanceof Probe && series.isLogged() ? series.lastEventMillis() : event.timeMillis(),
         event.origin() == Origin.LOG);

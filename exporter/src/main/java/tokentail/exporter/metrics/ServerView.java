@@ -30,31 +30,6 @@ public record ServerView(
     @Nullable Double requestSpeedTps,
     StoryView story,
     ResultsView results) {
-  /** A view with no verdicts. */
-  public ServerView(
-      Labels labels,
-      String file,
-      @Nullable ServerState state,
-      long lastEventMillis,
-      long heardAtMillis,
-      List<WorkerView> workers,
-      Counters counters,
-      List<BenchmarkView> benchmarks) {
-    this(
-        labels,
-        file,
-        state,
-        lastEventMillis,
-        heardAtMillis,
-        workers,
-        counters,
-        benchmarks,
-        Verdicts.NONE,
-        false,
-        null,
-        StoryView.EMPTY,
-        ResultsView.NONE);
-  }
 
   /** The labels that tell the server from others, whichever engine and model it runs. */
   public Labels source() {

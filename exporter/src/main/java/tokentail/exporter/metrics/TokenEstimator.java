@@ -34,7 +34,8 @@ final class TokenEstimator {
     Tokens tokens =
         switch (engine.batchLines()) {
           case ON_A_TIMER -> {
-            double seconds = line.extra().getOrDefault("interval_s", timerInterval(gapSeconds));
+            double seconds =
+                line.extra().getOrDefault(DecodeBatch.INTERVAL, timerInterval(gapSeconds));
             yield new Tokens(generationTps * seconds, promptTps * seconds);
           }
           case EVERY_STEP -> new Tokens(Math.max(0, running - prefilling), 0);

@@ -66,7 +66,7 @@ final class Worker {
     boolean hadWork = hasWorkLeft(engine);
     boolean wasRunning = isPositive(running);
     running = latest(line.runningRequests(), running);
-    queued = latest(line.queuedRequests(), queued);
+    queued = latest(line.waitingRequests(), queued);
     usedTokens = latest(line.usedTokens(), usedTokens);
     tokenUsage = latest(line.tokenUsage(), tokenUsage);
     generationTps = requireNonNullElse(line.generationTps(), 0.0);
@@ -94,7 +94,7 @@ final class Worker {
     } else if (paused) {
       running = added;
     }
-    queued = latest(line.queuedRequests(), queued);
+    queued = latest(line.waitingRequests(), queued);
     tokenUsage = latest(line.tokenUsage(), tokenUsage);
   }
 
@@ -181,8 +181,8 @@ final class Worker {
         zeroIf(idle, tokenUsage),
         zeroIf(emptied, usedTokens),
         engine.batchLines() == EngineKind.BatchLines.NONE
-            ? Double.NaN
-            : decodes ? generationTps : 0,
+            ? null
+            : Double.valueOf(decodes ? generationTps : 0),
         decodes ? decodeSpeed : speedWithoutDecoding(state, idleAfterMillis),
         prefixCacheHitRate,
         acceptLength);

@@ -8,7 +8,7 @@ import tokentail.events.EngineKind.Figure;
  * The gauges of one scheduler. What has no series is null.
  *
  * @param labels {@code worker}, or none for a server with one scheduler
- * @param generationTps NaN for an engine that prints no throughput
+ * @param throughputTps null for an engine that prints no throughput
  */
 public record WorkerView(
     Labels labels,
@@ -16,20 +16,15 @@ public record WorkerView(
     @Nullable Double queuedRequests,
     @Nullable Double tokenUsage,
     @Nullable Double usedTokens,
-    double generationTps,
+    @Nullable Double throughputTps,
     @Nullable Double decodeSpeedTps,
     @Nullable Double prefixCacheHitRate,
     @Nullable Double acceptLength) {
-
-  /** The throughput, if the engine prints one. */
-  public @Nullable Double throughputTps() {
-    return Double.isNaN(generationTps) ? null : generationTps;
-  }
 
   /** Stands in for the workers of a server that is ready and has not yet named them. */
   static WorkerView unused(EngineKind engine) {
     Double queued = engine.reports(Figure.QUEUE) ? 0.0 : null;
     Double usedTokens = engine.reports(Figure.USED_TOKENS) ? 0.0 : null;
-    return new WorkerView(Labels.NONE, 0.0, queued, 0.0, usedTokens, 0, null, null, null);
+    return new WorkerView(Labels.NONE, 0.0, queued, 0.0, usedTokens, 0.0, null, null, null);
   }
 }

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import tokentail.events.Event;
 import tokentail.events.EventWriter;
+import tokentail.events.Relay;
 
 /**
  * Writes replayed events as JSON Lines, on a second thread while the next are fetched and decoded.

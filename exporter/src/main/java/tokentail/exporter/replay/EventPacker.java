@@ -7,20 +7,16 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
-import tokentail.events.DecodeBatch;
 import tokentail.events.Event;
 import tokentail.events.EventReader;
 import tokentail.events.EventType;
 import tokentail.events.EventWriter;
-import tokentail.events.HttpRequest;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
-import tokentail.events.PrefillBatch;
 import tokentail.events.Source;
 
 /**
@@ -44,7 +40,7 @@ final class EventPacker {
       @Nullable String engine,
       @Nullable String model,
       @Nullable String worker,
-      List<String> words,
+      List<@Nullable String> words,
       boolean backfill,
       boolean timeEstimated,
       boolean stale) {}
@@ -53,52 +49,34 @@ final class EventPacker {
   private final List<Head> heads = new ArrayList<>();
   private final EventWriter writer = new EventWriter();
   private final EventReader reader = new EventReader();
-  private ByteBuffer out = ByteBuffer.allocate(1024);
+  private final PackedFigures.Writer figures = new PackedFigures.Writer();
 
   byte[] pack(Event event) {
-    if (event instanceof Observation seen && packFigures(seen)) {
-      return Arrays.copyOf(out.array(), out.position());
+    if (event instanceof Observation seen && isPacked(seen.type())) {
+      figures.pack(seen.body());
+      int head = numberOfHead(seen);
+      if (head != AS_JSON) {
+        return ByteBuffer.allocate(Integer.BYTES + 2 * Long.BYTES + figures.numbers.position())
+            .putInt(head)
+            .putLong(seen.offset())
+            .putLong(seen.observedAtMillis())
+            .put(figures.numbers.flip())
+            .array();
+      }
     }
     byte[] json = writer.toBytes(event);
     return ByteBuffer.allocate(Integer.BYTES + json.length).putInt(AS_JSON).put(json).array();
   }
 
-  private boolean packFigures(Observation seen) {
-    if (seen.body() instanceof DecodeBatch line
-        && begin(seen, List.copyOf(line.extra().keySet()))) {
-      put(line.runningRequests())
-          .put(line.queuedRequests())
-          .put(line.usedTokens())
-          .put(line.tokenUsage());
-      put(line.generationTps())
-          .put(line.promptTps())
-          .put(line.acceptLength())
-          .put(line.acceptRate());
-      put(line.prefixCacheHitRate());
-      out.put((byte) (line.cudaGraph() == null ? 0 : line.cudaGraph() ? 1 : 2));
-      line.extra().values().forEach(out::putDouble);
-      return true;
-    }
-    if (seen.body() instanceof PrefillBatch line
-        && begin(seen, List.copyOf(line.extra().keySet()))) {
-      put(line.newRequests()).put(line.newTokens()).put(line.cachedTokens()).put(line.tokenUsage());
-      put(line.runningRequests()).put(line.queuedRequests()).put(line.promptTps());
-      line.extra().values().forEach(out::putDouble);
-      return true;
-    }
-    // Paths with ids in them must leave room for the heads of batch lines.
-    if (seen.body() instanceof HttpRequest http
-        && heads.size() < MOST_HEADS / 2
-        && begin(seen, List.of(http.method(), http.path()))) {
-      out.putInt(http.status());
-      put(http.durationSeconds());
-      return true;
-    }
-    return false;
+  /** Paths with ids in them must leave room for the heads of batch lines. */
+  private boolean isPacked(EventType type) {
+    return type == EventType.DECODE_BATCH
+        || type == EventType.PREFILL_BATCH
+        || (type == EventType.HTTP_REQUEST && heads.size() < MOST_HEADS / 2);
   }
 
-  /** Returns false if the event needs a new head, and there is no room for one. */
-  private boolean begin(Observation seen, List<String> words) {
+  /** {@link #AS_JSON} if the event needs a new head, and there is no room for one. */
+  private int numberOfHead(Observation seen) {
     Head head =
         new Head(
             seen.type(),
@@ -107,32 +85,17 @@ final class EventPacker {
             seen.engine(),
             seen.model(),
             seen.worker(),
-            words,
+            new ArrayList<>(figures.words),
             seen.backfill(),
             seen.timeEstimated(),
             seen.stale());
     Integer number = numbers.get(head);
-    if (number == null) {
-      if (heads.size() == MOST_HEADS) {
-        return false;
-      }
+    if (number == null && heads.size() < MOST_HEADS) {
       number = heads.size();
       numbers.put(head, number);
       heads.add(head);
     }
-    int most = 128 + Double.BYTES * words.size();
-    out = out.capacity() < most ? ByteBuffer.allocate(most) : out.clear();
-    out.putInt(number).putLong(seen.offset()).putLong(seen.observedAtMillis());
-    return true;
-  }
-
-  private EventPacker put(@Nullable Number figure) {
-    out.put((byte) (figure == null ? 0 : 1));
-    if (figure != null) {
-      out.putLong(
-          figure instanceof Double real ? Double.doubleToRawLongBits(real) : figure.longValue());
-    }
-    return this;
+    return number == null ? AS_JSON : number;
   }
 
   /** The time is not packed, since it is what events are sorted by. */
@@ -156,54 +119,7 @@ final class EventPacker {
         head.engine,
         head.model,
         head.worker,
-        body(head, in),
+        Body.of(head.type, new PackedFigures.Reader(head.words.iterator(), in)),
         head.stale);
-  }
-
-  private static Body body(Head head, ByteBuffer in) {
-    if (head.type == EventType.DECODE_BATCH) {
-      return new DecodeBatch(
-          whole(in),
-          whole(in),
-          whole(in),
-          real(in),
-          real(in),
-          real(in),
-          real(in),
-          real(in),
-          real(in),
-          flag(in),
-          extra(head, in));
-    }
-    return head.type == EventType.PREFILL_BATCH
-        ? new PrefillBatch(
-            whole(in),
-            whole(in),
-            whole(in),
-            real(in),
-            whole(in),
-            whole(in),
-            real(in),
-            extra(head, in))
-        : new HttpRequest(head.words.get(0), head.words.get(1), in.getInt(), real(in));
-  }
-
-  private static @Nullable Long whole(ByteBuffer in) {
-    return in.get() == 0 ? null : in.getLong();
-  }
-
-  private static @Nullable Double real(ByteBuffer in) {
-    return in.get() == 0 ? null : in.getDouble();
-  }
-
-  private static @Nullable Boolean flag(ByteBuffer in) {
-    byte flag = in.get();
-    return flag == 0 ? null : flag == 1;
-  }
-
-  private static Map<String, Double> extra(Head head, ByteBuffer in) {
-    Map<String, Double> extra = head.words.isEmpty() ? Map.of() : new LinkedHashMap<>();
-    head.words.forEach(name -> extra.put(name, in.getDouble()));
-    return extra;
   }
 }

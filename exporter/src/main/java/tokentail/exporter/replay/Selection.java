@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
 import tokentail.events.EventType;
 import tokentail.events.Observation;
+import tokentail.events.text.Glob;
 
 /**
  * Which events a replay is about. An empty list or set narrows nothing, except that heartbeats come

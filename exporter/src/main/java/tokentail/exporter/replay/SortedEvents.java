@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
+import tokentail.events.Relay;
 
 /** Takes events in any order, and gives them back by time. A second thread decodes them ahead. */
 final class SortedEvents implements AutoCloseable {

@@ -5,6 +5,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
 import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.Peers;
 import tokentail.exporter.metrics.Fleet;
 import tokentail.exporter.metrics.FleetClock;
 import tokentail.exporter.metrics.FleetView;
@@ -29,7 +30,9 @@ public final class Timeline implements AutoCloseable {
   public Timeline(Selection selection, ExportSettings settings, UnaryOperator<Event> relabel) {
     this.selection = selection;
     this.relabel = relabel;
-    this.fleet = new Fleet(settings, FleetClock.eventTime(() -> nowMillis), new Limits(settings));
+    this.fleet =
+        new Fleet(
+            settings, FleetClock.eventTime(() -> nowMillis), new Limits(settings), new Peers());
   }
 
   public void add(Event event) {

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.incidents.Words;
+import tokentail.events.text.Words;
 import tokentail.exporter.story.Reading;
 
 /** A server's peaks, and whether its load simply fell or rose. */

@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import tokentail.exporter.incidents.Words;
+import tokentail.events.text.Words;
 
 /**
  * A report for a terminal: the verdict, the incidents, the servers, and the files that gave

@@ -3,7 +3,7 @@ package tokentail.exporter.report;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import tokentail.exporter.incidents.Words;
+import tokentail.events.text.Words;
 
 /** The sentence with which a report begins. */
 final class Verdict {

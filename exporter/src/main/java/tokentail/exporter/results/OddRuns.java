@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import tokentail.exporter.incidents.Words;
+import tokentail.events.text.Words;
 
 /** Says which runs stand out from those like them. */
 final class OddRuns {

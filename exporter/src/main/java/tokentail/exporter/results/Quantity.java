@@ -3,7 +3,7 @@ package tokentail.exporter.results;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Locale;
-import tokentail.exporter.incidents.Words;
+import tokentail.events.text.Words;
 
 /** What a benchmark measures. */
 public enum Quantity {

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.incidents.Words;
+import tokentail.events.text.Words;
 import tokentail.exporter.metrics.LabelText;
 
 /**

@@ -33,6 +33,8 @@ import tokentail.events.Origin;
 import tokentail.events.Preemption;
 import tokentail.events.Source;
 import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.incidents.Peers;
 import tokentail.exporter.metrics.Fleet;
 import tokentail.exporter.metrics.FleetClock;
 import tokentail.exporter.metrics.FleetView;
@@ -140,13 +142,35 @@ class WebServerTest {
   }
 
   private static FleetView fleetOf(int servers, String name) {
-    var settings = new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(1), servers);
-    Fleet fleet = new Fleet(settings, FleetClock.eventTime(() -> 0), new Limits(servers));
+    var settings =
+        new ExportSettings(
+            Duration.ofSeconds(30),
+            Duration.ofHours(1),
+            servers,
+            ExportSettings.DEFAULT_MAX_SERIES,
+            Objectives.NONE);
+    Fleet fleet =
+        new Fleet(
+            settings,
+            FleetClock.eventTime(() -> 0),
+            new Limits(servers, ExportSettings.DEFAULT_MAX_SERIES),
+            new Peers());
     for (int i = 0; i < servers; i++) {
       Source source = new Source("h", name + i, "/log", Map.of());
       fleet.apply(
           new Observation(
-              source, 0, Origin.LOG, false, 0, 0, false, null, null, null, new Preemption(2)));
+              source,
+              0,
+              Origin.LOG,
+              false,
+              0,
+              0,
+              false,
+              null,
+              null,
+              null,
+              new Preemption(2),
+              false));
     }
     return fleet.view();
   }

@@ -71,7 +71,9 @@ class LoggedWorkTest {
                   false,
                   null,
                   null,
-                  null));
+                  null,
+                  false,
+                  Map.of()));
         }
       }
       return work;
@@ -120,7 +122,8 @@ class LoggedWorkTest {
               engine,
               model,
               worker,
-              body));
+              body,
+              false));
     }
   }
 

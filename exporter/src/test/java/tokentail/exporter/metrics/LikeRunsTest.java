@@ -33,7 +33,8 @@ class LikeRunsTest {
             null,
             "m",
             null,
-            run.body()));
+            run.body(),
+            false));
     script.fleet.sweep();
     Script restarted = new Script(true, 100);
     restarted.now = script.now;

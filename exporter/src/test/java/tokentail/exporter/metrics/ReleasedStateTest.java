@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tokentail.events.DecodeBatch;
 import tokentail.events.Event;
 import tokentail.events.EventReader;
+import tokentail.events.Migrations;
 import tokentail.events.Source;
 import tokentail.exporter.story.Column;
 import tokentail.exporter.story.Points;
@@ -128,12 +129,13 @@ class ReleasedStateTest {
   void runsTheMigrationsAfterTheStoredVersionInOrder() throws IOException {
     FleetCodec codec =
         new FleetCodec(
-            List.of(
-                host -> host.set("read_through_seconds", host.remove("read_through")),
-                host ->
-                    host.put(
-                        "read_through_millis",
-                        1000 * host.remove("read_through_seconds").asLong())));
+            new Migrations(
+                List.of(
+                    host -> host.set("read_through_seconds", host.remove("read_through")),
+                    host ->
+                        host.put(
+                            "read_through_millis",
+                            1000 * host.remove("read_through_seconds").asLong()))));
 
     assertEquals(3, codec.version());
     assertEquals(7000, readThrough(codec, "{\"h\":{\"read_through\":7}}", 1));

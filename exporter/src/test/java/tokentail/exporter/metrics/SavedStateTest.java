@@ -53,7 +53,8 @@ class SavedStateTest {
     Script before = new Script(true);
     before.fleet.apply(
         new Heartbeat("h", 1, 1, 0, 0, 0, false, Behind.NONE, paths, Map.of(), false));
-    before.fleet.apply(new Heartbeat("h", 2, 2, 0, 0, 0, false));
+    before.fleet.apply(
+        new Heartbeat("h", 2, 2, 0, 0, 0, false, Behind.NONE, List.of(), Map.of(), false));
     Script after = new Script(true);
     after.fleet.restore(before.fleet.save());
 

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import tokentail.events.Behind;
 import tokentail.events.Benchmark;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
@@ -16,12 +17,19 @@ import tokentail.events.PrefillBatch;
 import tokentail.events.Request;
 import tokentail.events.Source;
 import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.incidents.Peers;
 
 /** Feeds a fleet the lines of one source. Its fields say what the next event will carry. */
 final class Script {
   static final long START = 1_772_409_600_000L;
   static final ExportSettings SETTINGS =
-      new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(24), 3);
+      new ExportSettings(
+          Duration.ofSeconds(30),
+          Duration.ofHours(24),
+          3,
+          ExportSettings.DEFAULT_MAX_SERIES,
+          Objectives.NONE);
 
   final Limits limits;
   final Fleet fleet;
@@ -38,14 +46,17 @@ final class Script {
   }
 
   Script(boolean live, int maxServers) {
-    this(live, new Limits(maxServers));
+    this(live, new Limits(maxServers, ExportSettings.DEFAULT_MAX_SERIES));
   }
 
   Script(boolean live, Limits limits) {
     this.limits = limits;
     fleet =
         new Fleet(
-            SETTINGS, live ? FleetClock.live(() -> now) : FleetClock.eventTime(() -> now), limits);
+            SETTINGS,
+            live ? FleetClock.live(() -> now) : FleetClock.eventTime(() -> now),
+            limits,
+            new Peers());
   }
 
   /** Moves the clock to so many seconds after the start. */
@@ -68,13 +79,26 @@ final class Script {
               engine,
               model,
               worker,
-              body));
+              body,
+              false));
     }
     return this;
   }
 
   Script heartbeat(long readThroughSeconds, boolean stopping) {
-    fleet.apply(new Heartbeat("h", now, START + 1000 * readThroughSeconds, 7, 9, 1, stopping));
+    fleet.apply(
+        new Heartbeat(
+            "h",
+            now,
+            START + 1000 * readThroughSeconds,
+            7,
+            9,
+            1,
+            stopping,
+            Behind.NONE,
+            List.of(),
+            Map.of(),
+            false));
     return this;
   }
 
@@ -141,9 +165,11 @@ final class Script {
   static Request request(String tag, boolean failed) {
     return failed
         ? new Request(
-            null, null, null, null, null, null, null, null, null, null, true, tag, null, null)
+            null, null, null, null, null, null, null, null, null, null, true, tag, null, null,
+            false, Map.of())
         : new Request(
-            null, 50L, 11L, 5L, 0.25, 1.25, null, null, null, "stop", false, tag, null, null);
+            null, 50L, 11L, 5L, 0.25, 1.25, null, null, null, "stop", false, tag, null, null, false,
+            Map.of());
   }
 
   static Lifecycle became(Lifecycle.State state) {
@@ -154,6 +180,6 @@ final class Script {
     var ttft = new Benchmark.Statistics(decodeTps / 100, null, null, null, 2.0);
     return new Benchmark(
         "sweep", tag, 8L, null, null, null, 512L, 128L, null, decodeTps, null, null, null, 4.0,
-        ttft, null, Map.of());
+        ttft, null, Map.of(), null);
   }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import tokentail.events.Behind;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
@@ -23,6 +24,7 @@ import tokentail.exporter.ExportSettings;
 import tokentail.exporter.incidents.Incident;
 import tokentail.exporter.incidents.IncidentKind;
 import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.incidents.Peers;
 
 /**
  * Servers whose steps take longer as their batches grow, logging into one fleet second by second.
@@ -142,7 +144,9 @@ final class Simulation {
                 false,
                 null,
                 null,
-                null));
+                null,
+                false,
+                Map.of()));
       }
     }
   }
@@ -170,7 +174,8 @@ final class Simulation {
     return new Fleet(
         settings,
         mode == Mode.REPLAY ? FleetClock.eventTime(this::now) : FleetClock.live(this::now),
-        new Limits(100));
+        new Limits(100, ExportSettings.DEFAULT_MAX_SERIES),
+        new Peers());
   }
 
   long now() {
@@ -194,7 +199,9 @@ final class Simulation {
       everySecond.run();
       machines.forEach(Machine::tick);
       if (second % 5 == 0) {
-        fleet.apply(new Heartbeat("h", now(), now(), 0, 0, 0, false));
+        fleet.apply(
+            new Heartbeat(
+                "h", now(), now(), 0, 0, 0, false, Behind.NONE, List.of(), Map.of(), false));
         fleet.sweep();
       }
       if (mode == Mode.RESTARTING && second % 97 == 0) {

@@ -20,6 +20,7 @@ import tokentail.events.Origin;
 import tokentail.events.Request;
 import tokentail.events.Source;
 import tokentail.exporter.ExportSettings;
+import tokentail.exporter.incidents.Objectives;
 import tokentail.exporter.replay.Selection;
 
 class ReportTest {
@@ -28,7 +29,12 @@ class ReportTest {
   private final Report report =
       new Report(
           new Selection(null, null, List.of(), List.of(), Set.of()),
-          new ExportSettings(Duration.ofSeconds(30), Duration.ofHours(24), 100),
+          new ExportSettings(
+              Duration.ofSeconds(30),
+              Duration.ofHours(24),
+              100,
+              ExportSettings.DEFAULT_MAX_SERIES,
+              Objectives.NONE),
           ReportFormat.HTML,
           (stage, share) -> {});
 
@@ -44,7 +50,18 @@ class ReportTest {
     Source source = new Source("h", server, "/" + server + ".log", Map.of());
     report.add(
         new Observation(
-            source, second, Origin.LOG, false, millis, millis, false, "sglang", "m", worker, body));
+            source,
+            second,
+            Origin.LOG,
+            false,
+            millis,
+            millis,
+            false,
+            "sglang",
+            "m",
+            worker,
+            body,
+            false));
   }
 
   private static DecodeBatch decode(long running, long queued, double tps) {
@@ -144,7 +161,8 @@ class ReportTest {
           "a",
           n,
           new Request(
-              null, 50L, 11L, null, ttft, 2.0, null, null, null, "stop", false, null, null, null));
+              null, 50L, 11L, null, ttft, 2.0, null, null, null, "stop", false, null, null, null,
+              false, Map.of()));
     }
     JsonNode ttft = finish().at("/servers/0/latency/ttft_seconds");
 
@@ -228,7 +246,18 @@ class ReportTest {
       Body body = second == 100 ? new Handover("a") : decode(8, 2, 400);
       report.add(
           new Observation(
-              source, second, Origin.LOG, false, millis, millis, false, "sglang", "m", null, body));
+              source,
+              second,
+              Origin.LOG,
+              false,
+              millis,
+              millis,
+              false,
+              "sglang",
+              "m",
+              null,
+              body,
+              false));
     }
     JsonNode report = finish();
 

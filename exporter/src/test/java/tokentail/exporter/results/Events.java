@@ -60,7 +60,9 @@ public final class Events {
             false,
             tag,
             workload,
-            concurrency));
+            concurrency,
+            false,
+            Map.of()));
   }
 
   private Events add(Body body) {
@@ -77,7 +79,8 @@ public final class Events {
             null,
             "m",
             null,
-            body));
+            body,
+            false));
     return this;
   }
 }

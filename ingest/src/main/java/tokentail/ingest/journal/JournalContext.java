@@ -4,22 +4,25 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import tokentail.events.Observation;
+import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.source.SteadyClock;
-import tokentail.ingest.tail.TailSettings;
-import tokentail.ingest.tail.report.Reporter;
 
 /** What the journals of one agent share. */
-record JournalContext(
-    TailSettings settings,
-    Reporter reporter,
-    SteadyClock clock,
-    ExecutorService threads,
-    Consumer<Observation> events) {
+record JournalContext(SourceContext source, ExecutorService threads, Consumer<Observation> events) {
   boolean follows() {
-    return settings.mode() == TailSettings.Mode.FOLLOW;
+    return source.follows();
+  }
+
+  SteadyClock clock() {
+    return source.clock();
+  }
+
+  Reporter reporter() {
+    return source.report();
   }
 
   long elapsedMillis() {
-    return TimeUnit.NANOSECONDS.toMillis(clock.monotonicTime());
+    return TimeUnit.NANOSECONDS.toMillis(clock().monotonicTime());
   }
 }

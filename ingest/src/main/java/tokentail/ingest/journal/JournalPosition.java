@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.Span;
-import tokentail.ingest.source.Format;
+import tokentail.ingest.source.StoredFormat;
 
 /**
  * What is stored for one {@link JournalSpec}, or for one machine of it.
@@ -23,7 +23,8 @@ record JournalPosition(
     boolean vacuumed,
     long foundMillis,
     Map<String, Unit> units) {
-  static final Format<JournalPosition> FORMAT = Format.of("journal", JournalPosition.class);
+  static final StoredFormat<JournalPosition> FORMAT =
+      StoredFormat.of("journal", JournalPosition.class);
 
   /**
    * Where one unit is.

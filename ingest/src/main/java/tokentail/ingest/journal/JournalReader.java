@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import tokentail.events.Behind;
 import tokentail.events.PathStatus;
 import tokentail.ingest.source.Advance;
+import tokentail.ingest.source.ReadThroughTimes;
 import tokentail.ingest.source.SourceReader;
 import tokentail.ingest.source.SourceReader.Status;
 
@@ -50,31 +51,23 @@ final class JournalReader implements SourceReader {
 
   @Override
   public Status status() {
-    long now = context.clock().wallTime();
-    long through = now;
-    long others = now;
-    Map<String, Long> behind = new HashMap<>();
-    for (JournalLog log : logs) {
-      through = Math.min(through, log.throughMillis());
-      if (now - log.throughMillis() > BEHIND_MILLIS) {
-        selectors(log).forEach(selector -> behind.put(selector, log.throughMillis()));
-      } else {
-        others = Math.min(others, log.throughMillis());
-      }
-    }
+    ReadThroughTimes times = new ReadThroughTimes(context.clock().wallTime(), BEHIND_MILLIS);
+    logs.forEach(log -> times.add(log.throughMillis(), () -> selectors(log)));
     return new Status(
-        through,
+        times.earliestMillis(),
         logs.stream().mapToLong(JournalLog::waitingBytes).sum(),
         0,
         context.reporter().gaps(),
-        behind.isEmpty() ? Behind.NONE : new Behind(others, behind),
-        PathStatus.bounded(logs.stream().map(JournalLog::status).toList()));
+        times.behind(),
+        PathStatus.bounded(logs.stream().map(JournalLog::status).toList()),
+        Map.of());
   }
 
   /** The log's own name stands in for units that it has not met yet. */
-  private static Stream<String> selectors(JournalLog log) {
+  private static List<String> selectors(JournalLog log) {
     return Stream.concat(Stream.of(log.name()), log.unitNames())
-        .map(name -> Behind.selector(Behind.FILE, name));
+        .map(name -> Behind.selector(Behind.FILE, name))
+        .toList();
   }
 
   @Override

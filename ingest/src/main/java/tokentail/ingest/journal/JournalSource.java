@@ -3,8 +3,6 @@ package tokentail.ingest.journal;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.micrometer.core.instrument.Clock;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,30 +12,22 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tokentail.events.Observation;
+import tokentail.events.text.Words;
 import tokentail.ingest.source.LogSource;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.source.SourceReader;
-import tokentail.ingest.source.SteadyClock;
 import tokentail.ingest.source.StoredPositions;
-import tokentail.ingest.tail.TailSettings;
-import tokentail.ingest.tail.report.LogSummary;
-import tokentail.ingest.tail.report.Reporter;
 
 /** Units of the systemd journal as a source. A unit that several specs cover is the first one's. */
 public final class JournalSource implements LogSource {
   private final List<JournalSpec> specs;
-  private final TailSettings settings;
-  private final Reporter reporter;
-  private final Clock clock;
+  private final SourceContext source;
   private final List<JournalLog> logs = new ArrayList<>();
   private long events;
 
-  /** Of the settings, those about files do not apply. */
-  public JournalSource(
-      List<JournalSpec> specs, TailSettings settings, MeterRegistry meters, Clock clock) {
+  public JournalSource(List<JournalSpec> specs, SourceContext source) {
     this.specs = List.copyOf(specs);
-    this.settings = settings;
-    this.clock = clock;
-    reporter = new Reporter(meters, settings.mode() == TailSettings.Mode.FOLLOW);
+    this.source = source;
   }
 
   /** Stored as {@code {"journal":"","units":["vllm.service"]}}. */
@@ -81,9 +71,7 @@ public final class JournalSource implements LogSource {
     Map<String, JournalPosition> positions = stored.take(JournalPosition.FORMAT);
     JournalContext context =
         new JournalContext(
-            settings,
-            reporter,
-            new SteadyClock(clock),
+            source,
             Executors.newCachedThreadPool(JournalSource::thread),
             sink.andThen(event -> events++));
     Set<String> names = new HashSet<>(taken);
@@ -112,7 +100,7 @@ public final class JournalSource implements LogSource {
   @Override
   public String total() {
     long units = logs.stream().flatMap(JournalLog::unitNames).count();
-    return LogSummary.counted(events, "event") + " from " + LogSummary.counted(units, "unit");
+    return Words.plainCount(events, "event") + " from " + Words.plainCount(units, "unit");
   }
 
   @Override

@@ -10,7 +10,7 @@ import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.ParserSettings;
-import tokentail.ingest.tail.find.ServerTemplate;
+import tokentail.ingest.source.SourceConfig;
 
 /**
  * Some units of one journal, and what the user says about them.
@@ -25,7 +25,7 @@ public record JournalSpec(
     List<String> files,
     @Nullable String namespace,
     boolean user,
-    ServerTemplate template) {
+    SourceConfig config) {
   /** What the server, the model and labels may have in braces: the unit without ".service". */
   public static final String CAPTURE = "unit";
 
@@ -104,10 +104,9 @@ public record JournalSpec(
     String name = unit.replaceFirst("\\.service$", "");
     // A capture becomes a label, so only a user who asks for it gets it.
     boolean captured =
-        Stream.concat(
-                Stream.of(template.server(), template.model()), template.labels().values().stream())
+        Stream.concat(Stream.of(config.server(), config.model()), config.labels().values().stream())
             .anyMatch(text -> text != null && text.contains("{" + CAPTURE + "}"));
-    return template.parserSettings(host, unit, captured ? Map.of(CAPTURE, name) : Map.of());
+    return config.parserSettings(host, unit, captured ? Map.of(CAPTURE, name) : Map.of());
   }
 
   List<String> unitArguments() {

@@ -75,7 +75,7 @@ final class MachineLog {
     if (cursor != null) {
       return List.of("--cursor=" + units.firstToRecall().orElse(cursor));
     }
-    Duration limit = context.settings().ignoreOlder();
+    Duration limit = context.source().settings().ignoreOlder();
     return limit == null
         ? List.of()
         : List.of("--since=@" + Math.max(0, foundMillis - limit.toMillis()) / 1000);

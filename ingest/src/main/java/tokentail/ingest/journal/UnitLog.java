@@ -6,34 +6,30 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.Observation;
 import tokentail.ingest.parse.LogParser;
-import tokentail.ingest.parse.ParserSink;
-import tokentail.ingest.parse.ReadTime;
-import tokentail.ingest.parse.Skip;
 import tokentail.ingest.parse.Span;
-import tokentail.ingest.tail.read.Backfill;
-import tokentail.ingest.tail.report.LogSummary;
+import tokentail.ingest.source.LogCursor;
+import tokentail.ingest.source.LogSession;
+import tokentail.ingest.source.LogSummary;
 
 /** One unit's entries on their way through its parser. */
-final class UnitLog implements ParserSink {
+final class UnitLog implements LogCursor {
+  /** The states of all units are stored in one record. */
   private static final long MOST_STATE_BYTES = 1 << 20;
 
   private final String name;
   private final JournalContext context;
-  private final Backfill backfill;
+
   private final long foundMillis;
+  private final LogSession session;
   private final LogParser parser;
   private final LogSummary summary = new LogSummary();
-  private final Set<Skip> warned = EnumSet.noneOf(Skip.class);
 
   /** By their offsets, the cursors of the entries that may hold a piece of an unfinished line. */
   private final NavigableMap<Long, String> heldEntries = new TreeMap<>();
@@ -45,7 +41,6 @@ final class UnitLog implements ParserSink {
   private long offset;
   private JournalPosition.@Nullable Unit saved;
   private long fedAtMillis;
-  private boolean still;
 
   /** Whether entries up to the cursor may come again, since another list of units read them. */
   private boolean takenOver;
@@ -61,7 +56,7 @@ final class UnitLog implements ParserSink {
     this.takenOver = takenOver;
     this.foundMillis = foundMillis;
     name = spec.nameOf(unit);
-    backfill = context.settings().backfill();
+
     cursor = new Cursor(stored == null ? "" : stored.cursor());
     offset = stored == null ? 0 : stored.offset();
     if (stored != null && stored.held() != null && !takenOver) {
@@ -72,8 +67,16 @@ final class UnitLog implements ParserSink {
       summary.knowFormat();
     }
     fedAtMillis = context.elapsedMillis();
-    parser = new LogParser(spec.parserSettings(context.settings().host(), unit), this, state);
-    parser.open(0, name, offset);
+    session =
+        new LogSession(
+            context.source(),
+            spec.parserSettings(context.source().host(), unit),
+            state,
+            this,
+            summary,
+            context.events());
+    parser = session.parser();
+    session.open(0, offset);
   }
 
   /** The earliest entry that must be read again before the unit can go on. */
@@ -101,34 +104,36 @@ final class UnitLog implements ParserSink {
     takenOver = false;
     cursor = at;
     toRecall.clear();
-    parser.feedAll(json, 0, json.length, time());
+    session.feedAll(json, json.length, false);
     heldEntries.put(offset, at.toString());
     heldEntries
         .keySet()
         .retainAll(parser.held().stream().map(Span::from).collect(Collectors.toSet()));
     if (parser.stateBytes() > MOST_STATE_BYTES) {
-      parser.forgetSome();
+      session.forgetSome();
     }
+    session.weigh();
     offset += json.length;
     saved = null;
-    still = false;
+
     fedAtMillis = context.elapsedMillis();
   }
 
   /** Says that the journal has no more for now. Returns whether that changed the position. */
   boolean atEnd() {
-    if (still
-        || (context.follows() && context.elapsedMillis() - fedAtMillis < LogParser.STILL_MILLIS)) {
+    if (session.isStill()
+        || (context.follows() && !LogSession.isQuiet(context.elapsedMillis() - fedAtMillis))) {
       return false;
     }
-    parser.still(time());
-    still = true;
+    session.settle();
     saved = null;
     return true;
   }
 
-  private ReadTime time() {
-    return new ReadTime(context.clock().wallTime(), cursor.timeMillis(), false);
+  /** Gives out what it still holds, and frees its memory. */
+  void forget() {
+    atEnd();
+    session.release();
   }
 
   JournalPosition.Unit position() {
@@ -153,11 +158,13 @@ final class UnitLog implements ParserSink {
     return saved;
   }
 
-  String name() {
+  @Override
+  public String file() {
     return name;
   }
 
-  long lastMillis() {
+  @Override
+  public long modifiedMillis() {
     return cursor.timeMillis();
   }
 
@@ -166,45 +173,12 @@ final class UnitLog implements ParserSink {
   }
 
   @Override
-  public void event(Observation event) {
-    summary.add(event);
-    long now = context.clock().system().wallTime();
-    long historyBytes = lastMillis() < foundMillis ? Long.MAX_VALUE : 0;
-    boolean stale = backfill.isStale(event, historyBytes, lastMillis(), now);
-    context
-        .events()
-        .accept(
-            backfill.covers(event, historyBytes, now)
-                ? event.asBackfill()
-                : stale ? event.asStale() : event);
+  public boolean isHistory(long unused) {
+    return modifiedMillis() < foundMillis;
   }
 
   @Override
-  public void lines(long read, long recognised) {
-    summary.addLines(read, recognised);
-    context.reporter().lines(read, recognised);
-  }
-
-  @Override
-  public void engineKnown() {
-    summary.knowFormat();
-  }
-
-  @Override
-  public void skipped(Skip reason, long offset) {
-    summary.addSkipped();
-    context.reporter().countSkipped(reason.label());
-    if (warned.add(reason)) {
-      advice(
-          "skipped the entry of "
-              + Instant.ofEpochMilli(lastMillis())
-              + ": "
-              + reason.explanation());
-    }
-  }
-
-  @Override
-  public void advice(String message) {
-    context.reporter().warn(name + ": " + message);
+  public String skippedAt(long unused) {
+    return name + ": skipped the entry of " + Instant.ofEpochMilli(modifiedMillis());
   }
 }

@@ -90,9 +90,9 @@ final class Units {
     }
     Comparator<UnitLog> expendable =
         Comparator.comparing((UnitLog log) -> log.summary().status("").problem() == null)
-            .thenComparingLong(UnitLog::lastMillis);
+            .thenComparingLong(UnitLog::modifiedMillis);
     UnitLog forgotten = Collections.min(logs.values(), expendable);
-    forgotten.atEnd();
+    forgotten.forget();
     logs.values().remove(forgotten);
     described.remove(forgotten.name());
     context.reporter().countSkipped("state_forgotten");

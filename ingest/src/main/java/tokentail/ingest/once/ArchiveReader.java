@@ -22,10 +22,9 @@ import tokentail.events.PathStatus;
 import tokentail.events.PathStatus.Problem;
 import tokentail.ingest.compress.ArchiveFormat;
 import tokentail.ingest.compress.Compression;
+import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.tail.StreamLog;
-import tokentail.ingest.tail.TailReport;
-import tokentail.ingest.tail.TailSettings;
-import tokentail.ingest.tail.report.Reporter;
 
 /** Reads the logs of one archive, and says what became of each member. */
 final class ArchiveReader {
@@ -35,8 +34,7 @@ final class ArchiveReader {
    * @param watcher gives for a file's name what is to see each piece of its text
    */
   record Context(
-      TailSettings settings,
-      TailReport report,
+      SourceContext source,
       Consumer<Observation> events,
       Consumer<PathStatus> statuses,
       Function<String, ObjIntConsumer<byte[]>> watcher,
@@ -52,7 +50,7 @@ final class ArchiveReader {
   ArchiveReader(Archive archive, Listing listing, Context context) {
     this.archive = archive;
     this.context = context;
-    reporter = context.report().reporter();
+    reporter = context.source().report();
     logs = MemberLogs.of(archive, listing.members());
     failure = listing.failure();
   }
@@ -155,10 +153,9 @@ final class ArchiveReader {
   private void read(Contents contents, List<Member> files, String server) {
     StreamLog log =
         new StreamLog(
-            context.settings(),
-            archive.found.memberSettings(context.settings().host(), server, files.get(0).name()),
+            context.source(),
+            archive.found.memberSettings(context.source().host(), server, files.get(0).name()),
             context.events(),
-            context.report(),
             context.buffer().array());
     for (int i = 0; i < files.size() && !text.isExceeded(); i++) {
       Member member = files.get(i);

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.EventType;
 import tokentail.events.PathStatus.Problem;
 import tokentail.events.text.Printable;
-import tokentail.ingest.tail.report.Findings;
+import tokentail.events.text.Words;
+import tokentail.ingest.source.Findings;
 
 /** Puts what was found in one file into words. */
 record Explanation(String file, Findings found, @Nullable Problem problem, LineNumbers numbers) {
@@ -71,7 +72,8 @@ record Explanation(String file, Findings found, @Nullable Problem problem, LineN
           List<String> first = tally.firstOffsets().stream().map(this::place).distinct().toList();
           long more = tally.lines() - tally.firstOffsets().size();
           rows.add(
-              (first.size() == 1 ? "line " : "lines ")
+              Words.plural(first.size(), "line")
+                  + " "
                   + String.join(", ", first)
                   + (more > 0 ? " and " + more + " more" : "")
                   + ": "

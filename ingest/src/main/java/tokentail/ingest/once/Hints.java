@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import tokentail.events.EventType;
-import tokentail.ingest.tail.report.Findings;
+import tokentail.ingest.source.Findings;
 
 /** The flags and settings that would make a file give more. */
 final class Hints {

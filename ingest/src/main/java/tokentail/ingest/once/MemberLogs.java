@@ -16,12 +16,11 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import tokentail.ingest.compress.Compression;
-import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.tail.find.FileSpec;
 import tokentail.ingest.tail.find.Folders;
 import tokentail.ingest.tail.find.Found;
 import tokentail.ingest.tail.find.PathGlob;
 import tokentail.ingest.tail.find.Rotation;
-import tokentail.ingest.tail.find.Search;
 import tokentail.ingest.tail.find.ServerNames;
 
 /** Sorts an archive's members into logs and names their servers, as is done with a folder. */
@@ -30,8 +29,7 @@ final class MemberLogs {
   record Log(String server, List<Member> files) {}
 
   private static final PathGlob ROOT = new PathGlob("/");
-  private static final Search UNNAMED =
-      SourceSpec.of(List.of(), List.of(), ZoneOffset.UTC).search();
+  private static final FileSpec UNNAMED = FileSpec.of(List.of(), List.of(), ZoneOffset.UTC);
 
   private MemberLogs() {}
 
@@ -43,8 +41,7 @@ final class MemberLogs {
     List<Member> members =
         all.stream()
             .filter(member -> !isLitter(member))
-            .filter(
-                member -> !archive.found.search().excludes(Member.asPath(archive.fileOf(member))))
+            .filter(member -> !archive.found.spec().excludes(Member.asPath(archive.fileOf(member))))
             .toList();
     int common = commonFolder(members).length();
     Set<String> names = members.stream().map(Member::name).collect(Collectors.toSet());

@@ -28,16 +28,17 @@ import tokentail.events.PathStatus;
 import tokentail.events.PathStatus.Problem;
 import tokentail.ingest.compress.ArchiveFormat;
 import tokentail.ingest.compress.Compression;
-import tokentail.ingest.tail.SourceSpec;
+import tokentail.ingest.source.Findings;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.tail.StreamReader;
-import tokentail.ingest.tail.TailReport;
 import tokentail.ingest.tail.TailSettings;
 import tokentail.ingest.tail.Tailer;
+import tokentail.ingest.tail.find.FileSpec;
 import tokentail.ingest.tail.find.Found;
 import tokentail.ingest.tail.find.PathGlob;
-import tokentail.ingest.tail.find.Search;
 import tokentail.ingest.tail.read.NotALog;
-import tokentail.ingest.tail.report.Findings;
 
 /** Reads files, folders, pipes and archives once, to their ends, with no Kafka and no positions. */
 public final class Reading implements AutoCloseable {
@@ -52,7 +53,8 @@ public final class Reading implements AutoCloseable {
   private final TailSettings settings;
   private final List<String> pipes;
   private final ZoneId zone;
-  private final TailReport report;
+  private final SourceContext context;
+  private final Reporter report;
   private final List<PathStatus> files = new ArrayList<>();
   private final List<Archive> archives = new ArrayList<>();
   private final Set<String> servers = new HashSet<>();
@@ -61,12 +63,13 @@ public final class Reading implements AutoCloseable {
   private long measuredAtNanos = System.nanoTime();
 
   /** {@code -} and the named pipes among {@code pipes} are read as streams. */
-  public Reading(TailSettings settings, List<String> pipes, ZoneId zone) {
+  public Reading(ReadSettings reading, TailSettings settings, List<String> pipes, ZoneId zone) {
     this.settings = settings;
     this.pipes = List.copyOf(pipes);
     this.zone = zone;
-    report = new TailReport(new SimpleMeterRegistry(), settings);
-    report.reporter().opensArchives();
+    context = SourceContext.of(reading, new SimpleMeterRegistry(), Clock.SYSTEM);
+    report = context.report();
+    report.opensArchives();
   }
 
   /** Whether a path that the user gave belongs among the pipes. */
@@ -78,7 +81,7 @@ public final class Reading implements AutoCloseable {
 
   /** Before {@link #read}: logs no line for each file, only warnings of what is lost. */
   public void quiet() {
-    report.reporter().quiet();
+    report.quiet();
   }
 
   /** Before {@link #read}: makes {@link #lineAt} work for pipes and the members of archives too. */
@@ -89,7 +92,7 @@ public final class Reading implements AutoCloseable {
   /** Reads everything, in place of {@link #read}, and says in words what was made of each file. */
   public void explain(Consumer<String> text) {
     Map<String, Findings> findings = new LinkedHashMap<>();
-    report.reporter().explainInto(findings);
+    report.explainInto(findings);
     quiet();
     numberLines();
     read(event -> {}, () -> {}, share -> {});
@@ -130,7 +133,7 @@ public final class Reading implements AutoCloseable {
   }
 
   private void readFiles(Consumer<Observation> events, Progress progress) {
-    try (Tailer tailer = new Tailer(settings, List.of(), Set.of(), events, report, Clock.SYSTEM)) {
+    try (Tailer tailer = new Tailer(settings, List.of(), Set.of(), events, context)) {
       tailer.watch();
       long size = tailer.lagBytes();
       progress.expect(
@@ -190,17 +193,15 @@ public final class Reading implements AutoCloseable {
         new BufferedInputStream(pipe.equals(STDIN) ? System.in : new FileInputStream(pipe))) {
       if (ArchiveFormat.peek(input) == null) {
         servers.add(StreamReader.serverOf(path));
-        files.add(
-            StreamReader.read(
-                input, file, settings, zone, events, report, watcher(file, afterPiece)));
+        files.add(StreamReader.read(input, file, context, zone, events, watcher(file, afterPiece)));
       } else {
         archives.add(copy(input, path));
       }
     } catch (Allowance.Exceeded e) {
-      report.reporter().leftOut(ArchiveReader.tooLarge(path, false));
+      report.leftOut(ArchiveReader.tooLarge(path, false));
       files.add(new PathStatus(file, 1, 0, 0, Problem.TOO_LARGE));
     } catch (IOException e) {
-      report.reporter().unreadable(path, e);
+      report.unreadable(path, e);
       files.add(new PathStatus(file, 1, 0, 0, Problem.UNREADABLE));
     }
   }
@@ -214,7 +215,7 @@ public final class Reading implements AutoCloseable {
       copy.close();
       throw e;
     }
-    Search search = SourceSpec.of(List.of(), List.of(), zone).search();
+    FileSpec search = FileSpec.of(List.of(), List.of(), zone);
     return new Archive(
         pipe, new Found(pipe, pipe, search, new PathGlob(pipe.toString()), null), copy);
   }
@@ -242,12 +243,7 @@ public final class Reading implements AutoCloseable {
               archive,
               listing,
               new ArchiveReader.Context(
-                  settings,
-                  report,
-                  events,
-                  files::add,
-                  file -> watcher(file, afterPiece),
-                  buffer)));
+                  context, events, files::add, file -> watcher(file, afterPiece), buffer)));
     }
     Map<String, Long> claims =
         Stream.concat(servers.stream(), readers.stream().flatMap(ArchiveReader::servers))

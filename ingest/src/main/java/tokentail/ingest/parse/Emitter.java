@@ -170,6 +170,7 @@ final class Emitter implements Output {
             engine,
             model == null ? settings.model() : checked(model),
             Redaction.name(worker),
-            Redaction.of(body)));
+            Redaction.of(body),
+            false));
   }
 }

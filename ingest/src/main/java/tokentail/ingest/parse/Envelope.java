@@ -6,7 +6,7 @@ import tokentail.ingest.parse.Shape.Part;
 import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.json.Json;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 
 /** One line as a shipper wrapped it. {@link LogParser#read} takes it. */
@@ -95,7 +95,7 @@ public final class Envelope {
   }
 
   private static String name(@Nullable String text) {
-    String name = Copied.text(text);
+    String name = Checked.text(text);
     return name == null ? "" : name.replace(ServerKey.SEPARATOR, ' ');
   }
 

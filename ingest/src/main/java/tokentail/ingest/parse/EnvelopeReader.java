@@ -11,7 +11,7 @@ import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.engine.Verdict;
 import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.text.Bytes;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime;
 import tokentail.ingest.parse.text.LineTime.Trust;
@@ -157,7 +157,7 @@ final class EnvelopeReader {
       String key = ServerKey.of(name, node);
       if (!folders.getOrDefault(key, envelope.folder).equals(envelope.folder)) {
         String path = envelope.folder.replace(ServerKey.SEPARATOR, ' ') + name;
-        int start = Math.max(path.startsWith("/") ? 1 : 0, path.length() - Copied.LONGEST_TEXT);
+        int start = Math.max(path.startsWith("/") ? 1 : 0, path.length() - Checked.LONGEST_TEXT);
         name = path.substring(start);
       }
     }

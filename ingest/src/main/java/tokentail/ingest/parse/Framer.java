@@ -29,7 +29,7 @@ final class Framer {
 
   /** What may stand before an object: array syntax, a page's list number, a BOM, no-break space. */
   private static final boolean[] LEAD =
-      Bytes.table("[ \\t\\[\\],.0-9\\x1E\\xEF\\xBB\\xBF\\xC2\\xA0]");
+      Bytes.table("[ \\t\\[\\],.0-9\\x1E\\xC2\\xA0" + Line.BYTE_ORDER_MARK + "]");
 
   private static final Pattern TIME_LEAD = Pattern.compile("\\[\\[?\\d{10}[\\d.]*, *");
 

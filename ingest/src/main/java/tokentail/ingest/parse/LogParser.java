@@ -14,8 +14,6 @@ import tokentail.ingest.parse.stored.StoredState;
  * #checkpoint}, the events are the same, but for estimated times and time-outs.
  */
 public final class LogParser {
-  /** How long a followed log must stay unchanged before its reader calls {@link #still}. */
-  public static final long STILL_MILLIS = 5_000;
 
   private static final byte[] NEWLINE = {'\n'};
 

@@ -26,40 +26,6 @@ public record ParserSettings(
     int depth,
     SourceFormats formats) {
 
-  /** Settings for a log in the built-in formats. */
-  public ParserSettings(
-      String host,
-      String server,
-      boolean serverConfigured,
-      Map<String, String> labels,
-      @Nullable String model,
-      ZoneId zone,
-      double bareUnitSeconds,
-      int depth) {
-    this(
-        host,
-        server,
-        serverConfigured,
-        labels,
-        model,
-        zone,
-        bareUnitSeconds,
-        depth,
-        SourceFormats.NONE);
-  }
-
-  /** Settings for a log that belongs to no collection, such as standard input. */
-  public ParserSettings(
-      String host,
-      String server,
-      boolean serverConfigured,
-      Map<String, String> labels,
-      @Nullable String model,
-      ZoneId zone,
-      double bareUnitSeconds) {
-    this(host, server, serverConfigured, labels, model, zone, bareUnitSeconds, 0);
-  }
-
   /** The name of the server whose lines have this prefix, which may be empty. */
   public String serverName(String prefix) {
     return prefix.isEmpty() || serverConfigured ? server : prefix;

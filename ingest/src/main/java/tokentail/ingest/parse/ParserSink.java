@@ -4,6 +4,22 @@ import tokentail.events.Observation;
 
 /** Receives what a {@link LogParser} finds. */
 public interface ParserSink {
+  /** For a parser that is only asked about its state. */
+  ParserSink NONE =
+      new ParserSink() {
+        @Override
+        public void event(Observation event) {}
+
+        @Override
+        public void lines(long read, long recognised) {}
+
+        @Override
+        public void skipped(Skip reason, long offset) {}
+
+        @Override
+        public void advice(String message) {}
+      };
+
   /** An event, not yet marked as backfill. */
   void event(Observation event);
 

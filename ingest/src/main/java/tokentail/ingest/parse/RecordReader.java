@@ -137,7 +137,7 @@ final class RecordReader {
   /** Reads a line that was in an envelope. */
   Verdict shipped(Line raw, long offset) {
     boolean plain = Bytes.plain(raw.bytes(), raw.at(), raw.end());
-    return withoutPrefix(plain ? raw : Terminal.clean(raw), plain, offset, false);
+    return withoutPrefix(plain ? raw : TerminalMarkup.clean(raw), plain, offset, false);
   }
 
   /**
@@ -169,7 +169,7 @@ final class RecordReader {
     if (start.startsWith(ContainerLog.DOCKER_START)) {
       return false;
     }
-    Line line = Terminal.clean(start);
+    Line line = TerminalMarkup.clean(start);
     int at = line.at();
     prefixes.strip(line);
     return line.at() > at;
@@ -266,7 +266,7 @@ final class RecordReader {
    */
   private Verdict text(Line raw, long offset) {
     boolean plain = Bytes.plain(raw.bytes(), raw.at(), raw.end());
-    Line line = plain ? raw : Terminal.clean(raw);
+    Line line = plain ? raw : TerminalMarkup.clean(raw);
     boolean offered = tables.takesWholeLines() && (tables.inCell() || servers.isEmpty());
     Verdict asRow = offered ? tables.read("", line, offset, true, false) : Verdict.FOREIGN;
     if (asRow == Verdict.RECORD || asRow == Verdict.PART) {
@@ -337,7 +337,7 @@ final class RecordReader {
     Writer writer =
         prefixes.syslog.writer() == null ? envelopes.writer() : prefixes.syslog.writer();
     Verdict verdict = servers.read(prefix, writer, line);
-    if (verdict == Verdict.FOREIGN && Terminal.skipProgressBar(line)) {
+    if (verdict == Verdict.FOREIGN && TerminalMarkup.skipProgressBar(line)) {
       verdict = servers.read(prefix, writer, line);
     }
     if (verdict.compareTo(Verdict.NOISE) <= 0 && sink.explains()) {

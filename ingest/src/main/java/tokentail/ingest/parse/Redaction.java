@@ -10,6 +10,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
 import tokentail.events.Body;
+import tokentail.events.Field;
+import tokentail.events.FieldMap;
 import tokentail.events.Request;
 
 /**
@@ -28,16 +30,19 @@ final class Redaction {
   private Redaction() {}
 
   static Body of(Body body) {
-    if (body instanceof Request request) {
-      Map<String, String> labels =
-          request.labels().isEmpty() ? Map.of() : new HashMap<>(request.labels());
-      if (!labels.isEmpty()) {
-        labels.replaceAll((label, value) -> requireNonNull(name(value)));
-      }
-      return request.named(
-          id(request.requestId()), name(request.tag()), name(request.workload()), labels);
+    if (!(body instanceof Request || body instanceof Benchmark)) {
+      return body;
     }
-    return body instanceof Benchmark run ? run.named(name(run.tag()), name(run.workload())) : body;
+    FieldMap fields = FieldMap.of(body);
+    Map<String, String> labels = new HashMap<>(fields.texts(Field.REQUEST_LABELS));
+    labels.replaceAll((label, value) -> requireNonNull(name(value)));
+    return Body.of(
+        body.type(),
+        fields
+            .with(Field.REQUEST_ID, id(fields.text(Field.REQUEST_ID)))
+            .with(Field.TAG, name(fields.text(Field.TAG)))
+            .with(Field.WORKLOAD, name(fields.text(Field.WORKLOAD)))
+            .with(Field.REQUEST_LABELS, labels));
   }
 
   static @Nullable String name(@Nullable String text) {

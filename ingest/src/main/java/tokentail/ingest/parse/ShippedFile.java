@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.tail.find.Rotation;
 import tokentail.ingest.tail.find.ServerNames;
 
@@ -32,7 +32,7 @@ record ShippedFile(String server, String folder) {
       KNOWN.clear();
     }
     ShippedFile file = named(path.replace('\\', '/'));
-    if (path.length() <= Copied.LONGEST_TEXT) {
+    if (path.length() <= Checked.LONGEST_TEXT) {
       KNOWN.put(path, file);
     }
     return file;

@@ -138,9 +138,7 @@ final class Syslog {
       return false;
     }
     gap(line);
-    if (line.peek() == 0xEF && line.peek(1) == 0xBB && line.peek(2) == 0xBF) {
-      line.moveTo(line.at() + 3);
-    } else if (line.peek() == ' ' && line.peek(1) != ' ') {
+    if (!line.skipByteOrderMark() && line.peek() == ' ' && line.peek(1) != ' ') {
       gap(line); // rsyslog keeps the space that followed the tag.
     }
     out.time().offer(Trust.WRAPPER, millis);

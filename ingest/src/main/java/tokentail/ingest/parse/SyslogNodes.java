@@ -8,8 +8,8 @@ public final class SyslogNodes {
   private final Emitter out;
   private final Prefixes prefixes;
 
-  public SyslogNodes(ParserSettings settings, ParserSink sink) {
-    out = new Emitter(settings, sink, Dates.NONE);
+  public SyslogNodes(ParserSettings settings) {
+    out = new Emitter(settings, ParserSink.NONE, Dates.NONE);
     prefixes = new Prefixes(out, wrapper -> {});
   }
 

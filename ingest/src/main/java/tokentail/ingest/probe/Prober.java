@@ -218,7 +218,8 @@ public final class Prober implements AutoCloseable {
             course.engine(),
             course.model(),
             null,
-            new Probe(finding)));
+            new Probe(finding),
+            false));
   }
 
   @Override

@@ -151,7 +151,14 @@ public final class Committer implements AutoCloseable {
     return new Commit(
         commit.batch(),
         commit.advance(),
-        new SourceReader.Status(0, status.lagBytes(), status.lostBytes(), status.gaps()),
+        new SourceReader.Status(
+            0,
+            status.lagBytes(),
+            status.lostBytes(),
+            status.gaps(),
+            Behind.NONE,
+            List.of(),
+            Map.of()),
         commit.heartbeat(),
         commit.last());
   }

@@ -13,7 +13,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.kafka.Clients;
-import tokentail.ingest.source.Format;
+import tokentail.ingest.source.StoredFormat;
 
 /**
  * The records of a positions topic in the order of their writing, as far as compaction left them.
@@ -31,7 +31,7 @@ final class PositionHistory {
       return kind.equals(Progress.FORMAT.kind()) && value != null;
     }
 
-    <T> T read(Format<T> format) {
+    <T> T read(StoredFormat<T> format) {
       return StoredJson.read(requireNonNull(value), format, key(), "the positions topic");
     }
   }

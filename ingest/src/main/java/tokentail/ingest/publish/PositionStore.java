@@ -20,9 +20,9 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
-import tokentail.ingest.source.Format;
 import tokentail.ingest.source.Lease;
 import tokentail.ingest.source.PositionChange;
+import tokentail.ingest.source.StoredFormat;
 import tokentail.ingest.source.StoredPositions;
 
 /**
@@ -172,7 +172,7 @@ final class PositionStore {
     return value(Progress.FORMAT, role.key);
   }
 
-  private <T> Optional<T> value(Format<T> format, String name) {
+  private <T> Optional<T> value(StoredFormat<T> format, String name) {
     String key = key(format, name);
     return Optional.ofNullable(values.get(key))
         .map(json -> StoredJson.read(json, format, key, topic));
@@ -186,7 +186,7 @@ final class PositionStore {
     keepOnly(name -> false);
     return new StoredPositions() {
       @Override
-      public <T> SortedMap<String, T> take(Format<T> format) {
+      public <T> SortedMap<String, T> take(StoredFormat<T> format) {
         String start = key(format, "");
         SortedMap<String, T> byLog = new TreeMap<>();
         positions.forEach(
@@ -226,12 +226,12 @@ final class PositionStore {
   }
 
   private <T> ProducerRecord<byte[], byte[]> record(
-      Format<T> format, String name, @Nullable T value) {
+      StoredFormat<T> format, String name, @Nullable T value) {
     return record(partition, prefix, format, name, value);
   }
 
   private <T> ProducerRecord<byte[], byte[]> record(
-      int where, String whose, Format<T> format, String name, @Nullable T value) {
+      int where, String whose, StoredFormat<T> format, String name, @Nullable T value) {
     return new ProducerRecord<>(
         topic,
         where,
@@ -239,11 +239,11 @@ final class PositionStore {
         value == null ? null : StoredJson.write(value, format));
   }
 
-  private String key(Format<?> format, String name) {
+  private String key(StoredFormat<?> format, String name) {
     return key(prefix, format, name);
   }
 
-  private static String key(String whose, Format<?> format, String name) {
+  private static String key(String whose, StoredFormat<?> format, String name) {
     return whose + format.kind() + "\t" + name;
   }
 }

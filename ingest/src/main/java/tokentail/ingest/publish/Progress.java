@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import java.util.Map;
-import tokentail.ingest.source.Format;
+import tokentail.ingest.source.StoredFormat;
 
 /**
  * Stored with every transaction. If the connection breaks before Kafka answers commit number 9, the
@@ -25,6 +25,6 @@ record Progress(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
         Map<Integer, Long> eventEnds,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean rewound) {
-  static final Format<Progress> FORMAT = Format.of("progress", Progress.class);
+  static final StoredFormat<Progress> FORMAT = StoredFormat.of("progress", Progress.class);
   static final Progress NONE = new Progress("", 0, 0, 0, 0, false, Map.of(), false);
 }

@@ -24,11 +24,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.TopicCreator;
+import tokentail.events.text.Words;
 import tokentail.ingest.publish.PositionHistory.Entry;
-import tokentail.ingest.source.Format;
+import tokentail.ingest.source.StoredFormat;
 import tokentail.ingest.tail.FileSourcePositions;
 import tokentail.ingest.tail.Position;
-import tokentail.ingest.tail.report.LogSummary;
 
 /**
  * Takes positions back to the last events that a broker still has, so that agents read the rest
@@ -190,14 +190,14 @@ public final class Rewind {
           "{} has lost events of host {} that cannot be read again, which counts as {}",
           topic,
           name,
-          LogSummary.counted(gaps, "gap"));
+          Words.plainCount(gaps, "gap"));
     }
     return possible;
   }
 
   /** Other kinds of source notice for themselves what is no longer there. */
   private static boolean isGone(Entry undone, @Nullable Entry earlier) {
-    Format<Position> format = FileSourcePositions.LOG;
+    StoredFormat<Position> format = FileSourcePositions.LOG;
     return undone.kind().equals(format.kind())
         && undone.value() != null
         && !undone

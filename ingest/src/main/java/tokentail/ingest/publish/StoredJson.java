@@ -11,9 +11,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import tokentail.events.Failure;
-import tokentail.ingest.source.Format;
+import tokentail.ingest.source.StoredFormat;
 
-/** Writes and reads the values of the positions topic, as their {@link Format} describes. */
+/** Writes and reads the values of the positions topic, as their {@link StoredFormat} describes. */
 final class StoredJson {
   private static final ObjectMapper JSON =
       JsonMapper.builder()
@@ -27,7 +27,7 @@ final class StoredJson {
 
   private StoredJson() {}
 
-  static <T> byte[] write(T value, Format<T> format) {
+  static <T> byte[] write(T value, StoredFormat<T> format) {
     try {
       return JSON.writeValueAsBytes(new Versioned(format.version(), value));
     } catch (IOException e) {
@@ -36,7 +36,7 @@ final class StoredJson {
   }
 
   /** Going on without a position would repeat its events, so one that we cannot read is fatal. */
-  static <T> T read(byte[] json, Format<T> format, String key, String topic) {
+  static <T> T read(byte[] json, StoredFormat<T> format, String key, String topic) {
     String record = "the record \"" + key.replace("\t", "\\t") + "\" in " + topic;
     try {
       JsonNode tree = JSON.readTree(json);
@@ -47,10 +47,8 @@ final class StoredJson {
       if (version < 1) {
         throw new IOException("no version");
       }
-      for (var migration : format.migrations().subList(version - 1, format.version() - 1)) {
-        migration.accept((ObjectNode) tree);
-      }
-      return JSON.treeToValue(tree, format.type());
+      return JSON.treeToValue(
+          format.migrations().upgrade((ObjectNode) tree, version), format.type());
     } catch (IOException e) {
       throw new Failure(
           record + " is not one of ours: delete it with a tombstone, or use another --topic", e);

@@ -15,7 +15,7 @@ public final class CompositeSource implements LogSource {
     this.parts = List.copyOf(parts);
   }
 
-  /** A single source is returned as it is. No two parts may store the same {@link Format}. */
+  /** A single source is returned as it is. No two parts may store the same {@link StoredFormat}. */
   public static LogSource of(List<LogSource> parts) {
     return parts.size() == 1 ? parts.get(0) : new CompositeSource(parts);
   }

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  *     every batch of its events.
  */
 public record PositionChange<T>(
-    Format<T> format, String log, @Nullable T value, String name, @Nullable Lease lease) {
+    StoredFormat<T> format, String log, @Nullable T value, String name, @Nullable Lease lease) {
   /** This host's one value for the log. */
-  public PositionChange(Format<T> format, String log, @Nullable T value) {
+  public PositionChange(StoredFormat<T> format, String log, @Nullable T value) {
     this(format, log, value, log, null);
   }
 

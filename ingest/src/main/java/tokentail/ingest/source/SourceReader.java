@@ -32,28 +32,7 @@ public interface SourceReader extends AutoCloseable {
       long gaps,
       Behind behind,
       List<PathStatus> paths,
-      Map<String, SharedPartition> partitions) {
-    /** For a source whose logs are this host's alone. */
-    public Status(
-        long readThroughMillis,
-        long lagBytes,
-        long lostBytes,
-        long gaps,
-        Behind behind,
-        List<PathStatus> paths) {
-      this(readThroughMillis, lagBytes, lostBytes, gaps, behind, paths, Map.of());
-    }
-
-    /** For a source that says nothing of its paths. */
-    public Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps, Behind behind) {
-      this(readThroughMillis, lagBytes, lostBytes, gaps, behind, List.of());
-    }
-
-    /** For a source that knows only one time for all its servers. */
-    public Status(long readThroughMillis, long lagBytes, long lostBytes, long gaps) {
-      this(readThroughMillis, lagBytes, lostBytes, gaps, Behind.NONE);
-    }
-  }
+      Map<String, SharedPartition> partitions) {}
 
   /** Looks for new logs and lines. It is called a few times a second, even if Kafka is away. */
   void watch();

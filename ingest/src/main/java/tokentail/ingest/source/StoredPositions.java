@@ -10,5 +10,5 @@ public interface StoredPositions {
    *
    * @throws tokentail.events.Failure if one cannot be read
    */
-  <T> SortedMap<String, T> take(Format<T> format);
+  <T> SortedMap<String, T> take(StoredFormat<T> format);
 }

@@ -1,10 +1,9 @@
 package tokentail.ingest.tail;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.micrometer.core.instrument.Clock;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -12,19 +11,21 @@ import java.util.stream.Collectors;
 import tokentail.events.Observation;
 import tokentail.ingest.source.Advance;
 import tokentail.ingest.source.LogSource;
+import tokentail.ingest.source.ReadThroughTimes;
+import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.source.SourceReader;
+import tokentail.ingest.source.SourceReader.Status;
 import tokentail.ingest.source.StoredPositions;
 
 /** Files as a source. A log's name is the real path at which it is written. */
 public final class FileSource implements LogSource {
   private final TailSettings settings;
-  private final TailReport report;
-  private final Clock clock;
+  private final SourceContext context;
 
-  public FileSource(TailSettings settings, MeterRegistry meters, Clock clock) {
+  public FileSource(TailSettings settings, SourceContext context) {
     this.settings = settings;
-    this.clock = clock;
-    report = new TailReport(meters, settings);
+    this.context = context;
   }
 
   @Override
@@ -48,22 +49,22 @@ public final class FileSource implements LogSource {
     FileSourcePositions positions = new FileSourcePositions();
     Set<Path> refused = taken.stream().map(Path::of).collect(Collectors.toSet());
     return new Reader(
-        new Tailer(settings, positions.load(stored), refused, sink, report, clock),
+        new Tailer(settings, positions.load(stored), refused, sink, context),
         positions,
-        report);
+        context.report());
   }
 
   @Override
   public String total() {
-    return report.total();
+    return context.report().total();
   }
 
   @Override
   public boolean isIncomplete() {
-    return report.isIncomplete();
+    return context.report().isIncomplete();
   }
 
-  private record Reader(Tailer tailer, FileSourcePositions positions, TailReport report)
+  private record Reader(Tailer tailer, FileSourcePositions positions, Reporter report)
       implements SourceReader {
     @Override
     public void watch() {
@@ -82,13 +83,15 @@ public final class FileSource implements LogSource {
 
     @Override
     public Status status() {
+      ReadThroughTimes times = tailer.readThrough();
       return new Status(
-          tailer.readThroughMillis(),
+          times.earliestMillis(),
           tailer.lagBytes(),
           report.lostBytes(),
           report.gaps(),
-          tailer.behind(),
-          tailer.pathStatuses());
+          times.behind(),
+          tailer.pathStatuses(),
+          Map.of());
     }
 
     @Override

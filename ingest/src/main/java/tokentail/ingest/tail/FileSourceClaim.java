@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 /** A claim on files, stored as {@code {"include":["/logs"],"exclude":[]}} for each set of paths. */
 final class FileSourceClaim {
@@ -15,11 +17,11 @@ final class FileSourceClaim {
 
   private FileSourceClaim() {}
 
-  static List<JsonNode> of(List<SourceSpec> sources) {
+  static List<JsonNode> of(List<FileSpec> sources) {
     return sources.stream().map(FileSourceClaim::of).toList();
   }
 
-  private static JsonNode of(SourceSpec source) {
+  private static JsonNode of(FileSpec source) {
     ObjectNode claim = JsonNodeFactory.instance.objectNode();
     texts(source.paths(), source.paths().size() > MAX_PATHS)
         .forEach(claim.putArray("include")::add);
@@ -27,7 +29,7 @@ final class FileSourceClaim {
     return claim;
   }
 
-  private static List<String> texts(List<PathPattern> patterns, boolean widen) {
+  private static List<String> texts(List<PathGlob> patterns, boolean widen) {
     return patterns.stream()
         .map(Object::toString)
         .map(path -> widen ? String.valueOf(Path.of(path).getParent()) : path)
@@ -41,14 +43,14 @@ final class FileSourceClaim {
         claim.stream()
             .map(
                 paths ->
-                    SourceSpec.of(
+                    FileSpec.of(
                         patterns(paths.path("include")),
                         patterns(paths.path("exclude")),
                         ZoneOffset.UTC))
             .toList());
   }
 
-  private static List<PathPattern> patterns(JsonNode texts) {
-    return texts.valueStream().map(text -> new PathPattern(text.asText())).toList();
+  private static List<PathGlob> patterns(JsonNode texts) {
+    return texts.valueStream().map(text -> new PathGlob(text.asText())).toList();
   }
 }

@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import tokentail.ingest.source.Advance;
-import tokentail.ingest.source.Format;
 import tokentail.ingest.source.PositionChange;
+import tokentail.ingest.source.StoredFormat;
 import tokentail.ingest.source.StoredPositions;
 
 /**
@@ -18,9 +18,9 @@ import tokentail.ingest.source.StoredPositions;
  */
 public final class FileSourcePositions {
   // To change what is stored, add .migratedBy(...) to the format here.
-  public static final Format<Position> LOG = Format.of("log", Position.class);
-  private static final Format<Position.Rotated> ROTATED =
-      Format.of("rotated", Position.Rotated.class);
+  public static final StoredFormat<Position> LOG = StoredFormat.of("log", Position.class);
+  private static final StoredFormat<Position.Rotated> ROTATED =
+      StoredFormat.of("rotated", Position.Rotated.class);
 
   private final Map<String, Position.Rotated> storedRotated = new HashMap<>();
 

@@ -17,6 +17,8 @@ import tokentail.events.PathStatus.Problem;
 import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.probe.ProbeUrl;
 import tokentail.ingest.probe.ProbedLog;
+import tokentail.ingest.source.LogSession;
+import tokentail.ingest.source.LogSummary;
 import tokentail.ingest.tail.LogState.Announced;
 import tokentail.ingest.tail.LogState.Phase;
 import tokentail.ingest.tail.find.FileStat;
@@ -26,8 +28,8 @@ import tokentail.ingest.tail.identify.DisplacedException;
 import tokentail.ingest.tail.identify.Generations;
 import tokentail.ingest.tail.identify.Plan;
 import tokentail.ingest.tail.identify.TrackedGeneration;
+import tokentail.ingest.tail.read.FileCursor;
 import tokentail.ingest.tail.read.LogReader;
-import tokentail.ingest.tail.read.LogSink;
 import tokentail.ingest.tail.read.NotALog;
 import tokentail.ingest.tail.read.ReadOutcome;
 import tokentail.ingest.tail.read.ReadThrough;
@@ -49,7 +51,9 @@ final class FollowedLog implements ProbedLog {
 
   private final TailContext context;
   private final LogState state = new LogState();
-  private final LogSink sink;
+  private final FileCursor cursor;
+  private final LogSummary summary = new LogSummary();
+  private final Consumer<Observation> outlet;
   private final ReadThrough readThrough;
   private final LogWatcher watcher;
   private final @Nullable Position saved;
@@ -71,22 +75,17 @@ final class FollowedLog implements ProbedLog {
         new Generations(
             found, context.forSurveys(), saved == null ? List.of() : saved.restoreGenerations());
     watcher = new LogWatcher(found.live(), generations, state, readThrough, context.now());
-    sink =
-        new LogSink(
-            found.live(),
-            context.settings().backfill(),
-            context.report(),
-            context.clock().system(),
-            outlet());
+    cursor = new FileCursor(found.live());
+    outlet = outlet();
     patterns.add(found.pattern());
     if (saved != null && (saved.events() > 0 || LogParser.knowsAnEngine(saved.parser()))) {
-      sink.summary().knowFormat();
+      summary.knowFormat();
     }
   }
 
   /** Where the log's events go: through the prober, if its server is probed. */
   private Consumer<Observation> outlet() {
-    ProbeUrl url = found.search().probe();
+    ProbeUrl url = found.spec().probe();
     if (url == null || !context.settings().follows()) {
       return context.sink();
     }
@@ -187,8 +186,8 @@ final class FollowedLog implements ProbedLog {
             new LogReader(
                 context.forReading(),
                 generations,
-                found.parserSettings(context.settings().host(), server),
-                sink,
+                cursor,
+                newSession(),
                 saved == null ? null : saved.resume());
       }
       generations.forgetMissing(reader.current());
@@ -201,8 +200,18 @@ final class FollowedLog implements ProbedLog {
     }
   }
 
+  private LogSession newSession() {
+    return new LogSession(
+        context.source(),
+        found.parserSettings(context.settings().host(), server),
+        saved == null ? null : saved.parser(),
+        cursor,
+        summary,
+        outlet);
+  }
+
   private long events() {
-    return sink.summary().events() + (saved == null ? 0 : saved.events());
+    return summary.events() + (saved == null ? 0 : saved.events());
   }
 
   /**
@@ -212,16 +221,13 @@ final class FollowedLog implements ProbedLog {
   private boolean holdsResults() {
     return reader != null
         ? reader.holdsResults()
-        : saved != null
-            && new LogParser(
-                    found.parserSettings(context.settings().host(), server), sink, saved.parser())
-                .holdsResults();
+        : saved != null && newSession().parser().holdsResults();
   }
 
   private void fail(IOException error) {
     state.requireSurvey();
     if (!(error instanceof DisplacedException)) {
-      context.report().unreadable(sink.file(), error);
+      context.report().unreadable(cursor.path(), error);
       state.fail(context.now());
     }
   }
@@ -230,7 +236,7 @@ final class FollowedLog implements ProbedLog {
   boolean wantsTurn() {
     return !state.is(Phase.AT_END)
         || reader == null
-        || !reader.isStill()
+        || !reader.session().isStill()
         || state.announced() == Announced.NOTHING;
   }
 
@@ -273,7 +279,7 @@ final class FollowedLog implements ProbedLog {
       // A server that is starting has no records yet, so "no record" waits until its log is still.
       if (events() > 0
           ? state.announced() != Announced.RECORDS && reader.isSettled()
-          : state.announced() == Announced.NOTHING && reader.isStill()) {
+          : state.announced() == Announced.NOTHING && reader.session().isStill()) {
         describe();
       }
     }
@@ -286,9 +292,9 @@ final class FollowedLog implements ProbedLog {
     try {
       if (stat != null
           && generations.all().isEmpty()
-          && !sink.wasPassedOver()
+          && !summary.wasPassedOver()
           && NotALog.isBlank(context.files(), found.live(), stat)) {
-        sink.notALog(found.live(), "only zeros");
+        context.report().notALog(found.live(), "only zeros", summary);
       }
     } catch (IOException e) {
       state.requireSurvey();
@@ -297,7 +303,7 @@ final class FollowedLog implements ProbedLog {
 
   private void describe() {
     state.announce(events() > 0);
-    if (sink.wasPassedOver() && events() == 0) {
+    if (summary.wasPassedOver() && events() == 0) {
       return;
     }
     FileStat liveStat = watcher.liveStat();
@@ -306,8 +312,8 @@ final class FollowedLog implements ProbedLog {
       context
           .report()
           .caughtUp(
-              found.only() == null ? found.live() : sink.file(),
-              sink.summary(),
+              found.only() == null ? found.live() : cursor.path(),
+              summary,
               saved != null && saved.events() > 0,
               context.now());
     }
@@ -316,7 +322,7 @@ final class FollowedLog implements ProbedLog {
   /** What has come of the log in this run. */
   PathStatus status() {
     PathStatus read =
-        sink.summary().status((found.only() == null ? found.live() : found.only()).toString());
+        summary.status((found.only() == null ? found.live() : found.only()).toString());
     return new PathStatus(
         read.path(), 1, read.linesRead(), read.linesRecognised(), problem(read.problem()));
   }
@@ -397,7 +403,7 @@ final class FollowedLog implements ProbedLog {
 
   /** Whether there is something new to store. Asking clears it. */
   boolean takeChanged() {
-    if (reader != null && reader.takeForgot()) {
+    if (reader != null && reader.session().takeForgot()) {
       state.changePosition();
     }
     return state.takePositionChanged() && reader != null && !generations.all().isEmpty();

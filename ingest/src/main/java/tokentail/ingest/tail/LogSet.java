@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.source.ReadSettings;
 import tokentail.ingest.tail.find.Discovery;
 import tokentail.ingest.tail.find.Found;
 import tokentail.ingest.tail.find.ServerNames;
@@ -43,10 +44,10 @@ final class LogSet {
     this.refused = refused;
     discovery =
         new Discovery(
-            context.settings().sources().stream().map(SourceSpec::search).toList(),
-            context.settings().descriptions().stream().map(SourceSpec::search).toList(),
-            context.settings().mode() != TailSettings.Mode.PARSE,
-            context.settings().ageLimit(),
+            context.tail().sources(),
+            context.tail().descriptions(),
+            context.settings().mode() != ReadSettings.Mode.PARSE,
+            context.ageLimit(),
             context.folders(),
             context.clock().system(),
             live -> logs.containsKey(live) || positions.dormant().containsKey(live),
@@ -107,7 +108,7 @@ final class LogSet {
           || isGoneStill(log)) {
         continue;
       }
-      if (logs.size() + fresh.size() < context.settings().maxFiles()) {
+      if (logs.size() + fresh.size() < context.tail().maxFiles()) {
         fresh.put(log.live(), log);
       } else {
         refuse(log.live());
@@ -163,7 +164,7 @@ final class LogSet {
           .leftOut(
               live
                   + " and any further files are not read, since the limit is "
-                  + context.settings().maxFiles()
+                  + context.tail().maxFiles()
                   + " files: narrow the paths, or raise --max-files");
     }
     if (overLimit.size() < 100_000 && overLimit.add(live)) {
@@ -221,7 +222,7 @@ final class LogSet {
       FollowedLog owner = logs.get(live);
       if (owner == null) {
         owner =
-            open(new Found(live, finder.via(), finder.search(), finder.pattern(), file.path), null);
+            open(new Found(live, finder.via(), finder.spec(), finder.pattern(), file.path), null);
       }
       owner.adopt(file.path);
     }

@@ -31,7 +31,7 @@ public record Position(
     String path,
     String via,
     String server,
-    List<Generation.Saved> generations,
+    List<SavedGeneration> generations,
     long current,
     @Nullable JsonNode parser,
     List<Span> held,
@@ -42,11 +42,11 @@ public record Position(
    * The oldest generations, which were read to their ends. A log may have thousands, and they
    * seldom change, so they are stored in a record of their own instead of with every commit.
    */
-  public record Rotated(List<Generation.Saved> generations) {}
+  public record Rotated(List<SavedGeneration> generations) {}
 
   /** The generations to store apart, or nothing if there are fewer than 8. */
   public Optional<Rotated> rotated() {
-    List<Generation.Saved> read =
+    List<SavedGeneration> read =
         generations.stream()
             .takeWhile(generation -> generation.drained() && generation.id() != current)
             .toList();
@@ -62,7 +62,7 @@ public record Position(
         Stream.concat(rotated.generations().stream(), generations.stream()).toList());
   }
 
-  private Position withGenerations(List<Generation.Saved> others) {
+  private Position withGenerations(List<SavedGeneration> others) {
     return new Position(path, via, server, others, current, parser, held, events, goneSinceMillis);
   }
 
@@ -70,13 +70,13 @@ public record Position(
       Found log, String server, Generations generations, LogReader reader, long events) {
     TrackedGeneration current = reader.current();
     Checkpoint checkpoint = reader.checkpoint();
-    List<Generation.Saved> stored = new ArrayList<>();
+    List<SavedGeneration> stored = new ArrayList<>();
     for (TrackedGeneration generation : generations.all()) {
       long resumeAt =
           checkpoint != null && generation.equals(current)
               ? checkpoint.offset()
               : generation.offset();
-      stored.add(Generation.save(generation, resumeAt));
+      stored.add(SavedGeneration.of(generation, resumeAt));
     }
     return new Position(
         log.live().toString(),
@@ -107,11 +107,11 @@ public record Position(
   }
 
   List<TrackedGeneration> restoreGenerations() {
-    return generations.stream().map(Generation.Saved::restore).toList();
+    return generations.stream().map(SavedGeneration::restore).toList();
   }
 
   LogReader.Resume resume() {
-    return new LogReader.Resume(current, parser, held);
+    return new LogReader.Resume(current, held);
   }
 
   long modifiedNanos() {

@@ -12,6 +12,8 @@ import tokentail.events.Observation;
 import tokentail.events.PathStatus;
 import tokentail.ingest.compress.Compression;
 import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.source.SourceConfig;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.tail.find.Rotation;
 
 /** Parses a pipe, which has no identity, no rotations and no position. */
@@ -19,32 +21,20 @@ public final class StreamReader {
   private StreamReader() {}
 
   /**
-   * Reads to the end, and closes the input. {@code whenIdle} runs before each read that may block.
+   * Reads to the end, shows each piece of text to {@code afterPiece}, closes the input, and says
+   * what it gave.
    */
-  public static void read(
-      InputStream input,
-      String name,
-      TailSettings settings,
-      ZoneId zone,
-      Consumer<Observation> events,
-      TailReport report,
-      Runnable whenIdle) {
-    read(input, name, settings, zone, events, report, (bytes, length) -> whenIdle.run());
-  }
-
-  /** As above, but shows each piece of text to {@code afterPiece}, and says what the pipe gave. */
   public static PathStatus read(
       InputStream input,
       String name,
-      TailSettings settings,
+      SourceContext context,
       ZoneId zone,
       Consumer<Observation> events,
-      TailReport report,
       ObjIntConsumer<byte[]> afterPiece) {
     Path path = Path.of(name).toAbsolutePath();
     ParserSettings server =
-        new ParserSettings(settings.host(), serverOf(path), false, Map.of(), null, zone, 1);
-    StreamLog log = new StreamLog(settings, server, events, report, new byte[256 << 10]);
+        SourceConfig.plain(zone).parserSettings(context.host(), serverOf(path), Map.of());
+    StreamLog log = new StreamLog(context, server, events, new byte[256 << 10]);
     log.begin(path, path.toString(), Clock.SYSTEM::wallTime);
     PathStatus.Problem problem = null;
     try (InputStream text = Compression.textOf(input)) {

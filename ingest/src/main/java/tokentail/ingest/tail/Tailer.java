@@ -21,19 +21,20 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import tokentail.events.Behind;
 import tokentail.events.Observation;
 import tokentail.events.PathStatus;
 import tokentail.ingest.probe.Prober;
-import tokentail.ingest.source.SteadyClock;
+import tokentail.ingest.source.ReadThroughTimes;
+import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.tail.find.AgeLimit;
 import tokentail.ingest.tail.find.Discovery;
+import tokentail.ingest.tail.find.FileSpec;
 import tokentail.ingest.tail.find.Folders;
 import tokentail.ingest.tail.find.Found;
 import tokentail.ingest.tail.identify.OpenFiles;
 import tokentail.ingest.tail.identify.TrackedGeneration;
-import tokentail.ingest.tail.read.MemoryBudget;
-import tokentail.ingest.tail.report.Reporter;
+import tokentail.ingest.tail.read.RecordBudget;
 
 /**
  * Turns files into events and positions. It reads on no thread of its own and knows nothing of
@@ -67,9 +68,8 @@ public final class Tailer implements AutoCloseable {
       Collection<Position> stored,
       Set<Path> refused,
       Consumer<Observation> sink,
-      TailReport report,
-      Clock clock) {
-    this(settings, stored, refused, sink, report, clock, Limits.ofThisProcess());
+      SourceContext source) {
+    this(settings, stored, refused, sink, source, TailLimits.ofThisProcess());
   }
 
   Tailer(
@@ -77,18 +77,17 @@ public final class Tailer implements AutoCloseable {
       Collection<Position> stored,
       Set<Path> refused,
       Consumer<Observation> sink,
-      TailReport report,
-      Clock clock,
-      Limits limits) {
-    Reporter reporter = report.reporter();
+      SourceContext source,
+      TailLimits limits) {
+    Reporter reporter = source.report();
+    Clock clock = source.clock().system();
     context =
         new TailContext(
+            source,
             settings,
-            new SteadyClock(clock),
             new Folders(clock),
             new OpenFiles(limits.openFiles(), clock),
-            new MemoryBudget(limits.recordBytes(), limits.stateBytes(), clock, reporter),
-            reporter,
+            new RecordBudget(limits.recordBytes(), clock),
             sink,
             new Prober(sink, reporter::warn),
             ByteBuffer.allocate(TURN_BYTES));
@@ -103,10 +102,10 @@ public final class Tailer implements AutoCloseable {
   }
 
   /** The live paths of the logs that these sources lead to now. */
-  public static Set<Path> logsOf(List<SourceSpec> sources) {
+  public static Set<Path> logsOf(List<FileSpec> sources) {
     Discovery discovery =
         new Discovery(
-            sources.stream().map(SourceSpec::search).toList(),
+            sources,
             List.of(),
             /* withRotations= */ true,
             new AgeLimit(null),
@@ -214,31 +213,12 @@ public final class Tailer implements AutoCloseable {
     return logs.scannedAtMillis() != 0 && logs.all().stream().allMatch(FollowedLog::hasCaughtUp);
   }
 
-  /** Every line written before this time has been given to the sink. It is 0 at first. */
-  public long readThroughMillis() {
+  /** How far each log has been given to the sink. The times are 0 at first. */
+  public ReadThroughTimes readThrough() {
     long now = context.now();
-    return logs.all().stream()
-        .mapToLong(log -> log.readThroughMillis(now))
-        .reduce(logs.scannedAtMillis(), Math::min);
-  }
-
-  /** The servers of the logs that have a backlog, and how far all the others have been read. */
-  public Behind behind() {
-    long now = context.now();
-    long others = logs.scannedAtMillis();
-    Map<String, Long> behind = new HashMap<>();
-    for (FollowedLog log : logs.all()) {
-      long through = log.readThroughMillis(now);
-      if (through >= logs.scannedAtMillis() - BEHIND_MILLIS) {
-        others = Math.min(others, through);
-      } else if (behind.size() > Behind.MOST_SELECTORS) {
-        // So many are behind that naming them is of no use, as just after a start.
-        return Behind.NONE;
-      } else {
-        log.selectors().forEach(selector -> behind.merge(selector, through, Math::min));
-      }
-    }
-    return new Behind(others, behind);
+    ReadThroughTimes times = new ReadThroughTimes(logs.scannedAtMillis(), BEHIND_MILLIS);
+    logs.all().forEach(log -> times.add(log.readThroughMillis(now), log::selectors));
+    return times;
   }
 
   /**
@@ -307,7 +287,7 @@ public final class Tailer implements AutoCloseable {
         held.keySet().stream()
             .sorted(Comparator.comparingLong(generation -> generation.stat().modifiedNanos()))
             .toList()) {
-      if (size > context.settings().maxHeldBytes()) {
+      if (size > context.tail().maxHeldBytes()) {
         size -= oldest.stat().size();
         requireNonNull(held.get(oldest)).release(oldest);
       }

@@ -58,4 +58,9 @@ final class Partition {
       changes.add(new PositionChange<>(Stored.CURSOR, file, cursor, String.valueOf(number), lease));
     }
   }
+
+  /** The start of a warning that the record at this offset was skipped. */
+  String skippedAt(long recordOffset) {
+    return file + ": skipped at offset " + recordOffset;
+  }
 }

@@ -10,7 +10,6 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import tokentail.ingest.parse.Envelope;
 import tokentail.ingest.parse.Envelopes;
-import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Sender;
 import tokentail.ingest.parse.Skip;
@@ -19,7 +18,9 @@ import tokentail.ingest.parse.SyslogNodes;
 import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Bytes;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
+import tokentail.ingest.parse.text.Line;
+import tokentail.ingest.source.LogSession;
 
 /**
  * Hands each line of a record to the parser of the server that wrote it.
@@ -44,21 +45,21 @@ final class Router {
   private final Map<Writer, List<Waiting>> waiting = new LinkedHashMap<>();
   private int waitingCount;
   private final ServerLogs logs;
-  private final Output out;
+  private final TopicEvents out;
   private final Keying keying;
   private final String topic;
   private final ZoneId zone;
   private final Schema schema;
   private final SyslogNodes syslog;
 
-  Router(TopicContext context, ServerLogs logs, Output out, Keying keying) {
+  Router(TopicContext context, ServerLogs logs, TopicEvents out, Keying keying) {
     this.logs = logs;
     this.out = out;
     this.keying = keying;
     topic = context.spec().name();
-    zone = context.spec().template().zone();
+    zone = context.spec().config().zone();
     schema = Envelopes.schemaFor(context.parserSettings(topic));
-    syslog = new SyslogNodes(context.parserSettings(topic), out);
+    syslog = new SyslogNodes(context.parserSettings(topic));
   }
 
   void read(Partition partition, List<ConsumerRecord<byte[], byte[]>> records, long nowMillis) {
@@ -79,7 +80,7 @@ final class Router {
           for (Waiting line : lines) {
             long before = out.given();
             logs.reading(log, line.record().offset(), line.time())
-                .read(line.envelope(), line.origin(), line.time());
+                .read(line.envelope(), line.origin());
             after(log, line.record(), before);
           }
           logs.fit();
@@ -109,11 +110,13 @@ final class Router {
     }
     // A later line of a message names no machine, and a JSON document can span lines.
     ServerLog bare = null;
-    LogParser open = null;
+    LogSession open = null;
     long before = 0;
-    for (int at = startsWithBom(bytes) ? 3 : 0, end; at < bytes.length; at = end + 1) {
+    Line text = new Line(bytes, 0, bytes.length, false);
+    text.skipByteOrderMark();
+    for (int at = text.at(), end; at < bytes.length; at = end + 1) {
       end = Bytes.indexOf(bytes, at, bytes.length, '\n');
-      boolean inDocument = open != null && open.midRecord();
+      boolean inDocument = open != null && open.parser().midRecord();
       boolean indented = !inDocument && bytes[at] == '{' && end - at <= 2;
       if (!inDocument
           && readEnvelopes(partition, record, at, indented ? bytes.length : end, time)) {
@@ -129,12 +132,12 @@ final class Router {
         bare = logs.find(partition, node, nameOf(record));
       }
       open = logs.reading(bare, record.offset(), time);
-      open.read(bytes, new Span(record.offset(), at, end), time);
+      open.read(bytes, new Span(record.offset(), at, end));
     }
     if (bare != null && open != null) {
       // A restart goes on with the next record, so nothing may wait for it.
-      if (open.midRecord()) {
-        logs.reading(bare, record.offset(), time).endOfFile(time);
+      if (open.parser().midRecord()) {
+        logs.reading(bare, record.offset(), time).endOfFile();
       }
       after(bare, record, before);
       logs.fit();
@@ -173,8 +176,7 @@ final class Router {
       Map<String, ServerLog> onNode = partition.logs.get(sender.node());
       if (onNode != null) {
         for (ServerLog log : onNode.values()) {
-          logs.overhearing(log, line.record().offset(), line.time())
-              .read(envelope, line.origin(), line.time());
+          logs.overhearing(log, line.record().offset(), line.time()).read(envelope, line.origin());
         }
         logs.fit();
         return;
@@ -190,14 +192,7 @@ final class Router {
   }
 
   private String nameOf(ConsumerRecord<byte[], byte[]> record) {
-    String key = record.key() == null ? null : Copied.text(new String(record.key(), UTF_8));
+    String key = record.key() == null ? null : Checked.text(new String(record.key(), UTF_8));
     return key == null || key.isBlank() ? topic : key.replace(ServerKey.SEPARATOR, ' ');
-  }
-
-  private static boolean startsWithBom(byte[] bytes) {
-    return bytes.length >= 3
-        && bytes[0] == (byte) 0xEF
-        && bytes[1] == (byte) 0xBB
-        && bytes[2] == (byte) 0xBF;
   }
 }

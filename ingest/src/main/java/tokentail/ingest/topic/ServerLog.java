@@ -18,18 +18,20 @@ import tokentail.events.Failure;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
+import tokentail.events.Origin;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Source;
 import tokentail.ingest.parse.LogParser;
-import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.parse.ParserSink;
 import tokentail.ingest.parse.Span;
 import tokentail.ingest.parse.engine.ServerKey;
-import tokentail.ingest.tail.report.Reporter;
+import tokentail.ingest.source.LogCursor;
+import tokentail.ingest.source.LogSession;
 
 /**
  * One server's lines in a partition. Its parser can be put away as text, and is made when needed.
  */
-final class ServerLog {
+final class ServerLog implements LogCursor {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** About what a log takes without its parser and its state, and what an empty parser adds. */
@@ -47,6 +49,9 @@ final class ServerLog {
 
   private static final int MOST_WORKERS = 256;
 
+  /** A server whose lines were this old when the topic was first read is taken to be gone. */
+  private static final long LONG_GONE_MILLIS = Duration.ofHours(1).toMillis();
+
   final Partition partition;
   final String node;
   final String name;
@@ -63,7 +68,7 @@ final class ServerLog {
   private long usualDelayMillis = Long.MAX_VALUE;
   private long delayAtMillis;
   private Stored.@Nullable Server stored;
-  private @Nullable LogParser parser;
+  private @Nullable LogSession session;
 
   ServerLog(
       Partition partition,
@@ -88,39 +93,71 @@ final class ServerLog {
     }
   }
 
-  LogParser parser(TopicContext context, Output out) {
-    out.reading(this);
-    if (parser == null) {
-      parser =
-          open(
+  LogSession session(TopicContext context, TopicEvents out) {
+    if (session == null) {
+      session =
+          new LogSession(
+              context.shared(),
               context.parserSettings(name),
-              out,
-              partition.file,
-              stored == null ? null : tree(stored.parser()));
+              stored == null ? null : tree(stored.parser()),
+              this,
+              out.summary,
+              event -> out.give(noted(event)));
+      session.open(0, 0);
     }
-    return parser;
+    return session;
   }
 
   /** The state of a parser that has read nothing worth keeping. */
-  static String blankState(TopicContext context, Output out) {
-    return state(open(context.parserSettings(""), out, "", null));
+  static String blankState(TopicContext context) {
+    LogParser parser = new LogParser(context.parserSettings(""), ParserSink.NONE, null);
+    parser.open(0, "", 0);
+    return state(parser);
   }
 
-  private static LogParser open(
-      ParserSettings settings, Output out, String file, @Nullable JsonNode state) {
-    LogParser parser = new LogParser(settings, out, state);
-    parser.open(0, file, 0);
-    return parser;
+  @Override
+  public String file() {
+    return partition.file;
+  }
+
+  @Override
+  public String skippedAt(long unused) {
+    return partition.skippedAt(lastOffset);
+  }
+
+  @Override
+  public boolean isHistory(long unused) {
+    return lastOffset < partition.historyEnd;
+  }
+
+  @Override
+  public long modifiedMillis() {
+    return sentAtMillis;
+  }
+
+  /** The server's latest line may lie anywhere further on in the partition. */
+  @Override
+  public long lastWriteMillis() {
+    return 0;
+  }
+
+  /** Takes note of an event, and returns it with the offset of its record. */
+  private Observation noted(Observation event) {
+    boolean longGone = event.stale() && event.observedAtMillis() - sentAtMillis > LONG_GONE_MILLIS;
+    if (event.origin() == Origin.LOG && !event.backfill() && !longGone) {
+      saw(event);
+    }
+    return event.withOffset(lastOffset);
   }
 
   /** Learns whether silence would make the server look stalled, and how late its shipper is. */
-  void saw(Observation event) {
+  private void saw(Observation event) {
     label = event.source().labels().getOrDefault(Source.NODE, "");
     Body body = event.body();
     if (body instanceof DecodeBatch batch) {
-      load(event, batch.runningRequests(), batch.queuedRequests());
+      load(event, batch.runningRequests(), batch.waitingRequests());
     } else if (body instanceof PrefillBatch batch) {
-      load(event, batch.runningRequests(), batch.queuedRequests());
+      load(event, batch.runningRequests(), batch.waitingRequests());
     } else if (body instanceof InFlight flight) {
       load(event, flight.runningRequests(), null);
     } else if (body instanceof Lifecycle life && life.state() != Lifecycle.State.UNHEALTHY) {
@@ -165,14 +202,14 @@ final class ServerLog {
   }
 
   /** Returns what must be stored, or null if the stored value will do. */
-  Stored.@Nullable Server save(String blankState, Reporter report) {
-    if (parser == null) {
+  Stored.@Nullable Server save(String blankState) {
+    if (session == null) {
       return null;
     }
+    LogParser parser = session.parser();
     String state = state(parser);
     for (int round = 0; state.length() > MOST_STATE_CHARS; round++) {
-      report.countSkipped("state_forgotten");
-      parser.forgetSome();
+      session.forgetSome();
       state = round < 16 ? state(parser) : blankState;
     }
     boolean same =
@@ -196,12 +233,12 @@ final class ServerLog {
   }
 
   boolean holdsPieces() {
-    return parser != null && !parser.held().isEmpty();
+    return session != null && !session.parser().held().isEmpty();
   }
 
   /** Lets go of the parser, whose state must have been saved. */
   void park() {
-    parser = null;
+    session = null;
   }
 
   long parkedBytes() {
@@ -211,7 +248,9 @@ final class ServerLog {
   }
 
   long parserBytes() {
-    return parser == null ? 0 : PARSER_BYTES + parser.recordBytes() + parser.stateBytes();
+    return session == null
+        ? 0
+        : PARSER_BYTES + session.parser().recordBytes() + session.parser().stateBytes();
   }
 
   /** The last stamp changes with every line, and a record's own time can stand in for it. */

@@ -16,11 +16,11 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Span;
 import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.source.Lease;
+import tokentail.ingest.source.LogSession;
 import tokentail.ingest.source.PositionChange;
 
 /** The servers of one term: it stores what changes of them, and keeps them within the heap. */
@@ -32,7 +32,7 @@ final class ServerLogs {
   private static final long HOLD_MILLIS = Duration.ofHours(25).toMillis();
 
   private final TopicContext context;
-  private final Output out;
+  private final TopicEvents out;
   private final Lease lease;
   private final String blankState;
   private final Map<String, Shipper> shippers = new HashMap<>();
@@ -51,11 +51,12 @@ final class ServerLogs {
   private long parkedBytes;
   private long parserBytes;
 
-  ServerLogs(TopicContext context, Output out, Feed.Term term, Map<Integer, Partition> partitions) {
+  ServerLogs(
+      TopicContext context, TopicEvents out, Feed.Term term, Map<Integer, Partition> partitions) {
     this.context = context;
     this.out = out;
     lease = term.lease();
-    blankState = ServerLog.blankState(context, out);
+    blankState = ServerLog.blankState(context);
     term.servers().entrySet().stream()
         .sorted(Comparator.comparingLong(entry -> entry.getValue().heardAtMillis()))
         .forEach(
@@ -89,7 +90,8 @@ final class ServerLogs {
     for (ServerLog log : owners == null || value == null ? Set.<ServerLog>of() : owners) {
       for (Span span : log.storedPieces()) {
         if (span.fileId() == record.offset() && span.to() <= value.length) {
-          log.parser(context, out)
+          log.session(context, out)
+              .parser()
               .recall(span, Arrays.copyOfRange(value, (int) span.from(), (int) span.to()));
         }
       }
@@ -114,28 +116,28 @@ final class ServerLogs {
     return log;
   }
 
-  /** The log's parser, for reading this record. Call {@link #fit} before the next. */
-  LogParser reading(ServerLog log, long offset, ReadTime time) {
+  /** The log's session, for reading this record. Call {@link #fit} before the next. */
+  LogSession reading(ServerLog log, long offset, ReadTime time) {
     log.heardAtMillis = time.observedAtMillis();
     return overhearing(log, offset, time);
   }
 
   /** The same for a line about the log's node, which is no sign that the server is still there. */
-  LogParser overhearing(ServerLog log, long offset, ReadTime time) {
+  LogSession overhearing(ServerLog log, long offset, ReadTime time) {
     log.lastOffset = offset;
     log.sentAtMillis = time.modifiedAtMillis();
     log.shipper.heard(time.observedAtMillis());
     unsettled.add(log);
-    return parser(log);
+    return session(log);
   }
 
-  private LogParser parser(ServerLog log) {
-    LogParser parser = log.parser(context, out);
+  private LogSession session(ServerLog log) {
+    LogSession session = log.session(context, out);
     // Looking a log up makes it the last to leave memory.
     if (unsaved.add(log) && (all.get(log) == null || withParser.get(log) == null)) {
       weigh(log);
     }
-    return parser;
+    return session;
   }
 
   /** Notes the log's present size. */
@@ -163,10 +165,19 @@ final class ServerLogs {
       ServerLog oldest = all.keySet().iterator().next();
       if (oldest.isStored()) {
         context.report().countSkipped("state_forgotten");
-        out.advice(
-            "it has more servers than fit in memory, so the longest silent are forgotten, and their later events may lack a model: add agents, or raise -Xmx in JAVA_OPTS");
+        warnOfForgetting();
       }
       forget(oldest);
+    }
+  }
+
+  private void warnOfForgetting() {
+    if (out.summary.isNews(ServerLogs.class)) {
+      context
+          .report()
+          .warn(
+              context.spec().path()
+                  + ": it has more servers than fit in memory, so the longest silent are forgotten, and their later events may lack a model: add agents, or raise -Xmx in JAVA_OPTS");
     }
   }
 
@@ -194,12 +205,11 @@ final class ServerLogs {
   }
 
   /** Lets the parsers of silent servers finish. With {@code ending}, all count as silent. */
-  void settle(long nowMillis, boolean ending) {
+  void settle(boolean ending) {
     for (ServerLog log : List.copyOf(unsettled)) {
-      boolean still =
-          ending || log.partition.throughMillis - log.heardAtMillis >= LogParser.STILL_MILLIS;
+      boolean still = ending || LogSession.isQuiet(log.partition.throughMillis - log.heardAtMillis);
       if (still && unsettled.remove(log)) {
-        parser(log).still(new ReadTime(nowMillis, log.sentAtMillis, false));
+        session(log).settle();
         log.partition.touch();
         fit();
       }
@@ -238,7 +248,7 @@ final class ServerLogs {
   }
 
   private void save(ServerLog log) {
-    Stored.Server value = log.save(blankState, context.report());
+    Stored.Server value = log.save(blankState);
     if (value != null) {
       change(log, value);
       weigh(log);

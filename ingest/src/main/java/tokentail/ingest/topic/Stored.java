@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.Span;
-import tokentail.ingest.source.Format;
+import tokentail.ingest.source.StoredFormat;
 
 /** What is stored of a topic. Each value's name starts with the number of its partition. */
 final class Stored {
-  static final Format<Cursor> CURSOR = Format.of("cursor", Cursor.class);
-  static final Format<Server> SERVER = Format.of("server", Server.class);
+  static final StoredFormat<Cursor> CURSOR = StoredFormat.of("cursor", Cursor.class);
+  static final StoredFormat<Server> SERVER = StoredFormat.of("server", Server.class);
 
   /**
    * @param topicId tells a topic from an earlier one of its name

@@ -6,24 +6,31 @@ import java.util.Map;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.source.SteadyClock;
-import tokentail.ingest.tail.TailSettings;
-import tokentail.ingest.tail.report.Reporter;
 
 /** What every part of one topic's reading needs. */
-record TopicContext(
-    TopicSpec spec,
-    TailSettings settings,
-    Clients events,
-    Topics topics,
-    Reporter report,
-    SteadyClock clock) {
+record TopicContext(TopicSpec spec, SourceContext shared, Clients events, Topics topics) {
   boolean follows() {
-    return settings.mode() == TailSettings.Mode.FOLLOW;
+    return shared.follows();
+  }
+
+  ReadSettings settings() {
+    return shared.settings();
+  }
+
+  Reporter report() {
+    return shared.report();
+  }
+
+  SteadyClock clock() {
+    return shared.clock();
   }
 
   ParserSettings parserSettings(String server) {
-    return spec.template().parserSettings(settings.host(), server, Map.of());
+    return spec.config().parserSettings(shared.host(), server, Map.of());
   }
 
   Clients source() {

@@ -46,7 +46,7 @@ final class TopicReader implements SourceReader {
 
   private final TopicContext context;
   private final Feeder feeder;
-  private final Output out;
+  private final TopicEvents out;
   private @Nullable Tenure tenure;
   private Feed.@Nullable Term next;
   private @Nullable Status status;
@@ -57,7 +57,7 @@ final class TopicReader implements SourceReader {
   TopicReader(TopicContext context, Feeder feeder, Consumer<Observation> sink) {
     this.context = context;
     this.feeder = feeder;
-    out = new Output(context, sink);
+    out = new TopicEvents(context, sink);
   }
 
   @Override
@@ -144,7 +144,7 @@ final class TopicReader implements SourceReader {
       partition.moveTo(reached.offset());
       partition.throughMillis = reached.atMillis();
       if (!context.follows() && hasCaughtUp()) {
-        held.logs().settle(context.clock().wallTime(), true);
+        held.logs().settle(true);
       }
     } else if (held != null && feed instanceof Feed.Expired expired) {
       requireNonNull(held.partitions().get(expired.partition())).moveTo(expired.offset());
@@ -162,7 +162,7 @@ final class TopicReader implements SourceReader {
     reviewedAtMillis = now;
     status = null;
     if (held != null) {
-      held.logs().settle(now, false);
+      held.logs().settle(false);
       if (now - sweptAtMillis >= SWEEP_MILLIS) {
         sweptAtMillis = now;
         held.logs().sweep();
@@ -184,7 +184,7 @@ final class TopicReader implements SourceReader {
     Tenure held = current();
     long gaps = context.report().gaps();
     if (held == null) {
-      return new Status(0, feeder.lagBytes(), 0, gaps, Behind.NONE, List.of(path(0)));
+      return new Status(0, feeder.lagBytes(), 0, gaps, Behind.NONE, List.of(path(0)), Map.of());
     }
     if (status == null) {
       long now = context.clock().wallTime();

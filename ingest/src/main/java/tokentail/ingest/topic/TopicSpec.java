@@ -5,14 +5,14 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
-import tokentail.ingest.tail.find.ServerTemplate;
+import tokentail.ingest.source.SourceConfig;
 
 /**
  * A topic to read, and what the user says about its servers.
  *
  * @param cluster where it is, or null for the cluster of the events
  */
-public record TopicSpec(String name, @Nullable Clients cluster, ServerTemplate template) {
+public record TopicSpec(String name, @Nullable Clients cluster, SourceConfig config) {
   /** How messages and statuses name the topic. */
   String path() {
     return "kafka:" + name;

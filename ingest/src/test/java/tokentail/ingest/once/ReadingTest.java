@@ -42,11 +42,12 @@ import tokentail.events.DecodeBatch;
 import tokentail.events.Observation;
 import tokentail.events.PathStatus;
 import tokentail.events.PathStatus.Problem;
-import tokentail.ingest.tail.PathPattern;
-import tokentail.ingest.tail.SourceSpec;
-import tokentail.ingest.tail.TailReport;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.tail.TailSettings;
 import tokentail.ingest.tail.Tailer;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 class ReadingTest {
   @TempDir Path folder;
@@ -58,22 +59,20 @@ class ReadingTest {
     readings.forEach(Reading::close);
   }
 
-  private TailSettings settings(TailSettings.Mode mode, String... paths) {
-    List<PathPattern> patterns =
-        Arrays.stream(paths).map(path -> new PathPattern(folder + "/" + path)).toList();
+  private static ReadSettings settingsOf(ReadSettings.Mode mode) {
+    return new ReadSettings("host", mode, null, null, Duration.ZERO);
+  }
+
+  private TailSettings settings(String... paths) {
+    List<PathGlob> patterns =
+        Arrays.stream(paths).map(path -> new PathGlob(folder + "/" + path)).toList();
     return new TailSettings(
-        "host",
-        List.of(SourceSpec.of(patterns, List.of(), ZoneOffset.UTC)),
-        mode,
-        null,
-        null,
-        100,
-        0,
-        Duration.ZERO);
+        List.of(FileSpec.of(patterns, List.of(), ZoneOffset.UTC)), List.of(), 100, 0);
   }
 
   private Reading read(List<String> pipes, String... paths) {
-    Reading reading = new Reading(settings(TailSettings.Mode.PARSE, paths), pipes, ZoneOffset.UTC);
+    Reading reading =
+        new Reading(settingsOf(ReadSettings.Mode.PARSE), settings(paths), pipes, ZoneOffset.UTC);
     readings.add(reading);
     events.clear();
     reading.numberLines();
@@ -348,13 +347,17 @@ class ReadingTest {
     write("a.tar.gz", logs.pack("tar.gz"));
     write("b.zip", logs.pack("zip"));
     write("c.log", lines(9, 1).getBytes(UTF_8));
-    TailSettings settings = settings(TailSettings.Mode.FOLLOW, "");
+    TailSettings settings = settings("");
     MeterRegistry meters = new SimpleMeterRegistry();
     MockClock clock = new MockClock();
     clock.add(Duration.ofMillis(System.currentTimeMillis()));
     try (Tailer tailer =
         new Tailer(
-            settings, List.of(), Set.of(), events::add, new TailReport(meters, settings), clock)) {
+            settings,
+            List.of(),
+            Set.of(),
+            events::add,
+            SourceContext.of(settingsOf(ReadSettings.Mode.FOLLOW), meters, clock))) {
       for (int i = 0; i < 30; i++) {
         clock.addSeconds(1);
         tailer.watch();

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tokentail.events.EventType;
 import tokentail.events.Observation;
-import tokentail.ingest.parse.own.Pick;
+import tokentail.ingest.parse.own.FieldMapping;
 
 /** Text that a client or a script chose must neither leave the parser nor be believed. */
 class ClientTextTest {
@@ -143,6 +143,7 @@ class ClientTextTest {
       })
   void aFormatCannotCopyACredential(String key) {
     assertThrows(
-        IllegalArgumentException.class, () -> new Pick("tag", List.of(key), null, null, null));
+        IllegalArgumentException.class,
+        () -> new FieldMapping("tag", List.of(key), null, null, null));
   }
 }

@@ -22,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tokentail.ingest.parse.own.SourceFormats;
 
 class EnvelopesTest {
   private static final String TIME = "2026-03-19T09:00:00.500Z";
@@ -186,7 +187,16 @@ class EnvelopesTest {
   @Test
   void theUsersNameAndNodeWin() {
     ParserSettings settings =
-        new ParserSettings("host", "mine", true, Map.of("node", "here"), null, ZoneOffset.UTC, 1);
+        new ParserSettings(
+            "host",
+            "mine",
+            true,
+            Map.of("node", "here"),
+            null,
+            ZoneOffset.UTC,
+            1,
+            0,
+            SourceFormats.NONE);
     assertEquals(
         List.of("mine@here"),
         writers(new Reading(settings).append(fill("{'log':'LINE'," + POD + "}"))));

@@ -15,6 +15,7 @@ import java.util.Map;
 import tokentail.events.EventReader;
 import tokentail.events.EventWriter;
 import tokentail.events.Observation;
+import tokentail.ingest.parse.own.SourceFormats;
 
 /** A parser, the files that it reads, and all that it reported. It stands in for the tailer. */
 final class Reading implements ParserSink {
@@ -33,7 +34,9 @@ final class Reading implements ParserSink {
   private final List<byte[]> files = new ArrayList<>();
 
   Reading() {
-    this(new ParserSettings("host", "server", false, Map.of(), null, ZoneOffset.UTC, 1));
+    this(
+        new ParserSettings(
+            "host", "server", false, Map.of(), null, ZoneOffset.UTC, 1, 0, SourceFormats.NONE));
   }
 
   Reading(ParserSettings settings) {

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tokentail.ingest.parse.own.SourceFormats;
 
 /** What depends on more than a file's bytes: pauses, rotations, settings and the clock. */
 class ServersTest {
@@ -148,7 +149,15 @@ class ServersTest {
     Reading log =
         new Reading(
             new ParserSettings(
-                "h", "mine", true, Map.of(), "default", ZoneOffset.ofHours(2), 0.001));
+                "h",
+                "mine",
+                true,
+                Map.of(),
+                "default",
+                ZoneOffset.ofHours(2),
+                0.001,
+                0,
+                SourceFormats.NONE));
     log.append("a | " + START + "b | " + decode(1) + "{\"ttft\": 250, \"total_s\": 2}\n");
     assertEquals(List.of("mine", "mine", "mine"), log.field("server"));
     assertEquals(List.of("owl", "default", "default"), log.field("model"));
@@ -161,7 +170,16 @@ class ServersTest {
   void timeGoesOnWhenClocksGoBack() {
     Reading log =
         new Reading(
-            new ParserSettings("h", "s", false, Map.of(), null, ZoneId.of("Europe/Berlin"), 1));
+            new ParserSettings(
+                "h",
+                "s",
+                false,
+                Map.of(),
+                null,
+                ZoneId.of("Europe/Berlin"),
+                1,
+                0,
+                SourceFormats.NONE));
     for (String time : List.of("02:59:59", "02:00:01")) {
       log.append(decode(1).replace("2026-03-19 02:00:00", "2025-10-26 " + time));
     }
@@ -209,7 +227,8 @@ class ServersTest {
 
     log.parser =
         new LogParser(
-            new ParserSettings("h", "s", false, Map.of(), null, ZoneOffset.UTC, 1),
+            new ParserSettings(
+                "h", "s", false, Map.of(), null, ZoneOffset.UTC, 1, 0, SourceFormats.NONE),
             log,
             Reading.JSON.readTree(stored));
     log.parser.open(1, "/log", 500);

@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tokentail.events.DecodeBatch;
 import tokentail.events.InFlight;
 import tokentail.events.PrefillBatch;
+import tokentail.ingest.parse.own.SourceFormats;
 
 class StampsAndSlotsTest {
   private static final String ACCESS = "INFO:     ::1:1 - \"POST /generate HTTP/1.1\" 200 OK\n";
@@ -46,7 +47,16 @@ class StampsAndSlotsTest {
   void theRepeatedHourNeverGoesBackThroughRestarts(String local, String utc) {
     Reading log =
         new Reading(
-            new ParserSettings("h", "s", false, Map.of(), null, ZoneId.of("America/New_York"), 1));
+            new ParserSettings(
+                "h",
+                "s",
+                false,
+                Map.of(),
+                null,
+                ZoneId.of("America/New_York"),
+                1,
+                0,
+                SourceFormats.NONE));
     for (String time : local.split(" ", -1)) {
       log.append("2025-11-02 " + time + " INFO:     ::1:1 - \"POST /generate HTTP/1.1\" 200 OK\n")
           .restart();

@@ -37,7 +37,7 @@ class EchoesTest {
     Source source = new Source("host", "a", "a.log", Map.of());
     return echoes.claims(
         new Observation(
-            source, 0, Origin.LOG, false, 0, 0, false, engine.toString(), null, null, body));
+            source, 0, Origin.LOG, false, 0, 0, false, engine.toString(), null, null, body, false));
   }
 
   private static DecodeBatch decode(long running, Double generated, Double prompt) {

@@ -22,6 +22,7 @@ import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
 import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.parse.own.SourceFormats;
 
 /** The prober over llama.cpp servers whose events the test makes. */
 class ProberTest {
@@ -66,7 +67,8 @@ class ProberTest {
             new ReadLog(),
             new ProbeUrl("http://127.0.0.1:" + server.port + "/{name}"),
             Map.of("name", name),
-            new ParserSettings("host", name, true, Map.of(), null, ZoneOffset.UTC, 1),
+            new ParserSettings(
+                "host", name, true, Map.of(), null, ZoneOffset.UTC, 1, 0, SourceFormats.NONE),
             null,
             0,
             now);
@@ -74,7 +76,18 @@ class ProberTest {
     return body ->
         events.accept(
             new Observation(
-                source, 0, Origin.LOG, false, now, now, false, "llamacpp", null, null, body));
+                source,
+                0,
+                Origin.LOG,
+                false,
+                now,
+                now,
+                false,
+                "llamacpp",
+                null,
+                null,
+                body,
+                false));
   }
 
   private void tick() {

@@ -1,5 +1,7 @@
 package tokentail.ingest.publish;
 
+import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,11 +11,13 @@ import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.SourceContext;
 import tokentail.ingest.source.SourceReader;
 import tokentail.ingest.tail.FileSource;
-import tokentail.ingest.tail.PathPattern;
-import tokentail.ingest.tail.SourceSpec;
 import tokentail.ingest.tail.TailSettings;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 /** Real files and a committer on mock clients, driven by hand on the test's thread. */
 public final class Agent implements AutoCloseable {
@@ -29,24 +33,26 @@ public final class Agent implements AutoCloseable {
     if (kafka.clock.wallTime() < System.currentTimeMillis()) {
       kafka.clock.add(Duration.ofMillis(System.currentTimeMillis() - kafka.clock.wallTime()));
     }
-    var source = new FileSource(settings(folder, role == Role.FOLLOW), meters, kafka.clock);
+    var source = files(folder, role == Role.FOLLOW, meters, kafka.clock);
     committer = new Committer(kafka, MockKafka.TOPICS, "host", role, meters, kafka.time);
     Committer.Start start = committer.start(source);
     taken = start.taken();
     reader = source.open(start.positions(), taken, batch::add);
   }
 
-  public static TailSettings settings(Path folder, boolean follows) {
-    var paths = List.of(new PathPattern(folder.toString()));
-    return new TailSettings(
-        "host",
-        List.of(SourceSpec.of(paths, List.of(), ZoneOffset.UTC)),
-        follows ? TailSettings.Mode.FOLLOW : TailSettings.Mode.ONCE,
-        null,
-        null,
-        100,
-        1 << 20,
-        Duration.ofDays(1));
+  public static FileSource files(Path folder, boolean follows, MeterRegistry meters, Clock clock) {
+    var paths = List.of(new PathGlob(folder.toString()));
+    var reading =
+        new ReadSettings(
+            "host",
+            follows ? ReadSettings.Mode.FOLLOW : ReadSettings.Mode.ONCE,
+            null,
+            null,
+            Duration.ofDays(1));
+    return new FileSource(
+        new TailSettings(
+            List.of(FileSpec.of(paths, List.of(), ZoneOffset.UTC)), List.of(), 100, 1 << 20),
+        SourceContext.of(reading, meters, clock));
   }
 
   /** Appends lines that hold the numbers from {@code from} up to {@code to}. */

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import org.junit.jupiter.api.Test;
 import tokentail.events.Failure;
-import tokentail.ingest.source.Format;
+import tokentail.ingest.source.StoredFormat;
 import tokentail.ingest.tail.Position;
 
 /** Pins version 1 of the positions topic, which every later release has to read. */
@@ -22,12 +22,12 @@ class StoredJsonTest {
 
   private static <T> T read(String json, Class<T> type) {
     return StoredJson.read(
-        json.getBytes(UTF_8), Format.of("log", type), "host\tlog\t/logs/a.log", "positions");
+        json.getBytes(UTF_8), StoredFormat.of("log", type), "host\tlog\t/logs/a.log", "positions");
   }
 
   private static <T> void assertRoundTrips(String json, Class<T> type) {
     assertEquals(
-        json, new String(StoredJson.write(read(json, type), Format.of("log", type)), UTF_8));
+        json, new String(StoredJson.write(read(json, type), StoredFormat.of("log", type)), UTF_8));
   }
 
   @Test
@@ -50,8 +50,8 @@ class StoredJsonTest {
 
   @Test
   void migratesEachEarlierVersionAndWritesTheLatest() {
-    Format<Cursor> format =
-        Format.of("cursor", Cursor.class)
+    StoredFormat<Cursor> format =
+        StoredFormat.of("cursor", Cursor.class)
             .migratedBy(json -> json.put("bytes", json.get("kib").asLong() * 1024))
             .migratedBy(json -> json.set("bytes_read", json.get("bytes")));
     String latest = "{\"v\":3,\"bytes_read\":2048}";

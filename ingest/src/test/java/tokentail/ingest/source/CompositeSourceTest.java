@@ -69,8 +69,8 @@ class CompositeSourceTest {
 
   @Test
   void sharesTurnsBetweenBacklogs() {
-    Part one = new Part(new Status(0, 0, 0, 0));
-    Part other = new Part(new Status(0, 0, 0, 0));
+    Part one = new Part(new Status(0, 0, 0, 0, Behind.NONE, List.of(), Map.of()));
+    Part other = new Part(new Status(0, 0, 0, 0, Behind.NONE, List.of(), Map.of()));
     CompositeReader reader = join(one, other);
     for (int round = 0; round < 6; round++) {
       AtomicInteger room = new AtomicInteger(10);
@@ -81,12 +81,26 @@ class CompositeSourceTest {
 
   @Test
   void aBacklogHoldsBackOnlyTheServersThatItNames() {
-    Part files = new Part(new Status(900, 1, 2, 3));
-    Part naming = new Part(new Status(100, 10, 20, 30, new Behind(950, Map.of("file=a", 100L))));
-    Part covered = new Part(new Status(200, 0, 0, 0), "file=b");
+    Part files = new Part(new Status(900, 1, 2, 3, Behind.NONE, List.of(), Map.of()));
+    Part naming =
+        new Part(
+            new Status(
+                100, 10, 20, 30, new Behind(950, Map.of("file=a", 100L)), List.of(), Map.of()));
+    Part covered = new Part(new Status(200, 0, 0, 0, Behind.NONE, List.of(), Map.of()), "file=b");
     assertEquals(
-        new Status(100, 11, 22, 33, new Behind(900, Map.of("file=a", 100L, "file=b", 200L))),
+        new Status(
+            100,
+            11,
+            22,
+            33,
+            new Behind(900, Map.of("file=a", 100L, "file=b", 200L)),
+            List.of(),
+            Map.of()),
         join(files, naming, covered).status());
-    assertEquals(Behind.NONE, join(files, new Part(new Status(50, 0, 0, 0))).status().behind());
+    assertEquals(
+        Behind.NONE,
+        join(files, new Part(new Status(50, 0, 0, 0, Behind.NONE, List.of(), Map.of())))
+            .status()
+            .behind());
   }
 }

@@ -39,7 +39,7 @@ class LimitsTest {
         rig.append(i + "c.log", CRI + "P " + Rig.line(i + 1).strip() + padding + "\n");
       }
       rig.append("long.log", Rig.line(6).strip() + padding);
-      rig.limits = new Limits(100, 10, 1 << 20);
+      rig.limits = new TailLimits(100, 10);
       rig.run(8);
       assertEquals(List.of(6L), rig.numbers(), "a whole record needs no newline");
       rig.move("0.log", "0.log.1");
@@ -57,7 +57,7 @@ class LimitsTest {
   @ValueSource(longs = {0, 3})
   void givesEveryResultOfDocumentsThatDoNotFitTogether(long seed) throws IOException {
     try (Rig rig = new Rig(folder, seed, "*.json")) {
-      rig.limits = new Limits(100, 1000, 1 << 20);
+      rig.limits = new TailLimits(100, 1000);
       String values = "[" + "0.1,".repeat(11_999) + "0.1]";
       String counts = values.replace("0.1", "7");
       for (int i = 0; i < 3; i++) {
@@ -83,7 +83,8 @@ class LimitsTest {
   @Test
   void forgetsPrefixesButNoLines() throws IOException {
     try (Rig rig = new Rig(folder, 0, "*.log")) {
-      rig.limits = new Limits(100, 1 << 20, 100 << 10);
+      rig.limits = new TailLimits(100, 1 << 20);
+      rig.stateBytes = 100 << 10;
       for (int i = 0; i < 300; i++) {
         rig.append(i % 3 + ".log", "llm-" + i + " | " + rig.lines(1));
       }
@@ -98,7 +99,7 @@ class LimitsTest {
   @ValueSource(longs = {0, 1, 2})
   void followsMoreLogsThanItMayOpen(long seed) throws IOException {
     try (Rig rig = new Rig(folder, seed, "*.log")) {
-      rig.limits = new Limits(3, 1 << 20, 1 << 20);
+      rig.limits = new TailLimits(3, 1 << 20);
       for (int round = 0; round < 4; round++) {
         for (int i = 0; i < 12; i++) {
           String log = i + ".log";
@@ -140,7 +141,7 @@ class LimitsTest {
   @Test
   void countsAGapForEachFileThatIsDeletedWhileItIsClosed() throws IOException {
     try (Rig rig = new Rig(folder, 0, "*.log")) {
-      rig.limits = new Limits(3, 1 << 20, 1 << 20);
+      rig.limits = new TailLimits(3, 1 << 20);
       for (int i = 0; i < 12; i++) {
         rig.append(i + ".log", 1);
       }

@@ -23,7 +23,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.events.Observation;
 import tokentail.events.Probe;
+import tokentail.ingest.parse.own.SourceFormats;
 import tokentail.ingest.probe.LoopbackServer;
+import tokentail.ingest.probe.ProbeUrl;
+import tokentail.ingest.source.SourceConfig;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 /** The probe, from a log's lines to a loopback server and back to events. */
 class ProbeTest {
@@ -42,15 +47,11 @@ class ProbeTest {
     rig = new Rig(folder, 0);
     rig.sources =
         List.of(
-            new SourceSpec(
-                List.of(new PathPattern(rig.folder + "/{name}-{port}.*")),
+            new FileSpec(
+                List.of(new PathGlob(rig.folder + "/{name}-{port}.*")),
                 List.of(),
-                "{name}",
-                "chat",
-                Map.of(),
-                ZoneOffset.UTC,
-                1,
-                "http://127.0.0.1:{port}"));
+                new SourceConfig("{name}", "chat", Map.of(), ZoneOffset.UTC, 1, SourceFormats.NONE),
+                new ProbeUrl("http://127.0.0.1:{port}")));
   }
 
   @AfterEach
@@ -195,11 +196,11 @@ class ProbeTest {
 
   @Test
   void aLogOfSeveralServersIsNotProbed() throws IOException {
-    SourceSpec named = rig.sources.get(0);
+    FileSpec named = rig.sources.get(0);
     rig.sources =
         List.of(
-            new SourceSpec(
-                named.paths(), List.of(), null, null, Map.of(), ZoneOffset.UTC, 1, named.probe()));
+            new FileSpec(
+                named.paths(), List.of(), SourceConfig.plain(ZoneOffset.UTC), named.probe()));
     rig.append(log, "one-1  | " + READY + "two-1  | " + READY);
     letTimePass();
     assertTrue(rig.servers().containsAll(List.of("one-1", "two-1")), rig.servers().toString());

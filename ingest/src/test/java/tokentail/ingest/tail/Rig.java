@@ -33,6 +33,13 @@ import java.util.stream.LongStream;
 import java.util.zip.GZIPOutputStream;
 import tokentail.events.DecodeBatch;
 import tokentail.events.Observation;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceContext;
+import tokentail.ingest.source.StateBudget;
+import tokentail.ingest.source.SteadyClock;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 /**
  * A tailer over real files, with a clock that tests move and a store that commits events and
@@ -46,15 +53,16 @@ final class Rig implements AutoCloseable {
   final List<Observation> committed = new ArrayList<>();
   final Map<String, String> stored = new HashMap<>();
   final MeterRegistry meters = new SimpleMeterRegistry();
-  List<SourceSpec> sources;
-  TailSettings.Mode mode = TailSettings.Mode.FOLLOW;
+  List<FileSpec> sources;
+  ReadSettings.Mode mode = ReadSettings.Mode.FOLLOW;
   Duration ignoreOlder;
   Duration backfillOlder;
   int maxFiles = 10_000;
   long maxHeldBytes = 1 << 30;
-  Limits limits = Limits.ofThisProcess();
+  long stateBytes = Long.MAX_VALUE;
+  TailLimits limits = TailLimits.ofThisProcess();
   Tailer tailer;
-  TailReport report;
+  Reporter report;
 
   private final Random killer;
   private final List<Observation> pending = new ArrayList<>();
@@ -70,8 +78,8 @@ final class Rig implements AutoCloseable {
   void follow(String... paths) {
     sources =
         List.of(
-            SourceSpec.of(
-                Arrays.stream(paths).map(path -> new PathPattern(folder + "/" + path)).toList(),
+            FileSpec.of(
+                Arrays.stream(paths).map(path -> new PathGlob(folder + "/" + path)).toList(),
                 List.of(),
                 ZoneOffset.UTC));
   }
@@ -160,18 +168,13 @@ final class Rig implements AutoCloseable {
       for (String json : stored.values()) {
         positions.add(JSON.readValue(json, Position.class));
       }
-      TailSettings settings =
-          new TailSettings(
-              "host",
-              sources,
-              mode,
-              ignoreOlder,
-              backfillOlder,
-              maxFiles,
-              maxHeldBytes,
-              Duration.ofDays(7));
-      report = new TailReport(meters, settings);
-      tailer = new Tailer(settings, positions, Set.of(), pending::add, report, clock, limits);
+      TailSettings settings = new TailSettings(sources, List.of(), maxFiles, maxHeldBytes);
+      ReadSettings reading =
+          new ReadSettings("host", mode, ignoreOlder, backfillOlder, Duration.ofDays(7));
+      report = new Reporter(meters, reading.follows());
+      SourceContext context =
+          new SourceContext(reading, report, new SteadyClock(clock), new StateBudget(stateBytes));
+      tailer = new Tailer(settings, positions, Set.of(), pending::add, context, limits);
     }
     tailer.watch();
   }

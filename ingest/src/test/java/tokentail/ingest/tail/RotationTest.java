@@ -18,6 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tokentail.events.Lifecycle;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 /** Files that are renamed, compressed and deleted. */
 class RotationTest {
@@ -197,9 +199,9 @@ class RotationTest {
     try (Rig rig = new Rig(folder, 0)) {
       rig.sources =
           List.of(
-              SourceSpec.of(
-                  List.of(new PathPattern(rig.folder.toString())),
-                  List.of(new PathPattern(rig.folder + "/**/*.gz")),
+              FileSpec.of(
+                  List.of(new PathGlob(rig.folder.toString())),
+                  List.of(new PathGlob(rig.folder + "/**/*.gz")),
                   ZoneOffset.UTC));
       rig.append("app.log.1", Rig.line(99));
       rig.gzip("app.log.1");

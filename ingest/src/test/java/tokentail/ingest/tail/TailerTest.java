@@ -16,6 +16,11 @@ import org.junit.jupiter.api.io.TempDir;
 import tokentail.events.Behind;
 import tokentail.events.Observation;
 import tokentail.events.Source;
+import tokentail.ingest.parse.own.SourceFormats;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.SourceConfig;
+import tokentail.ingest.tail.find.FileSpec;
+import tokentail.ingest.tail.find.PathGlob;
 
 /** Which files are read, under what names, and in what turns. */
 class TailerTest {
@@ -60,14 +65,17 @@ class TailerTest {
     try (Rig rig = new Rig(folder, 0, ".")) {
       rig.sources =
           List.of(
-              new SourceSpec(
-                  List.of(new PathPattern(rig.folder + "/{job}/**/{node}.{out,err}")),
-                  List.of(new PathPattern(rig.folder + "/*/skip*")),
-                  "job-{job}",
-                  "chat",
-                  Map.of("team", "search"),
-                  ZoneOffset.UTC,
-                  1));
+              new FileSpec(
+                  List.of(new PathGlob(rig.folder + "/{job}/**/{node}.{out,err}")),
+                  List.of(new PathGlob(rig.folder + "/*/skip*")),
+                  new SourceConfig(
+                      "job-{job}",
+                      "chat",
+                      Map.of("team", "search"),
+                      ZoneOffset.UTC,
+                      1,
+                      SourceFormats.NONE),
+                  null));
       for (String name : List.of("41/gpu7.out", "41/skip.out", "41/gpu7.txt")) {
         rig.append(name, 1);
       }
@@ -117,9 +125,9 @@ class TailerTest {
       for (int tick = 0; tick < 200; tick++) {
         rig.watch();
       }
-      assertTrue(rig.tailer.readThroughMillis() <= before);
+      assertTrue(rig.tailer.readThrough().earliestMillis() <= before);
       rig.run(2);
-      assertTrue(rig.tailer.readThroughMillis() > rig.clock.wallTime() - 1000);
+      assertTrue(rig.tailer.readThrough().earliestMillis() > rig.clock.wallTime() - 1000);
     }
   }
 
@@ -130,7 +138,7 @@ class TailerTest {
         rig.append("events.tfevents", new byte[] {1, 0, 0, 2});
         rig.poll(1);
       }
-      assertTrue(rig.tailer.readThroughMillis() > rig.clock.wallTime() - 20_000);
+      assertTrue(rig.tailer.readThrough().earliestMillis() > rig.clock.wallTime() - 20_000);
     }
   }
 
@@ -145,14 +153,14 @@ class TailerTest {
       for (int tick = 0; tick < 20; tick++) {
         rig.poll(1);
       }
-      Behind behind = rig.tailer.behind();
+      Behind behind = rig.tailer.readThrough().behind();
       assertEquals(
           Map.of("server=big", before, "file=" + rig.path("big.log"), before),
           behind.throughMillis());
-      assertEquals(before, rig.tailer.readThroughMillis());
+      assertEquals(before, rig.tailer.readThrough().earliestMillis());
       assertTrue(behind.othersThroughMillis() > rig.clock.wallTime() - 2000);
       rig.settle();
-      assertEquals(Map.of(), rig.tailer.behind().throughMillis());
+      assertEquals(Map.of(), rig.tailer.readThrough().behind().throughMillis());
     }
   }
 
@@ -200,13 +208,13 @@ class TailerTest {
   @Test
   void followsOnFromWhereOnceLeftOff() throws IOException {
     try (Rig rig = new Rig(folder, 0, "app.log")) {
-      rig.mode = TailSettings.Mode.ONCE;
+      rig.mode = ReadSettings.Mode.ONCE;
       String text = rig.lines(3);
       rig.append("app.log", text.substring(0, text.length() - 30));
       rig.run(1);
       rig.stop();
       assertEquals(List.of(true, true), rig.committed.stream().map(Observation::backfill).toList());
-      rig.mode = TailSettings.Mode.FOLLOW;
+      rig.mode = ReadSettings.Mode.FOLLOW;
       rig.append("app.log", text.substring(text.length() - 30));
       rig.assertEachLineOnceInOrder();
     }
@@ -215,7 +223,7 @@ class TailerTest {
   @Test
   void parsesOnlyTheFileThatWasNamed() throws IOException {
     try (Rig rig = new Rig(folder, 0, "app.log")) {
-      rig.mode = TailSettings.Mode.PARSE;
+      rig.mode = ReadSettings.Mode.PARSE;
       rig.append("app.log.1", Rig.line(99));
       rig.append("app.log", 2);
       rig.assertEachLineOnceInOrder();

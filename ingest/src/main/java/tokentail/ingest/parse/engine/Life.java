@@ -14,7 +14,7 @@ import tokentail.events.Lifecycle.State;
 import tokentail.events.Request;
 import tokentail.ingest.parse.engine.Output.Place;
 import tokentail.ingest.parse.stored.StoredNames;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 
 /**
  * Where one server is in its life. Whichever of a stop and a crash comes first is how a run ended:
@@ -318,12 +318,12 @@ final class Life {
   }
 
   void restore(JsonNode saved) {
-    model = Copied.text(saved.path("model").textValue());
+    model = Checked.text(saved.path("model").textValue());
     state = STATES.read(saved.path("state"), out::advise);
     stateMillis = saved.path("since").asLong();
     launch = Place.restore(saved.path("launch"));
-    launchModel = Copied.text(saved.path("launch").path("model").textValue());
-    earlierModel = Copied.text(saved.path("earlier_model").textValue());
+    launchModel = Checked.text(saved.path("launch").path("model").textValue());
+    earlierModel = Checked.text(saved.path("earlier_model").textValue());
     failedStart = saved.path("failed_start").asBoolean();
     portTaken = saved.path("port_taken").asBoolean();
     signs.restore(saved);

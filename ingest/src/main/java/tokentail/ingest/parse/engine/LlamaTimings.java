@@ -1,11 +1,13 @@
 package tokentail.ingest.parse.engine;
 
-import static tokentail.ingest.parse.text.Copied.amount;
-import static tokentail.ingest.parse.text.Copied.count;
+import static tokentail.ingest.parse.text.Checked.amount;
+import static tokentail.ingest.parse.text.Checked.count;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Field;
+import tokentail.events.FieldMap;
 import tokentail.events.Request;
 import tokentail.ingest.parse.text.Line;
 
@@ -86,22 +88,16 @@ final class LlamaTimings {
   }
 
   Request request(boolean mixedModels) {
-    return new Request(
-        task < 0 ? null : Long.toString(task),
-        count(promptTokens),
-        count(completionTokens),
-        null,
-        amount(promptSeconds),
-        amount(totalSeconds),
-        null,
-        amount(prefillTps),
-        amount(decodeTps),
-        null,
-        false,
-        null,
-        null,
-        null,
-        mixedModels);
+    return Request.of(
+        new FieldMap()
+            .with(Field.REQUEST_ID, task < 0 ? null : Long.toString(task))
+            .with(Field.PROMPT_TOKENS, count(promptTokens))
+            .with(Field.COMPLETION_TOKENS, count(completionTokens))
+            .with(Field.TTFT_SECONDS, amount(promptSeconds))
+            .with(Field.DURATION_SECONDS, amount(totalSeconds))
+            .with(Field.PREFILL_TPS, amount(prefillTps))
+            .with(Field.DECODE_TPS, amount(decodeTps))
+            .with(Field.MIXED_MODELS, mixedModels));
   }
 
   void save(ObjectNode saved) {

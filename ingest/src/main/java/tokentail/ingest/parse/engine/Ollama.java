@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime.Trust;
 
@@ -157,7 +157,7 @@ final class Ollama implements Engine {
   private Verdict access(Line line) {
     server.time().read(Trust.LINE, line);
     long status = column(line, 1) ? line.integer() : -1;
-    Double seconds = column(line, 1) ? Copied.amount(Durations.seconds(line)) : null;
+    Double seconds = column(line, 1) ? Checked.amount(line.seconds()) : null;
     String method = column(line, 2) ? Http.method(line) : null;
     String path = line.skip('"') && line.endsWith("\"") ? Http.path(line, '"') : null;
     HttpRequest request = Http.request(method, path, status, seconds);

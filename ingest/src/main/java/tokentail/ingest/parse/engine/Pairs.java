@@ -69,7 +69,7 @@ final class Pairs {
   /** The value as a duration with its unit, or NaN. */
   double seconds() {
     line.moveTo(valueStart);
-    return Durations.seconds(line);
+    return line.seconds();
   }
 
   int valueStart() {

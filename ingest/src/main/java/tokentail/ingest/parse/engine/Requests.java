@@ -1,6 +1,8 @@
 package tokentail.ingest.parse.engine;
 
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Field;
+import tokentail.events.FieldMap;
 import tokentail.events.Request;
 
 /** The requests that are known only from an error. */
@@ -8,7 +10,6 @@ final class Requests {
   private Requests() {}
 
   static Request failed(@Nullable String id) {
-    return new Request(
-        id, null, null, null, null, null, null, null, null, null, true, null, null, null);
+    return Request.of(new FieldMap().with(Field.REQUEST_ID, id).with(Field.FAILED, true));
   }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Set;
 import java.util.regex.Pattern;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 
 /** A path is a client's text. Only the parts of it that name a server's route are copied. */
 public final class Routes {
@@ -37,6 +37,6 @@ public final class Routes {
         changed = true;
       }
     }
-    return changed ? requireNonNull(Copied.text(String.join("/", parts))) : path;
+    return changed ? requireNonNull(Checked.text(String.join("/", parts))) : path;
   }
 }

@@ -64,10 +64,6 @@ public final class Servers {
     return UnreadStatistics.looksLikeStatistics(line);
   }
 
-  public Verdict read(String prefix, Line line) {
-    return read(prefix, null, line);
-  }
-
   /** Reads a line, whose writer is known if syslog or the journal carried it. */
   public Verdict read(String prefix, @Nullable Writer writer, Line line) {
     Verdict verdict = Verdict.FOREIGN;

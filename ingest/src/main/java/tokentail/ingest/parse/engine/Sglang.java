@@ -14,7 +14,7 @@ import tokentail.events.Preemption;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Bytes;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime.Trust;
@@ -296,7 +296,7 @@ final class Sglang implements Engine {
     requests.ids.clear();
     server.life().factsOfLaunch().pairs(arguments, SETTINGS);
     return server.starting(
-        this, Copied.text(name.find() ? name.group(1) : path.find() ? path.group(1) : null));
+        this, Checked.text(name.find() ? name.group(1) : path.find() ? path.group(1) : null));
   }
 
   private Verdict crash(Line line) {

@@ -1,7 +1,7 @@
 package tokentail.ingest.parse.engine;
 
-import static tokentail.ingest.parse.text.Copied.amount;
-import static tokentail.ingest.parse.text.Copied.count;
+import static tokentail.ingest.parse.text.Checked.amount;
+import static tokentail.ingest.parse.text.Checked.count;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -10,7 +10,7 @@ import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.PrefillBatch;
 import tokentail.ingest.parse.text.Bytes;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 
 /**
@@ -108,7 +108,7 @@ final class SglangBatch {
     if (Double.isFinite(value)
         && !key.isEmpty()
         && key.length() <= LONGEST_KEY
-        && extra.size() < Copied.MOST_EXTRAS) {
+        && extra.size() < Checked.MOST_EXTRAS) {
       extra = extra.isEmpty() ? new LinkedHashMap<>(8) : extra;
       extra.put(key, value);
     }

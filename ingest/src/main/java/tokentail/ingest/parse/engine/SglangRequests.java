@@ -1,18 +1,20 @@
 package tokentail.ingest.parse.engine;
 
-import static tokentail.ingest.parse.text.Copied.amount;
-import static tokentail.ingest.parse.text.Copied.count;
+import static tokentail.ingest.parse.text.Checked.amount;
+import static tokentail.ingest.parse.text.Checked.count;
 
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Field;
+import tokentail.events.FieldMap;
 import tokentail.events.Request;
 import tokentail.ingest.parse.engine.RequestIds.Log;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime;
@@ -144,21 +146,14 @@ final class SglangRequests {
     return emit(
         Log.TIME_STATS,
         worker,
-        new Request(
-            id,
-            count(prompt),
-            count(completion),
-            count(cached),
-            null,
-            duration,
-            timed ? amount(queue) : null,
-            null,
-            null,
-            null,
-            false,
-            null,
-            null,
-            null));
+        Request.of(
+            new FieldMap()
+                .with(Field.REQUEST_ID, id)
+                .with(Field.PROMPT_TOKENS, count(prompt))
+                .with(Field.COMPLETION_TOKENS, count(completion))
+                .with(Field.CACHED_TOKENS, count(cached))
+                .with(Field.DURATION_SECONDS, duration)
+                .with(Field.QUEUE_SECONDS, timed ? amount(queue) : null)));
   }
 
   /** Reads the rest of {@code Decode transfer failed for request rank=0 decode_req.req.rid='R'}. */
@@ -184,26 +179,23 @@ final class SglangRequests {
     // too.
     double firstToken = epoch(meta, PREFILLED);
     firstToken = Double.isNaN(firstToken) && streamed ? epoch(meta, FIRST_SENT) : firstToken;
-    String finish = Copied.keyword(meta.get(FINISH).text());
+    String finish = Checked.keyword(meta.get(FINISH).text());
     Long rank = count(meta.get(DP_RANK).number());
     return emit(
         log,
         rank == null ? null : "dp" + rank,
-        new Request(
-            Copied.text(meta.get(ID).text()),
-            count(meta.get(PROMPT).number()),
-            count(meta.get(COMPLETION).number()),
-            count(meta.get(CACHED).number()),
-            amount(firstToken - epoch(meta, RECEIVED)),
-            amount(meta.get(DURATION).number()),
-            amount(meta.get(QUEUE).number()),
-            null,
-            streamed ? amount(meta.get(DECODE_TPS).number()) : null,
-            finish,
-            "abort".equals(finish),
-            null,
-            null,
-            null));
+        Request.of(
+            new FieldMap()
+                .with(Field.REQUEST_ID, Checked.text(meta.get(ID).text()))
+                .with(Field.PROMPT_TOKENS, count(meta.get(PROMPT).number()))
+                .with(Field.COMPLETION_TOKENS, count(meta.get(COMPLETION).number()))
+                .with(Field.CACHED_TOKENS, count(meta.get(CACHED).number()))
+                .with(Field.TTFT_SECONDS, amount(firstToken - epoch(meta, RECEIVED)))
+                .with(Field.DURATION_SECONDS, amount(meta.get(DURATION).number()))
+                .with(Field.QUEUE_SECONDS, amount(meta.get(QUEUE).number()))
+                .with(Field.DECODE_TPS, streamed ? amount(meta.get(DECODE_TPS).number()) : null)
+                .with(Field.FINISH_REASON, finish)
+                .with(Field.FAILED, "abort".equals(finish))));
   }
 
   private Verdict emit(Log log, @Nullable String worker, Request request) {

@@ -1,7 +1,7 @@
 package tokentail.ingest.parse.engine;
 
-import static tokentail.ingest.parse.text.Copied.amount;
-import static tokentail.ingest.parse.text.Copied.count;
+import static tokentail.ingest.parse.text.Checked.amount;
+import static tokentail.ingest.parse.text.Checked.count;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,6 +10,8 @@ import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
+import tokentail.events.Field;
+import tokentail.events.FieldMap;
 import tokentail.events.Request;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
@@ -129,7 +131,7 @@ final class Tgi implements Engine {
     return message(
         record.get(MESSAGE).line(),
         failed ? record.get(OUTER_SPAN).text() : null,
-        timing -> Durations.seconds(record.get(timing.path()).line()));
+        timing -> record.get(timing.path()).line().seconds());
   }
 
   /** Moves to the target. Spans quote the client's stop strings, which can imitate one. */
@@ -152,9 +154,7 @@ final class Tgi implements Engine {
 
   private static double lastTiming(Line spans, Timing timing) {
     int at = spans.lastIndexOf(timing.key());
-    return at < 0
-        ? Double.NaN
-        : Durations.seconds(spans.part(at + timing.key().length(), spans.end()));
+    return at < 0 ? Double.NaN : spans.part(at + timing.key().length(), spans.end()).seconds();
   }
 
   /** Reads a message. The span is the outermost one if the router reports an error, else null. */
@@ -214,21 +214,12 @@ final class Tgi implements Engine {
     server.emit(
         this,
         null,
-        new Request(
-            null,
-            null,
-            count(tokens),
-            null,
-            null,
-            amount(seconds.applyAsDouble(TOTAL)),
-            amount(seconds.applyAsDouble(QUEUE)),
-            null,
-            null,
-            null,
-            failed,
-            null,
-            null,
-            null));
+        Request.of(
+            new FieldMap()
+                .with(Field.COMPLETION_TOKENS, count(tokens))
+                .with(Field.DURATION_SECONDS, amount(seconds.applyAsDouble(TOTAL)))
+                .with(Field.QUEUE_SECONDS, amount(seconds.applyAsDouble(QUEUE)))
+                .with(Field.FAILED, failed)));
     return Verdict.RECORD;
   }
 }

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 
 /** The messages in which vLLM starts, stops, hangs and dies. */
@@ -171,7 +171,7 @@ final class VllmLife {
     for (Pattern argument : MODEL_ARGUMENTS) {
       Matcher model = argument.matcher(arguments);
       if (model.find()) {
-        return Copied.text(model.group(1));
+        return Checked.text(model.group(1));
       }
     }
     return null;
@@ -194,7 +194,7 @@ final class VllmLife {
     }
     Matcher model = MODEL.matcher(config);
     return server.starting(
-        engine, Copied.text(named ? served.group(1) : model.find() ? model.group(1) : null));
+        engine, Checked.text(named ? served.group(1) : model.find() ? model.group(1) : null));
   }
 
   /** A start prints this while it compiles, and so may one slow step. A hang repeats it. */

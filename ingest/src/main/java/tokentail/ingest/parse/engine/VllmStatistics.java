@@ -1,7 +1,7 @@
 package tokentail.ingest.parse.engine;
 
-import static tokentail.ingest.parse.text.Copied.amount;
-import static tokentail.ingest.parse.text.Copied.count;
+import static tokentail.ingest.parse.text.Checked.amount;
+import static tokentail.ingest.parse.text.Checked.count;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;

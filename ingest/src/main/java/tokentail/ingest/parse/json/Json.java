@@ -46,23 +46,13 @@ public final class Json {
     return scanner.status() == JsonScanner.Status.DONE ? scanner.document() : null;
   }
 
-  /** As {@link #parse(Line, Schema)}, keeping every key. */
-  public static @Nullable Json parse(Line line) {
-    return parse(line, Schema.EVERYTHING);
-  }
-
-  /** As {@link #of(Map, Schema)}, keeping every key. */
-  public static Json of(Map<String, String> members) {
-    return of(members, Schema.EVERYTHING);
-  }
-
   /** An object of strings, for records in other notations. */
   public static Json of(Map<String, String> members, Schema schema) {
     Tape tape = new Tape();
     int root = tape.open(Tape.OBJECT, 0);
     members.forEach(
         (name, value) -> {
-          Schema.Key key = tape.key(schema, name);
+          Schema.Key key = schema.key(name);
           if (key != null) {
             byte[] utf8 = value.getBytes(UTF_8);
             tape.addString(key.id(), utf8, utf8.length);
@@ -82,17 +72,15 @@ public final class Json {
         if (step.index() >= 0) {
           found = element(found, step.index());
         } else {
-          Schema.Key key =
-              inner.keepsEverything() ? tape.key(inner, step.name()) : step.keyIn(inner);
+          Schema.Key key = step.keyIn(inner);
           // Tests run with assertions, so a reader that forgot to list a path fails there.
-          assert key != null || inner.keepsEverything() : step.name() + " is not in the schema";
+          assert key != null : step.name() + " is not in the schema";
           found = key == null ? NOWHERE : member(found, key.id());
           inner = key == null ? inner : key.schema();
         }
       }
       if (type(found) != Tape.ABSENT) {
-        Json value = new Json(tape, found, inner);
-        return path.keep == JsonPath.Keep.SUMS && inner.keepsEverything() ? value.sums() : value;
+        return new Json(tape, found, inner);
       }
     }
     return new Json(tape, NOWHERE, schema);
@@ -248,7 +236,7 @@ public final class Json {
         Tape row = new Tape();
         int root = row.open(Tape.OBJECT, 0);
         for (int i = 0; i < columns.size(); i++) {
-          Schema.Key key = row.key(schema, arrays.get(i).places.get(0).get(0).name());
+          Schema.Key key = schema.key(arrays.get(i).places.get(0).get(0).name());
           if (key != null && (i == 0 || columns.get(i).hasNext())) {
             Json cell = columns.get(i).next();
             row.addCopy(key.id(), cell.tape, cell.entry);
@@ -262,25 +250,6 @@ public final class Json {
 
   private byte type(int at) {
     return at == NOWHERE ? Tape.ABSENT : tape.type(at);
-  }
-
-  /** What the scanner makes of a place that a schema sums, for a document that was kept whole. */
-  private Json sums() {
-    if (type(entry) != Tape.ARRAY) {
-      return this;
-    }
-    Tape sums = new Tape();
-    int root = sums.open(Tape.ARRAY, 0);
-    for (Iterator<Json> rows = items(); rows.hasNext(); ) {
-      double sum = 0;
-      for (Iterator<Json> cells = rows.next().items(); cells.hasNext(); ) {
-        double cell = cells.next().number();
-        sum += Double.isNaN(cell) ? 0 : cell;
-      }
-      sums.add(Tape.DECIMAL, 0, Double.doubleToRawLongBits(sum));
-    }
-    sums.close(root);
-    return new Json(sums, root, schema);
   }
 
   private int member(int object, int key) {

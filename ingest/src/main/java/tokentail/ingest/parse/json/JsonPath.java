@@ -142,16 +142,6 @@ public final class JsonPath {
     return new JsonPath(places, keep, List.copyOf(paths));
   }
 
-  /**
-   * Whether a document that is read without a schema keeps this key, which it does for every key.
-   *
-   * @deprecated ask a schema, with {@link Schema#has}
-   */
-  @Deprecated
-  public static boolean isAllowed(String key) {
-    return Schema.EVERYTHING.has(key);
-  }
-
   private static List<Step> steps(String place) {
     return Arrays.stream(place.split("\\.", -1)).map(JsonPath::step).toList();
   }

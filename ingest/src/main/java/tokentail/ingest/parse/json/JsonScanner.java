@@ -60,11 +60,6 @@ public final class JsonScanner {
     out = new TapeWriter(schema);
   }
 
-  /** A scanner that keeps every key, and so prompts too. The parser always gives a schema. */
-  public JsonScanner() {
-    this(Schema.EVERYTHING);
-  }
-
   public Status status() {
     return status;
   }

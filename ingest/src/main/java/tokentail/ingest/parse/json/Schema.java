@@ -18,8 +18,6 @@ import tokentail.ingest.parse.json.JsonPath.Keep;
  * none takes anything from another.
  */
 public final class Schema {
-  /** For callers that give no schema. A tape numbers its keys as it meets them. */
-  static final Schema EVERYTHING = new Schema(Keep.MESSAGE.bytes, false, Map.of());
 
   /** A member of an object. Its id stands for its name on a tape, and is unique among siblings. */
   record Key(int id, Schema schema) {}
@@ -61,11 +59,7 @@ public final class Schema {
 
   /** Whether this top-level key is kept. */
   public boolean has(String key) {
-    return keepsEverything() || keys.containsKey(key);
-  }
-
-  boolean keepsEverything() {
-    return equals(EVERYTHING);
+    return keys.containsKey(key);
   }
 
   @Nullable Key key(String name) {

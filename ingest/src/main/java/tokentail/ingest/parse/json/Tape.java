@@ -1,10 +1,8 @@
 package tokentail.ingest.parse.json;
 
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The kept part of a document, packed so that a request takes about 100 bytes. An entry is a type,
@@ -20,7 +18,6 @@ final class Tape {
   static final byte ARRAY = 6;
   static final byte OBJECT = 7;
   private static final int HEAD = 3;
-  private static final int MOST_KEYS = 0xffff;
 
   // Small pages: a row of JSON Lines takes one, and a long document is never copied to grow.
   private static final int PAGE_BITS = 9;
@@ -29,26 +26,11 @@ final class Tape {
   /** The top-level numbers, whatever their keys. */
   final Map<String, Double> numbers = new LinkedHashMap<>();
 
-  /** The keys met so far, in a document that is kept whole. */
-  private @Nullable Map<String, Schema.Key> met;
-
   private byte[][] pages = new byte[2][];
   private int size;
 
   int size() {
     return size;
-  }
-
-  /** The key under which a member of an object of this schema is kept, or null if it is not. */
-  Schema.@Nullable Key key(Schema object, String name) {
-    if (!object.keepsEverything()) {
-      return object.key(name);
-    }
-    met = met == null ? new HashMap<>() : met;
-    if (met.size() < MOST_KEYS) {
-      met.putIfAbsent(name, new Schema.Key(met.size() + 1, object));
-    }
-    return met.get(name);
   }
 
   void add(byte type, int key) {

@@ -1,12 +1,12 @@
 package tokentail.ingest.parse.json;
 
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 
 /** Decides which of a document's values go on its tape, and tracks where in it the scanner is. */
 final class TapeWriter {
   private static final int DROPPED = -1;
-  private static final int MOST_NUMBERS = 2 * Copied.MOST_EXTRAS;
+  private static final int MOST_NUMBERS = 2 * Checked.MOST_EXTRAS;
   private static final int LONGEST_NUMBER_KEY = 64;
 
   /** An open array or object. */
@@ -62,7 +62,7 @@ final class TapeWriter {
 
   void key(String name) {
     this.name = name;
-    level.key = tape.key(level.schema, name);
+    level.key = level.schema.key(name);
   }
 
   void open(boolean array) {

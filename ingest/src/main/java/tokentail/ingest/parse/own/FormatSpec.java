@@ -21,7 +21,7 @@ public record FormatSpec(
     Syntax syntax,
     @Nullable String pattern,
     @Nullable EventType event,
-    List<Pick> fields,
+    List<FieldMapping> fields,
     List<Condition> when,
     List<Condition> failed,
     Map<String, String> labels,

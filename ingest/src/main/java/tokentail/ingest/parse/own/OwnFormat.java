@@ -10,22 +10,24 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
+import tokentail.events.DecodeBatch;
 import tokentail.events.EventType;
+import tokentail.events.Field;
 import tokentail.events.Request;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Dates;
+import tokentail.ingest.parse.text.RecordBuilder;
 
 /** One of the user's formats, checked and ready to read. Threads can share it. */
 public final class OwnFormat {
-  private static final List<EventType> EVENTS =
-      List.of(EventType.REQUEST, EventType.DECODE_BATCH, EventType.PREFILL_BATCH);
+
   private static final List<String> FAILURE_KEYS =
       List.of("status", "status_code", "http_status", "error", "err", "failed", "ok", "success");
   private static final int LONGEST_LABEL = 100;
 
   final FormatSpec spec;
   final Notation notation;
-  private final List<Pick> picks;
+  private final List<FieldMapping> picks;
   private final List<Condition> failed;
 
   /** Null for logfmt that names no field, whose every line then tells by its keys. */
@@ -51,7 +53,7 @@ public final class OwnFormat {
     }
     event = logfmt && !named && spec.event() == null && spec.failed().isEmpty() ? null : event();
     if (logfmt) {
-      addNamesakes(Target.byName().keySet());
+      addNamesakes(FieldNames.all().keySet());
     }
     failed =
         spec.failed().isEmpty()
@@ -59,7 +61,7 @@ public final class OwnFormat {
             : spec.failed();
     checkOptions();
     Set<String> keys = new HashSet<>(spec.labels().values());
-    picks.stream().flatMap(Pick::keys).forEach(keys::add);
+    picks.stream().flatMap(FieldMapping::keys).forEach(keys::add);
     Stream.concat(spec.when().stream(), failed.stream()).forEach(test -> keys.add(test.key));
     notation = regex != null ? Notation.of(regex) : logfmt ? new Logfmt(keys) : new JsonKeys(keys);
   }
@@ -75,14 +77,14 @@ public final class OwnFormat {
   /** A key that is called like a field fills it, unless the user has put either to another use. */
   private void addNamesakes(Set<String> keys) {
     Set<String> used = new HashSet<>(spec.labels().values());
-    spec.fields().stream().flatMap(Pick::keys).forEach(used::add);
-    Target.byName()
+    spec.fields().stream().flatMap(FieldMapping::keys).forEach(used::add);
+    FieldNames.all()
         .forEach(
             (name, target) -> {
               if (keys.contains(name)
                   && !used.contains(name)
                   && spec.fields().stream().noneMatch(pick -> pick.target == target)) {
-                picks.add(new Pick(name, List.of(name), null, null, null));
+                picks.add(new FieldMapping(name, List.of(name), null, null, null));
               }
             });
   }
@@ -103,10 +105,10 @@ public final class OwnFormat {
 
   private EventType event() {
     List<EventType> possible =
-        new ArrayList<>(spec.event() == null ? EVENTS : List.of(spec.event()));
-    for (Pick pick : picks) {
+        new ArrayList<>(spec.event() == null ? FieldNames.EVENTS : List.of(spec.event()));
+    for (FieldMapping pick : picks) {
       EventType soFar = possible.get(0);
-      possible.removeIf(type -> !pick.target.belongsTo(type));
+      possible.removeIf(type -> !FieldNames.has(type, pick.target));
       if (possible.isEmpty()) {
         throw new IllegalArgumentException(
             pick.target
@@ -135,11 +137,11 @@ public final class OwnFormat {
       throw new IllegalArgumentException(
           "labels has more than " + Request.MOST_LABELS + " names: leave some out");
     }
-    if (spec.engine() != null && Copied.keyword(spec.engine()) == null) {
+    if (spec.engine() != null && Checked.keyword(spec.engine()) == null) {
       throw new IllegalArgumentException("engine must be one word, such as lmdeploy");
     }
     try {
-      spec.labels().values().forEach(Pick::refusePrivate);
+      spec.labels().values().forEach(FieldMapping::refusePrivate);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("labels: " + e.getMessage(), e);
     }
@@ -150,40 +152,49 @@ public final class OwnFormat {
     if (!spec.when().stream().allMatch(test -> test.holds(record))) {
       return null;
     }
-    Filled fields = new Filled();
-    List<EventType> possible = new ArrayList<>(event == null ? EVENTS : List.of(event));
-    for (Pick pick : picks) {
+    RecordBuilder fields = new RecordBuilder();
+    List<EventType> possible = new ArrayList<>(event == null ? FieldNames.EVENTS : List.of(event));
+    for (FieldMapping pick : picks) {
       Object value = pick.read(record, dates, bareUnitSeconds);
-      if (value != null && possible.stream().anyMatch(pick.target::belongsTo)) {
-        fields.put(pick.target, value);
-        possible.removeIf(type -> pick.target.isFigure() && !pick.target.belongsTo(type));
+      if (value != null && possible.stream().anyMatch(type -> FieldNames.has(type, pick.target))) {
+        fields.putIfAbsent(pick.target, value);
+        possible.removeIf(type -> pick.target.isFigure() && !FieldNames.has(type, pick.target));
       }
     }
     EventType type = possible.get(0);
     if (!fields.hasFigures() && !(type == EventType.REQUEST && isBareOutcome(record, fields))) {
       return null;
     }
-    Body body =
-        switch (type) {
-          case DECODE_BATCH -> fields.decodeBatch(spec.every());
-          case PREFILL_BATCH -> fields.prefillBatch();
-          default ->
-              fields.request(failed.stream().anyMatch(test -> test.holds(record)), labels(record));
-        };
+    String finishReason = Checked.keyword(fields.text(Field.FINISH_REASON));
+    Body body;
+    if (type == EventType.REQUEST) {
+      fields.put(Field.REQUEST_LABELS, labels(record));
+      body = fields.request(failed.stream().anyMatch(test -> test.holds(record)));
+    } else {
+      if (type == EventType.DECODE_BATCH && spec.every() != null) {
+        fields.put(Field.EXTRA, Map.of(DecodeBatch.INTERVAL, spec.every().toMillis() / 1000.0));
+      }
+      body = fields.batch(type);
+    }
     return new OwnEvent(
-        spec, fields.text(Target.MODEL), fields.text(Target.WORKER), fields.timeMillis(), body);
+        spec,
+        fields.text(Field.MODEL),
+        fields.text(Field.WORKER),
+        (Long) fields.get(Field.TIME),
+        body,
+        finishReason);
   }
 
   /**
    * Whether a record with no figure is a request all the same. An error alone could be any line of
    * the program's, so something must have singled the record out.
    */
-  private boolean isBareOutcome(Keyed record, Filled fields) {
+  private boolean isBareOutcome(Keyed record, RecordBuilder fields) {
     boolean singledOut =
         spec.pattern() != null
             || !spec.when().isEmpty()
-            || fields.text(Target.MODEL) != null
-            || fields.text(Target.REQUEST_ID) != null
+            || fields.text(Field.MODEL) != null
+            || fields.text(Field.REQUEST_ID) != null
             || !labels(record).isEmpty();
     boolean outcomesOnly = picks.stream().noneMatch(pick -> pick.target.isFigure());
     return failed.stream()
@@ -199,7 +210,7 @@ public final class OwnFormat {
     spec.labels()
         .forEach(
             (name, key) -> {
-              String value = Copied.text(record.first(List.of(key)));
+              String value = Checked.text(record.first(List.of(key)));
               if (value != null) {
                 int length = Math.min(LONGEST_LABEL, value.codePointCount(0, value.length()));
                 labels.put(name, value.substring(0, value.offsetByCodePoints(0, length)));

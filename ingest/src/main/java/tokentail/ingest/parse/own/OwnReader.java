@@ -106,7 +106,7 @@ public final class OwnReader {
     String engine = event.format().engine();
     Body body = event.body();
     if (body instanceof Request && !source.live()) {
-      results.accept(prefix, new Result(engine, event.model(), event.timeMillis(), body));
+      results.accept(prefix, event.asResult());
     } else {
       body =
           body instanceof Request request && !event.format().judgeSpeed()

@@ -1,23 +1,23 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DECODE_TPS;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.MODEL;
-import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.PREFILL_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
-import static tokentail.ingest.parse.results.Field.REQUEST_ID;
-import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
-import static tokentail.ingest.parse.results.Field.TIME;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.TPOT;
-import static tokentail.ingest.parse.results.Field.TTFT;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DECODE_TPS;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.FAILED_REQUESTS;
+import static tokentail.events.Field.MODEL;
+import static tokentail.events.Field.OUTPUT_TPS;
+import static tokentail.events.Field.PREFILL_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.REQUESTS_PER_SECOND;
+import static tokentail.events.Field.REQUEST_ID;
+import static tokentail.events.Field.REQUEST_RATE;
+import static tokentail.events.Field.TIME;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TOTAL_TPS;
+import static tokentail.events.Field.TPOT_SECONDS;
+import static tokentail.events.Field.TTFT_SECONDS;
 import static tokentail.ingest.parse.results.Mapping.MILLIS;
 
 import java.util.Iterator;
@@ -40,23 +40,23 @@ final class Aiperf {
               REQUEST_ID,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
-              TTFT,
-              DURATION,
+              TTFT_SECONDS,
+              DURATION_SECONDS,
               PREFILL_TPS,
               DECODE_TPS,
-              FAILED)
+              FAILED_REQUESTS)
           .when("metadata.request_start_ns")
           .map(TIME, "metadata.request_end_ns")
           .map(REQUEST_ID, "metadata.x_request_id")
           .map(PROMPT_TOKENS, "metrics.input_sequence_length.value|metrics.error_isl.value")
           .map(COMPLETION_TOKENS, "metrics.output_sequence_length.value")
-          .map(TTFT, "metrics.time_to_first_token.value", MILLIS)
-          .map(DURATION, "metrics.request_latency.value", MILLIS)
+          .map(TTFT_SECONDS, "metrics.time_to_first_token.value", MILLIS)
+          .map(DURATION_SECONDS, "metrics.request_latency.value", MILLIS)
           .map(DECODE_TPS, "metrics.output_token_throughput_per_user.value")
           .map(
               PREFILL_TPS,
               "metrics.prefill_throughput_per_user.value|metrics.prefill_throughput.value")
-          .then((json, values) -> values.set(FAILED, json.has(ERROR) ? 1 : 0), ERROR);
+          .then((json, values) -> values.set(FAILED_REQUESTS, json.has(ERROR) ? 1 : 0), ERROR);
 
   private static final Mapping RUN =
       Mapping.group()
@@ -81,20 +81,20 @@ final class Aiperf {
                   "input_config.input.prompt.output_tokens.mean|input_config.input.output_tokens.mean"
                       + "|input_config.output_tokens_mean"))
           .map(REQUESTS, "request_count.avg")
-          .map(DURATION, "benchmark_duration.avg")
+          .map(DURATION_SECONDS, "benchmark_duration.avg")
           .map(PROMPT_TOKENS, "total_isl.avg")
           .map(COMPLETION_TOKENS, "total_osl.avg")
           .map(OUTPUT_TPS, "output_token_throughput.avg")
           .map(TOTAL_TPS, "total_token_throughput.avg")
           .map(REQUESTS_PER_SECOND, "request_throughput.avg")
           .statistics(
-              TTFT,
+              TTFT_SECONDS,
               "time_to_first_token.avg",
               "time_to_first_token.p50",
               "time_to_first_token.*",
               MILLIS)
           .statistics(
-              TPOT,
+              TPOT_SECONDS,
               "inter_token_latency.avg",
               "inter_token_latency.p50",
               "inter_token_latency.*",
@@ -107,21 +107,21 @@ final class Aiperf {
               MODEL,
               CONCURRENCY,
               REQUESTS,
-              DURATION,
+              DURATION_SECONDS,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
               OUTPUT_TPS,
               TOTAL_TPS,
               REQUESTS_PER_SECOND,
               REQUEST_RATE,
-              TTFT,
-              TPOT,
+              TTFT_SECONDS,
+              TPOT_SECONDS,
               TIME,
-              FAILED)
+              FAILED_REQUESTS)
           .when("input_config", "request_throughput.unit|error_request_count.unit", "was_cancelled")
           .with(RUN)
           .map(TIME, "max_response_timestamp.avg|end_time")
-          .map(FAILED, "error_request_count.avg")
+          .map(FAILED_REQUESTS, "error_request_count.avg")
           .then(Aiperf::addFailures, SUCCESSES);
 
   static final Mapping GENAI_PERF =
@@ -131,21 +131,21 @@ final class Aiperf {
               MODEL,
               CONCURRENCY,
               REQUESTS,
-              DURATION,
+              DURATION_SECONDS,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
               OUTPUT_TPS,
               TOTAL_TPS,
               REQUESTS_PER_SECOND,
               REQUEST_RATE,
-              TTFT,
-              TPOT)
+              TTFT_SECONDS,
+              TPOT_SECONDS)
           .when("input_config", "request_throughput.unit")
           .with(RUN);
 
   private Aiperf() {}
 
-  private static void profilingPhase(Json json, Values values) {
+  private static void profilingPhase(Json json, ResultFields values) {
     for (Iterator<Json> phases = json.get(PHASES).items(); phases.hasNext(); ) {
       Json phase = phases.next();
       if ("profiling".equals(phase.get(PHASE_NAME).text())) {
@@ -155,9 +155,9 @@ final class Aiperf {
   }
 
   /** Each count is left out when it is 0. */
-  private static void addFailures(Json json, Values values) {
-    double failed = values.has(FAILED) ? values.get(FAILED) : 0;
-    values.set(FAILED, failed);
+  private static void addFailures(Json json, ResultFields values) {
+    double failed = values.has(FAILED_REQUESTS) ? values.get(FAILED_REQUESTS) : 0;
+    values.set(FAILED_REQUESTS, failed);
     if (json.has(SUCCESSES) || failed > 0) {
       values.set(REQUESTS, failed + (json.has(SUCCESSES) ? json.get(SUCCESSES).number() : 0));
     }

@@ -7,7 +7,11 @@ import org.jspecify.annotations.Nullable;
 /** Reads numbers as spreadsheets write them: {@code 1,210.5}, {@code 1.210,5}, {@code 1 210,5}. */
 final class CellNumbers {
   private static final int LONGEST = 64;
-  private static final Pattern SPREAD_OR_SPACE = Pattern.compile("(?:Â?±|\\+/-|\\uFFFD).*|[\\h'’]");
+
+  /** A spread follows its sign, or any other symbol that stands apart between two numbers. */
+  private static final Pattern SPREAD_OR_SPACE =
+      Pattern.compile("(?:±|\\+/-| \\P{ASCII}+ \\d).*|[\\h'’]");
+
   private static final Pattern PLAIN = Pattern.compile("-?\\d+(?:\\.\\d+)?(?:[eE][-+]?\\d+)?");
   private static final Pattern AMBIGUOUS = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
   private static final Pattern COMMA_GROUPS =

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.LineTime;
 import tokentail.ingest.parse.text.Statuses;
@@ -84,7 +84,7 @@ final class Columns {
       Map.of("test", "pp1", "time", "", "ts", "", "timestamp", "");
 
   private static final Formats TRIAL =
-      new Formats(new LineTime(ZoneOffset.UTC, Dates.NONE).dates(), 1, advice -> {});
+      new Formats(new LineTime(ZoneOffset.UTC, Dates.NONE).dates(), 1, false, advice -> {});
 
   private Columns() {}
 
@@ -122,7 +122,7 @@ final class Columns {
       return null;
     }
     if (LABELS.contains(column) || OTHER_LABELS.contains(column)) {
-      return Copied.text(cell);
+      return Checked.text(cell);
     }
     String word = cell.length() > 8 ? cell : cell.toLowerCase(Locale.ROOT);
     if (ABSENT.contains(word)) {

@@ -47,10 +47,6 @@ public final class CsvTable {
   private int openColumn;
   private int openLines;
 
-  public CsvTable(JsonNode state) {
-    this(state, advice -> {});
-  }
-
   CsvTable(JsonNode state, Consumer<String> advice) {
     this.advice = advice;
     JsonNode saved = state.path("csv");

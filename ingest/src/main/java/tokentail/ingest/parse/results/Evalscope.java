@@ -1,18 +1,19 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
-import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.TPOT;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.FAILED_REQUESTS;
+import static tokentail.events.Field.OUTPUT_TPS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.REQUESTS_PER_SECOND;
+import static tokentail.events.Field.REQUEST_RATE;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TOTAL_TPS;
+import static tokentail.events.Field.TPOT_SECONDS;
+import static tokentail.events.Field.TTFT_SECONDS;
+import static tokentail.events.Field.WORKLOAD;
 
+import tokentail.events.Field;
 import tokentail.ingest.parse.json.JsonPath;
 
 /** evalscope's {@code benchmark_summary.json}, whose keys have been renamed between releases. */
@@ -26,23 +27,29 @@ final class Evalscope {
   static final Mapping SUMMARY =
       Mapping.benchmark("evalscope")
           .identifiedBy(
-              TOOL, CONCURRENCY, REQUESTS, DURATION, OUTPUT_TPS, REQUESTS_PER_SECOND, TTFT)
+              TOOL,
+              CONCURRENCY,
+              REQUESTS,
+              DURATION_SECONDS,
+              OUTPUT_TPS,
+              REQUESTS_PER_SECOND,
+              TTFT_SECONDS)
           .when(DURATIONS, "Succeed requests|Success Requests")
-          .map(DURATION, DURATIONS)
+          .map(DURATION_SECONDS, DURATIONS)
           .map(CONCURRENCY, "Number of concurrency|Concurrency")
           .map(REQUEST_RATE, "Request rate (req/s)|Request Rate (req/s)")
           .map(REQUESTS, "Total requests|Total Requests")
-          .map(FAILED, "Failed requests|Failed Requests")
+          .map(FAILED_REQUESTS, "Failed requests|Failed Requests")
           .map(
               OUTPUT_TPS,
               "Output token throughput (tok/s)|Output Throughput (tok/s)"
                   + "|Throughput(average tokens/s)")
           .map(TOTAL_TPS, "Total token throughput (tok/s)|Total Throughput (tok/s)")
           .map(REQUESTS_PER_SECOND, "Request throughput (req/s)|Req Throughput (req/s)|Average QPS")
-          .with(mean(TTFT, "Average time to first token (s)", 1))
-          .with(mean(TTFT, "TTFT (ms)|Avg TTFT (ms)", Mapping.MILLIS))
-          .with(mean(TPOT, "Average time per output token (s)", 1))
-          .with(mean(TPOT, "TPOT (ms)|Avg TPOT (ms)", Mapping.MILLIS))
+          .with(mean(TTFT_SECONDS, "Average time to first token (s)", 1))
+          .with(mean(TTFT_SECONDS, "TTFT (ms)|Avg TTFT (ms)", Mapping.MILLIS))
+          .with(mean(TPOT_SECONDS, "Average time per output token (s)", 1))
+          .with(mean(TPOT_SECONDS, "TPOT (ms)|Avg TPOT (ms)", Mapping.MILLIS))
           .then(
               (json, values) ->
                   values.fillIn(

@@ -33,15 +33,11 @@ public final class Formats {
           HomeMade.PP_TG,
           HomeMade.REQUEST);
 
-  private final Values outer;
-
-  public Formats(Dates dates, double bareUnitSeconds, Consumer<String> advice) {
-    this(dates, bareUnitSeconds, false, advice);
-  }
+  private final ResultFields outer;
 
   /** If {@code live}, the user has said that request records are a server's traffic. */
   public Formats(Dates dates, double bareUnitSeconds, boolean live, Consumer<String> advice) {
-    outer = new Values(dates, bareUnitSeconds, live, advice);
+    outer = new ResultFields(dates, bareUnitSeconds, live, advice);
   }
 
   /** The paths that any format reads. */
@@ -51,7 +47,7 @@ public final class Formats {
 
   /** The events of figures that were gathered from text, or null if they are too few. */
   @Nullable Results read(Mapping mapping, Map<String, String> figures) {
-    return mapping.read(Json.of(figures), outer);
+    return mapping.read(Json.of(figures, mapping.schema()), outer);
   }
 
   /** The events of an object, or null if it is of no known format. */

@@ -1,23 +1,23 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.CACHED_TOKENS;
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DECODE_TPS;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.MODEL;
-import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
-import static tokentail.ingest.parse.results.Field.REQUEST_ID;
-import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
-import static tokentail.ingest.parse.results.Field.TIME;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TPOT;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.CACHED_TOKENS;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DECODE_TPS;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.FAILED_REQUESTS;
+import static tokentail.events.Field.MODEL;
+import static tokentail.events.Field.OUTPUT_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.REQUESTS_PER_SECOND;
+import static tokentail.events.Field.REQUEST_ID;
+import static tokentail.events.Field.REQUEST_RATE;
+import static tokentail.events.Field.TIME;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TPOT_SECONDS;
+import static tokentail.events.Field.TTFT_SECONDS;
+import static tokentail.events.Field.WORKLOAD;
 import static tokentail.ingest.parse.results.Mapping.MILLIS;
 
 import java.util.regex.Matcher;
@@ -49,16 +49,16 @@ final class Guidellm {
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
               CACHED_TOKENS,
-              TTFT,
-              DURATION,
+              TTFT_SECONDS,
+              DURATION_SECONDS,
               DECODE_TPS)
           .map(REQUEST_ID, "request_id")
           .map(TIME, "request_end_time|end_time")
           .map(PROMPT_TOKENS, "prompt_tokens")
           .map(COMPLETION_TOKENS, "output_tokens")
           .map(CACHED_TOKENS, "cached_tokens")
-          .map(TTFT, "time_to_first_token_ms", MILLIS)
-          .map(DURATION, "request_latency");
+          .map(TTFT_SECONDS, "time_to_first_token_ms", MILLIS)
+          .map(DURATION_SECONDS, "request_latency");
 
   private static final Mapping RUN =
       Mapping.benchmark("guidellm")
@@ -68,33 +68,33 @@ final class Guidellm {
               TIME,
               CONCURRENCY,
               REQUESTS,
-              FAILED,
-              DURATION,
+              FAILED_REQUESTS,
+              DURATION_SECONDS,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
               OUTPUT_TPS,
               REQUESTS_PER_SECOND,
               REQUEST_RATE,
-              TTFT,
-              TPOT)
+              TTFT_SECONDS,
+              TPOT_SECONDS)
           .map(MODEL, "config.backend.model|worker.backend_model")
           .map(CONCURRENCY, "config.strategy.streams|args.strategy.streams")
           .map(REQUEST_RATE, "config.strategy.rate|args.strategy.rate")
           .map(TIME, "end_time")
-          .map(DURATION, "duration")
-          .map(FAILED, "metrics.request_totals.errored|request_totals.errored")
+          .map(DURATION_SECONDS, "duration")
+          .map(FAILED_REQUESTS, "metrics.request_totals.errored|request_totals.errored")
           .map(OUTPUT_TPS, "metrics.output_tokens_per_second.successful.mean")
           .map(REQUESTS_PER_SECOND, "metrics.requests_per_second.successful.mean")
           .map(PROMPT_TOKENS, "metrics.prompt_token_count.successful.total_sum")
           .map(COMPLETION_TOKENS, "metrics.output_token_count.successful.total_sum")
           .statistics(
-              TTFT,
+              TTFT_SECONDS,
               FIRST_TOKEN + "mean",
               FIRST_TOKEN + "median",
               FIRST_TOKEN + "percentiles.*",
               MILLIS)
           .statistics(
-              TPOT,
+              TPOT_SECONDS,
               NEXT_TOKEN + "mean",
               NEXT_TOKEN + "median",
               NEXT_TOKEN + "percentiles.*",
@@ -106,8 +106,8 @@ final class Guidellm {
               "requests.errored",
               Mapping.request()
                   .with(REQUEST)
-                  .identifiedBy(TIME, REQUEST_ID, PROMPT_TOKENS, FAILED)
-                  .then((json, values) -> values.set(FAILED, 1)));
+                  .identifiedBy(TIME, REQUEST_ID, PROMPT_TOKENS, FAILED_REQUESTS)
+                  .then((json, values) -> values.set(FAILED_REQUESTS, 1)));
 
   static final Mapping REPORT =
       Mapping.group()
@@ -119,7 +119,7 @@ final class Guidellm {
   private Guidellm() {}
 
   /** The data is {@code prompt_tokens=256,output_tokens=128} or a data set, perhaps in a list. */
-  private static void workload(Json json, Values values) {
+  private static void workload(Json json, ResultFields values) {
     String data = json.get(DATA).text();
     if (data != null) {
       double input = length(INPUT_LENGTH, data);
@@ -133,8 +133,8 @@ final class Guidellm {
     return found.find() ? Double.parseDouble(found.group(1)) : Double.NaN;
   }
 
-  private static void counts(Json json, Values values) {
-    values.set(REQUESTS, json.get(SUCCESSES).number() + values.get(FAILED));
+  private static void counts(Json json, ResultFields values) {
+    values.set(REQUESTS, json.get(SUCCESSES).number() + values.get(FAILED_REQUESTS));
     if ("synchronous".equals(json.get(STRATEGY).text())) {
       values.set(CONCURRENCY, 1);
     }

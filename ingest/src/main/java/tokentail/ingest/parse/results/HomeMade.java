@@ -1,23 +1,23 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.CACHED_TOKENS;
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DECODE_TPS;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.EXTRA;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.FINISH_REASON;
-import static tokentail.ingest.parse.results.Field.MODEL;
-import static tokentail.ingest.parse.results.Field.PREFILL_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.REQUEST_ID;
-import static tokentail.ingest.parse.results.Field.TAG;
-import static tokentail.ingest.parse.results.Field.TIME;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.CACHED_TOKENS;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DECODE_TPS;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.EXTRA;
+import static tokentail.events.Field.FAILED_REQUESTS;
+import static tokentail.events.Field.FINISH_REASON;
+import static tokentail.events.Field.MODEL;
+import static tokentail.events.Field.PREFILL_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.REQUEST_ID;
+import static tokentail.events.Field.TAG;
+import static tokentail.events.Field.TIME;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TTFT_SECONDS;
+import static tokentail.events.Field.WORKLOAD;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,9 +26,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import tokentail.events.Field;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 
 /** What people's own scripts write: requests, prefill and generation rates, concurrency sweeps. */
 final class HomeMade {
@@ -57,12 +58,12 @@ final class HomeMade {
     PROMPT_TOKENS,
     COMPLETION_TOKENS,
     CACHED_TOKENS,
-    TTFT,
-    DURATION,
+    TTFT_SECONDS,
+    DURATION_SECONDS,
     PREFILL_TPS,
     DECODE_TPS,
     FINISH_REASON,
-    FAILED
+    FAILED_REQUESTS
   };
 
   /** One spelling of a duration. With no divisor, its unit is the source's setting. */
@@ -72,10 +73,10 @@ final class HomeMade {
   static final Mapping REQUEST =
       Mapping.request()
           .identifiedBy(REQUEST_IDENTITY)
-          .with(seconds(TTFT, "ttft", "time_to_first_token"))
+          .with(seconds(TTFT_SECONDS, "ttft", "time_to_first_token"))
           .with(
               seconds(
-                  DURATION,
+                  DURATION_SECONDS,
                   "total",
                   "duration",
                   "latency",
@@ -147,14 +148,14 @@ final class HomeMade {
               TOOL,
               CONCURRENCY,
               REQUESTS,
-              DURATION,
+              DURATION_SECONDS,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
               PREFILL_TPS,
               DECODE_TPS)
           .when("n", "per")
           .map(CONCURRENCY, "n")
-          .map(DURATION, "wall_s")
+          .map(DURATION_SECONDS, "wall_s")
           .map(PROMPT_TOKENS, "total_in")
           .map(COMPLETION_TOKENS, "total_out")
           .map(PREFILL_TPS, "agg_prefill_tps")
@@ -192,7 +193,7 @@ final class HomeMade {
           new Spelling(JsonPath.of(name + "_s|" + name + "_sec|" + name + "_seconds"), 1));
       spellings.add(new Spelling(JsonPath.of(name + "_ms"), Mapping.MILLIS));
     }
-    BiConsumer<Json, Values> firstFound =
+    BiConsumer<Json, ResultFields> firstFound =
         (json, values) -> {
           for (int i = 0; i < spellings.size() && !values.has(field); i++) {
             Spelling spelling = spellings.get(i);
@@ -206,12 +207,13 @@ final class HomeMade {
   }
 
   /** An error alone could be any program's log line, so it needs another sign of a request. */
-  private static void failure(Json json, Values values) {
+  private static void failure(Json json, ResultFields values) {
     if (hasError(json)
         && (json.has(REQUEST_IDS)
-            || Stream.of(TTFT, DURATION, PROMPT_TOKENS, COMPLETION_TOKENS, TAG, WORKLOAD)
+            || Stream.of(
+                    TTFT_SECONDS, DURATION_SECONDS, PROMPT_TOKENS, COMPLETION_TOKENS, TAG, WORKLOAD)
                 .anyMatch(values::has))) {
-      values.set(FAILED, 1);
+      values.set(FAILED_REQUESTS, 1);
     }
   }
 
@@ -221,18 +223,18 @@ final class HomeMade {
         || ERRORS.stream().anyMatch(path -> json.get(path).isSomething());
   }
 
-  static boolean isRequest(Values values) {
+  static boolean isRequest(ResultFields values) {
     return values.surelyARequest
-        || values.has(TTFT)
-        || values.has(FAILED)
-        || (values.has(DURATION) && values.has(COMPLETION_TOKENS));
+        || values.has(TTFT_SECONDS)
+        || values.has(FAILED_REQUESTS)
+        || (values.has(DURATION_SECONDS) && values.has(COMPLETION_TOKENS));
   }
 
-  private static void otherNumbers(Json json, Values values) {
+  private static void otherNumbers(Json json, ResultFields values) {
     Map<String, Double> extra = new LinkedHashMap<>();
     json.topLevelNumbers().entrySet().stream()
         .filter(number -> !NOT_EXTRA.contains(number.getKey()))
-        .limit(Copied.MOST_EXTRAS)
+        .limit(Checked.MOST_EXTRAS)
         .forEachOrdered(number -> extra.put(number.getKey(), number.getValue()));
     values.setExtra(extra);
   }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
 import tokentail.events.Benchmark.Statistics;
 import tokentail.events.Body;
+import tokentail.events.Field;
 import tokentail.events.Request;
 
 /**
@@ -91,12 +92,12 @@ final class Identity {
     put(Field.PROMPT_TOKENS, "prompt_tokens", request.promptTokens());
     put(Field.COMPLETION_TOKENS, "completion_tokens", request.completionTokens());
     put(Field.CACHED_TOKENS, "cached_tokens", request.cachedTokens());
-    put(Field.TTFT, "ttft_seconds", request.ttftSeconds());
-    put(Field.DURATION, "duration_seconds", request.durationSeconds());
+    put(Field.TTFT_SECONDS, "ttft_seconds", request.ttftSeconds());
+    put(Field.DURATION_SECONDS, "duration_seconds", request.durationSeconds());
     put(Field.PREFILL_TPS, "prefill_tps", request.prefillTps());
     put(Field.DECODE_TPS, "decode_tps", request.decodeTps());
     put(Field.FINISH_REASON, "finish_reason", request.finishReason());
-    text.append(",\"failed\":").append(request.failed() && fields.contains(Field.FAILED));
+    text.append(",\"failed\":").append(request.failed() && fields.contains(Field.FAILED_REQUESTS));
     put(Field.TAG, "tag", request.tag());
     put(Field.WORKLOAD, "workload", request.workload());
     put(Field.CONCURRENCY, "concurrency", request.concurrency());
@@ -107,8 +108,8 @@ final class Identity {
     put(Field.TAG, "tag", run.tag());
     put(Field.CONCURRENCY, "concurrency", run.concurrency());
     put(Field.REQUESTS, "requests", run.requests());
-    put(Field.FAILED, "failed_requests", run.failedRequests());
-    put(Field.DURATION, "duration_seconds", run.durationSeconds());
+    put(Field.FAILED_REQUESTS, "failed_requests", run.failedRequests());
+    put(Field.DURATION_SECONDS, "duration_seconds", run.durationSeconds());
     put(Field.PROMPT_TOKENS, "prompt_tokens", run.promptTokens());
     put(Field.COMPLETION_TOKENS, "completion_tokens", run.completionTokens());
     put(Field.PREFILL_TPS, "prefill_tps", run.prefillTps());
@@ -117,8 +118,8 @@ final class Identity {
     put(Field.TOTAL_TPS, "total_tps", run.totalTps());
     put(Field.REQUESTS_PER_SECOND, "requests_per_second", run.requestsPerSecond());
     put(Field.REQUEST_RATE, "request_rate", run.requestRate());
-    put(Field.TTFT, "ttft_seconds", run.ttftSeconds());
-    put(Field.TPOT, "tpot_seconds", run.tpotSeconds());
+    put(Field.TTFT_SECONDS, "ttft_seconds", run.ttftSeconds());
+    put(Field.TPOT_SECONDS, "tpot_seconds", run.tpotSeconds());
     put(Field.EXTRA, "extra", run.extra());
   }
 

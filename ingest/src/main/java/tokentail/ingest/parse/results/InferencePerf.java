@@ -1,19 +1,19 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
-import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.TPOT;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.FAILED_REQUESTS;
+import static tokentail.events.Field.OUTPUT_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.REQUESTS_PER_SECOND;
+import static tokentail.events.Field.REQUEST_RATE;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TOTAL_TPS;
+import static tokentail.events.Field.TPOT_SECONDS;
+import static tokentail.events.Field.TTFT_SECONDS;
+import static tokentail.events.Field.WORKLOAD;
 
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
@@ -29,23 +29,29 @@ final class InferencePerf {
   static final Mapping SUMMARY =
       Mapping.benchmark("inference_perf")
           .identifiedBy(
-              TOOL, CONCURRENCY, REQUESTS, DURATION, OUTPUT_TPS, REQUESTS_PER_SECOND, TTFT)
+              TOOL,
+              CONCURRENCY,
+              REQUESTS,
+              DURATION_SECONDS,
+              OUTPUT_TPS,
+              REQUESTS_PER_SECOND,
+              TTFT_SECONDS)
           .when("load_summary", "successes.count", "failures.count")
           .map(CONCURRENCY, "load_summary.concurrency")
           .map(REQUEST_RATE, "load_summary.requested_rate")
-          .map(DURATION, "benchmark_time_seconds")
-          .map(FAILED, "failures.count")
+          .map(DURATION_SECONDS, "benchmark_time_seconds")
+          .map(FAILED_REQUESTS, "failures.count")
           .map(OUTPUT_TPS, "successes.throughput.output_tokens_per_sec")
           .map(TOTAL_TPS, "successes.throughput.total_tokens_per_sec")
           .map(REQUESTS_PER_SECOND, "successes.throughput.requests_per_sec")
           .statistics(
-              TTFT,
+              TTFT_SECONDS,
               FIRST_TOKEN + "mean",
               FIRST_TOKEN + "median|" + FIRST_TOKEN + "p50",
               FIRST_TOKEN + "*",
               1)
           .statistics(
-              TPOT,
+              TPOT_SECONDS,
               NEXT_TOKEN + "mean",
               NEXT_TOKEN + "median|" + NEXT_TOKEN + "p50",
               NEXT_TOKEN + "*",
@@ -54,11 +60,11 @@ final class InferencePerf {
 
   private InferencePerf() {}
 
-  private static void counts(Json json, Values values) {
+  private static void counts(Json json, ResultFields values) {
     double successes = json.get(SUCCESSES).number();
     double input = json.get(INPUT_LENGTH).number();
     double output = json.get(OUTPUT_LENGTH).number();
-    values.set(REQUESTS, successes + values.get(FAILED));
+    values.set(REQUESTS, successes + values.get(FAILED_REQUESTS));
     values.set(PROMPT_TOKENS, Math.rint(successes * input));
     values.set(COMPLETION_TOKENS, Math.rint(successes * output));
     values.fillIn(WORKLOAD, Workloads.measured(null, input, output));

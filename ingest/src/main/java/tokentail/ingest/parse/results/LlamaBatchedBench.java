@@ -1,16 +1,16 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DECODE_TPS;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.ENGINE;
-import static tokentail.ingest.parse.results.Field.PREFILL_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DECODE_TPS;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.ENGINE;
+import static tokentail.events.Field.PREFILL_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TOTAL_TPS;
+import static tokentail.events.Field.WORKLOAD;
 
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
@@ -27,14 +27,14 @@ final class LlamaBatchedBench {
               CONCURRENCY,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
-              DURATION,
+              DURATION_SECONDS,
               PREFILL_TPS,
               DECODE_TPS)
           .when("pp", "tg", "pl|b", "speed_pp|s_pp_t_s", "speed_tg|s_tg_t_s")
           .constant(ENGINE, "llamacpp")
           .map(CONCURRENCY, "pl|b")
           .map(REQUESTS, "pl|b")
-          .map(DURATION, "t|t_s")
+          .map(DURATION_SECONDS, "t|t_s")
           .map(PREFILL_TPS, "speed_pp|s_pp_t_s")
           .map(DECODE_TPS, "speed_tg|s_tg_t_s")
           .map(TOTAL_TPS, "speed|s_t_s")
@@ -43,7 +43,7 @@ final class LlamaBatchedBench {
 
   private LlamaBatchedBench() {}
 
-  private static void lengths(Json json, Values values) {
+  private static void lengths(Json json, ResultFields values) {
     double input = json.get(INPUT_LENGTH).number();
     double output = json.get(OUTPUT_LENGTH).number();
     values.set(PROMPT_TOKENS, values.get(REQUESTS) * input);

@@ -1,17 +1,17 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.DECODE_TPS;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.ENGINE;
-import static tokentail.ingest.parse.results.Field.MODEL;
-import static tokentail.ingest.parse.results.Field.PREFILL_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.TAG;
-import static tokentail.ingest.parse.results.Field.TIME;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.DECODE_TPS;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.ENGINE;
+import static tokentail.events.Field.MODEL;
+import static tokentail.events.Field.PREFILL_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.TAG;
+import static tokentail.events.Field.TIME;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TOTAL_TPS;
+import static tokentail.events.Field.WORKLOAD;
 
 import java.util.List;
 import java.util.Locale;
@@ -85,7 +85,7 @@ final class LlamaBench {
               TAG,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
-              DURATION,
+              DURATION_SECONDS,
               PREFILL_TPS,
               DECODE_TPS,
               TOTAL_TPS)
@@ -95,7 +95,7 @@ final class LlamaBench {
           .map(TIME, "test_time")
           .map(PROMPT_TOKENS, "n_prompt")
           .map(COMPLETION_TOKENS, "n_gen")
-          .map(DURATION, "avg_ns", Mapping.NANOS)
+          .map(DURATION_SECONDS, "avg_ns", Mapping.NANOS)
           .then(
               (json, values) ->
                   nameTest(values, (long) json.get(DEPTH).number(), json.get(RATE).number()),
@@ -107,7 +107,7 @@ final class LlamaBench {
   private LlamaBench() {}
 
   /** The tag is the test's name in llama-bench's own table, which keeps a run's rows apart. */
-  private static void nameTest(Values values, long depth, double rate) {
+  private static void nameTest(ResultFields values, long depth, double rate) {
     long prompt = (long) values.get(PROMPT_TOKENS);
     long generated = (long) values.get(COMPLETION_TOKENS);
     String name =
@@ -120,7 +120,7 @@ final class LlamaBench {
     }
   }
 
-  private static void readTestName(Json json, Values values) {
+  private static void readTestName(Json json, ResultFields values) {
     String text = Objects.requireNonNullElse(json.get(TABLE_TEST).text(), "");
     Matcher name = TEST_NAME.matcher(text.replace(" ", "").toLowerCase(Locale.ROOT));
     if (name.matches() && count(name.group(1)) + count(name.group(2)) > 0) {
@@ -134,7 +134,7 @@ final class LlamaBench {
     return digits == null ? 0 : Integer.parseInt(digits);
   }
 
-  private static void workload(Json json, Values values) {
+  private static void workload(Json json, ResultFields values) {
     String workload =
         Workloads.configured(null, values.get(PROMPT_TOKENS), values.get(COMPLETION_TOKENS));
     for (Setting setting : SETTINGS) {
@@ -143,7 +143,7 @@ final class LlamaBench {
     values.fillIn(WORKLOAD, workload);
   }
 
-  private static boolean hasRate(Values values) {
+  private static boolean hasRate(ResultFields values) {
     return values.has(PREFILL_TPS) || values.has(DECODE_TPS) || values.has(TOTAL_TPS);
   }
 }

@@ -13,9 +13,11 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark.Statistics;
+import tokentail.events.Field;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.text.Checked;
 
 /**
  * How a JSON object becomes an event: which keys tell it, which key fills which field, and which of
@@ -33,10 +35,11 @@ final class Mapping {
 
   final List<Part> parts = new ArrayList<>();
   private final List<Predicate<Json>> signature = new ArrayList<>();
-  private final List<BiConsumer<Json, Values>> steps = new ArrayList<>();
+  private final List<BiConsumer<Json, ResultFields>> steps = new ArrayList<>();
   private final List<JsonPath> paths = new ArrayList<>();
-  private Set<Field> identifying = Identity.ANY_FIELD;
-  private Predicate<Values> givesEvent = values -> true;
+  Set<Field> identifying = Identity.ANY_FIELD;
+  private @Nullable Schema schema;
+  private Predicate<ResultFields> givesEvent = values -> true;
 
   private Mapping() {}
 
@@ -71,7 +74,7 @@ final class Mapping {
    *
    * <p>Once released, the list is fixed, and so is the way in which each field on it is read, since
    * agents have stored checksums of them. A step that is added later may fill any other field. To
-   * fill a listed one where the released steps leave it empty, it uses {@link Values#fillIn}.
+   * fill a listed one where the released steps leave it empty, it uses {@link ResultFields#fillIn}.
    */
   Mapping identifiedBy(Field... fields) {
     identifying = EnumSet.noneOf(Field.class);
@@ -79,11 +82,7 @@ final class Mapping {
     return this;
   }
 
-  boolean namesItsIdentity() {
-    return !identifying.equals(Identity.ANY_FIELD);
-  }
-
-  Mapping eventIf(Predicate<Values> test) {
+  Mapping eventIf(Predicate<ResultFields> test) {
     givesEvent = test;
     return this;
   }
@@ -95,9 +94,9 @@ final class Mapping {
   Mapping map(Field field, String paths) {
     JsonPath path = declare(paths);
     return switch (field.kind) {
-      case TEXT -> then((json, values) -> values.put(field, Copied.text(json.get(path).text())));
-      case DATE -> then((json, values) -> values.setTime(json.get(path)));
-      case NUMBER -> map(field, paths, 1);
+      case TEXT -> then((json, values) -> values.put(field, Checked.text(json.get(path).text())));
+      case TIME -> then((json, values) -> values.setTime(json.get(path)));
+      default -> map(field, paths, 1);
     };
   }
 
@@ -128,7 +127,7 @@ final class Mapping {
   }
 
   /** A step of any other kind, with the paths that it reads. */
-  Mapping then(BiConsumer<Json, Values> step, JsonPath... reads) {
+  Mapping then(BiConsumer<Json, ResultFields> step, JsonPath... reads) {
     Collections.addAll(paths, reads);
     steps.add(step);
     return this;
@@ -166,6 +165,12 @@ final class Mapping {
     return List.copyOf(paths);
   }
 
+  /** Keeps what it reads. Call it only once the mapping is complete. */
+  synchronized Schema schema() {
+    schema = schema == null ? Schema.of(paths) : schema;
+    return schema;
+  }
+
   private JsonPath declare(String places) {
     JsonPath path = JsonPath.of(places);
     paths.add(path);
@@ -173,13 +178,13 @@ final class Mapping {
   }
 
   /** Starts to read an object, or gives null if it is not of this kind. */
-  @Nullable Results read(Json json, Values outer) {
+  @Nullable Results read(Json json, ResultFields outer) {
     for (Predicate<Json> test : signature) {
       if (!test.test(json)) {
         return null;
       }
     }
-    Values values = outer.child(identifying);
+    ResultFields values = outer.child(identifying);
     steps.forEach(step -> step.accept(json, values));
     return new Results(json, values, parts.iterator(), givesEvent.test(values));
   }
@@ -194,6 +199,6 @@ final class Mapping {
   }
 
   private static @Nullable Double at(double[] seconds, int index) {
-    return index < seconds.length && seconds[index] > 0 ? Copied.amount(seconds[index]) : null;
+    return index < seconds.length && seconds[index] > 0 ? Checked.amount(seconds[index]) : null;
   }
 }

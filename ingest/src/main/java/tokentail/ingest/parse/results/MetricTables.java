@@ -1,18 +1,18 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.TPOT;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.FAILED_REQUESTS;
+import static tokentail.events.Field.OUTPUT_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.REQUESTS_PER_SECOND;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TOTAL_TPS;
+import static tokentail.events.Field.TPOT_SECONDS;
+import static tokentail.events.Field.TTFT_SECONDS;
+import static tokentail.events.Field.WORKLOAD;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -171,25 +171,42 @@ final class MetricTables {
 
   private static Mapping mapping(String tool) {
     return Mapping.benchmark(tool)
-        .identifiedBy(TOOL, CONCURRENCY, REQUESTS, DURATION, OUTPUT_TPS, REQUESTS_PER_SECOND, TTFT)
+        .identifiedBy(
+            TOOL,
+            CONCURRENCY,
+            REQUESTS,
+            DURATION_SECONDS,
+            OUTPUT_TPS,
+            REQUESTS_PER_SECOND,
+            TTFT_SECONDS)
         .when(RATE)
         .map(REQUESTS_PER_SECOND, RATE)
-        .map(FAILED, "error_request_count_value")
-        .map(DURATION, "benchmark_duration_value")
+        .map(FAILED_REQUESTS, "error_request_count_value")
+        .map(DURATION_SECONDS, "benchmark_duration_value")
         .map(PROMPT_TOKENS, "total_input_sequence_length_value")
         .map(COMPLETION_TOKENS, "total_output_sequence_length_value")
         .map(OUTPUT_TPS, "output_token_throughput_value")
         .map(TOTAL_TPS, "total_token_throughput_value")
         .statistics(
-            TTFT, "time_to_first_token_avg", "time_to_first_token_p50", "time_to_first_token_*", 1)
+            TTFT_SECONDS,
+            "time_to_first_token_avg",
+            "time_to_first_token_p50",
+            "time_to_first_token_*",
+            1)
         .statistics(
-            TPOT, "inter_token_latency_avg", "inter_token_latency_p50", "inter_token_latency_*", 1)
+            TPOT_SECONDS,
+            "inter_token_latency_avg",
+            "inter_token_latency_p50",
+            "inter_token_latency_*",
+            1)
         .then(MetricTables::counts, SUCCESSES, INPUT_LENGTH, OUTPUT_LENGTH);
   }
 
-  private static void counts(Json json, Values values) {
+  private static void counts(Json json, ResultFields values) {
     values.set(
-        REQUESTS, json.get(SUCCESSES).number() + (values.has(FAILED) ? values.get(FAILED) : 0));
+        REQUESTS,
+        json.get(SUCCESSES).number()
+            + (values.has(FAILED_REQUESTS) ? values.get(FAILED_REQUESTS) : 0));
     values.fillIn(
         WORKLOAD,
         Workloads.measured(

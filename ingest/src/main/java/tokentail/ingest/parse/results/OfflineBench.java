@@ -1,20 +1,20 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DECODE_TPS;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.ENGINE;
-import static tokentail.ingest.parse.results.Field.PREFILL_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
-import static tokentail.ingest.parse.results.Field.TAG;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.TPOT;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DECODE_TPS;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.ENGINE;
+import static tokentail.events.Field.PREFILL_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.REQUESTS_PER_SECOND;
+import static tokentail.events.Field.TAG;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TOTAL_TPS;
+import static tokentail.events.Field.TPOT_SECONDS;
+import static tokentail.events.Field.TTFT_SECONDS;
+import static tokentail.events.Field.WORKLOAD;
 
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
@@ -30,20 +30,20 @@ final class OfflineBench {
 
   static final Mapping VLLM_THROUGHPUT =
       Mapping.benchmark("vllm_bench_throughput")
-          .identifiedBy(TOOL, ENGINE, REQUESTS, DURATION, REQUESTS_PER_SECOND, TOTAL_TPS)
+          .identifiedBy(TOOL, ENGINE, REQUESTS, DURATION_SECONDS, REQUESTS_PER_SECOND, TOTAL_TPS)
           .when("elapsed_time", "total_num_tokens")
           .constant(ENGINE, "vllm")
           .map(REQUESTS, "num_requests")
-          .map(DURATION, "elapsed_time")
+          .map(DURATION_SECONDS, "elapsed_time")
           .map(REQUESTS_PER_SECOND, "requests_per_second")
           .map(TOTAL_TPS, "tokens_per_second");
 
   static final Mapping VLLM_LATENCY =
       Mapping.benchmark("vllm_bench_latency")
-          .identifiedBy(TOOL, ENGINE, DURATION)
+          .identifiedBy(TOOL, ENGINE, DURATION_SECONDS)
           .when("avg_latency", "latencies")
           .constant(ENGINE, "vllm")
-          .map(DURATION, "avg_latency");
+          .map(DURATION_SECONDS, "avg_latency");
 
   private static final Mapping ONE_BATCH =
       Mapping.group()
@@ -51,7 +51,7 @@ final class OfflineBench {
           .map(TAG, "run_name")
           .map(CONCURRENCY, "batch_size")
           .map(REQUESTS, "batch_size")
-          .map(DURATION, "total_latency|latency")
+          .map(DURATION_SECONDS, "total_latency|latency")
           .map(PREFILL_TPS, "prefill_throughput|input_throughput")
           .map(TOTAL_TPS, "overall_throughput")
           .then(OfflineBench::tokens, INPUT_LENGTH, OUTPUT_LENGTH, DECODE_RATE);
@@ -64,14 +64,14 @@ final class OfflineBench {
               TAG,
               CONCURRENCY,
               REQUESTS,
-              DURATION,
+              DURATION_SECONDS,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
               PREFILL_TPS,
               DECODE_TPS,
               TOTAL_TPS,
-              TTFT,
-              TPOT)
+              TTFT_SECONDS,
+              TPOT_SECONDS)
           .when("run_name", "batch_size", "overall_throughput", "prefill_latency")
           .with(ONE_BATCH)
           .then(OfflineBench::latencies, PREFILL_LATENCY, STEP_LATENCY);
@@ -84,7 +84,7 @@ final class OfflineBench {
               TAG,
               CONCURRENCY,
               REQUESTS,
-              DURATION,
+              DURATION_SECONDS,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
               PREFILL_TPS,
@@ -95,7 +95,7 @@ final class OfflineBench {
 
   private OfflineBench() {}
 
-  private static void tokens(Json json, Values values) {
+  private static void tokens(Json json, ResultFields values) {
     double outputLength = json.get(OUTPUT_LENGTH).number();
     values.set(PROMPT_TOKENS, values.get(REQUESTS) * json.get(INPUT_LENGTH).number());
     values.set(COMPLETION_TOKENS, values.get(REQUESTS) * outputLength);
@@ -105,8 +105,8 @@ final class OfflineBench {
     values.set(DECODE_TPS, outputLength == 1 ? Double.NaN : json.get(DECODE_RATE).number());
   }
 
-  private static void latencies(Json json, Values values) {
-    values.put(TTFT, Mapping.statisticsOf(json.get(PREFILL_LATENCY).number()));
-    values.put(TPOT, Mapping.statisticsOf(Double.NaN, json.get(STEP_LATENCY).number()));
+  private static void latencies(Json json, ResultFields values) {
+    values.put(TTFT_SECONDS, Mapping.statisticsOf(json.get(PREFILL_LATENCY).number()));
+    values.put(TPOT_SECONDS, Mapping.statisticsOf(Double.NaN, json.get(STEP_LATENCY).number()));
   }
 }

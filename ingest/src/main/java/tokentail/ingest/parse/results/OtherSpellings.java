@@ -7,9 +7,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import tokentail.events.Field;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Statuses;
 
@@ -26,9 +27,9 @@ final class OtherSpellings {
 
   private static final List<Spelling> SPELLINGS =
       Stream.of(
-              seconds(Field.TTFT, "ttft", "timeToFirstToken"),
+              seconds(Field.TTFT_SECONDS, "ttft", "timeToFirstToken"),
               seconds(
-                  Field.DURATION,
+                  Field.DURATION_SECONDS,
                   "total",
                   "duration",
                   "latency",
@@ -38,10 +39,10 @@ final class OtherSpellings {
                   "elapsed",
                   "wall",
                   "totalTime"),
-              seconds(Field.QUEUE, "queueTime", "queue"),
+              seconds(Field.QUEUE_SECONDS, "queueTime", "queue"),
               List.of(
-                  plain(Field.QUEUE, "queue_seconds|queue_s"),
-                  new Spelling(Field.QUEUE, JsonPath.of("queue_ms"), Mapping.MILLIS),
+                  plain(Field.QUEUE_SECONDS, "queue_seconds|queue_s"),
+                  new Spelling(Field.QUEUE_SECONDS, JsonPath.of("queue_ms"), Mapping.MILLIS),
                   plain(
                       Field.PROMPT_TOKENS,
                       "promptTokens|inputTokens|inTokens|inputLen|promptLen|usage.promptTokens|usage.inputTokens|usage.input_tokens"),
@@ -63,17 +64,17 @@ final class OtherSpellings {
           genAi(Field.COMPLETION_TOKENS, "usage.output_tokens", "usage.completion_tokens"),
           genAi(Field.CACHED_TOKENS, "usage.cache_read.input_tokens"),
           genAi(
-              Field.TTFT,
+              Field.TTFT_SECONDS,
               "response.time_to_first_chunk",
               "server.time_to_first_token",
               "client.operation.time_to_first_chunk",
               "latency.time_to_first_token"),
           genAi(
-              Field.DURATION,
+              Field.DURATION_SECONDS,
               "server.request.duration",
               "client.operation.duration",
               "latency.e2e"),
-          genAi(Field.QUEUE, "latency.time_in_queue"),
+          genAi(Field.QUEUE_SECONDS, "latency.time_in_queue"),
           // A failed request has no response, and must count under the same model as the others.
           genAi(Field.MODEL, "request.model", "response.model"),
           genAi(Field.REQUEST_ID, "response.id", "request.id"),
@@ -107,7 +108,7 @@ final class OtherSpellings {
   }
 
   /** {@code hasError} says that one of the first keys tells of a failure. */
-  static void read(Json json, Values values, boolean hasError) {
+  static void read(Json json, ResultFields values, boolean hasError) {
     Map<Field, Object> found = new EnumMap<>(Field.class);
     fill(GEN_AI, json, values, found);
     boolean genAi = !found.isEmpty();
@@ -120,20 +121,23 @@ final class OtherSpellings {
     Predicate<Field> has = field -> values.has(field) || found.containsKey(field);
     // In a source that the user calls traffic, a status and a duration are enough.
     boolean answered =
-        values.live && has.test(Field.DURATION) && (json.has(STATUS) || json.has(HTTP_STATUS));
+        values.live
+            && has.test(Field.DURATION_SECONDS)
+            && (json.has(STATUS) || json.has(HTTP_STATUS));
     boolean signs =
         answered
             || Stream.of(
-                    Field.TTFT,
+                    Field.TTFT_SECONDS,
                     Field.PROMPT_TOKENS,
                     Field.COMPLETION_TOKENS,
                     Field.TAG,
                     Field.WORKLOAD)
                 .anyMatch(has)
-            || (has.test(Field.DURATION) && (has.test(Field.MODEL) || has.test(Field.REQUEST_ID)))
+            || (has.test(Field.DURATION_SECONDS)
+                && (has.test(Field.MODEL) || has.test(Field.REQUEST_ID)))
             || (has.test(Field.MODEL) && (genAi || values.live || has.test(Field.REQUEST_ID)));
-    if (signs && !values.has(Field.FAILED) && (hasError || failed(json))) {
-      found.put(Field.FAILED, 1.0);
+    if (signs && !values.has(Field.FAILED_REQUESTS) && (hasError || failed(json))) {
+      found.put(Field.FAILED_REQUESTS, 1.0);
     }
     if (HomeMade.isRequest(values)) {
       values.addLater(found);
@@ -153,19 +157,19 @@ final class OtherSpellings {
         || json.get(FAILED).isTrue();
   }
 
-  private static void spanTimes(Json json, Values values, Map<Field, Object> found) {
+  private static void spanTimes(Json json, ResultFields values, Map<Field, Object> found) {
     long start = json.get(START).time(values.dates);
     long end = json.get(END).time(values.dates);
     if (end != Dates.NONE && !values.has(Field.TIME)) {
       found.put(Field.TIME, end);
     }
-    if (start != Dates.NONE && end >= start && !values.has(Field.DURATION)) {
-      found.putIfAbsent(Field.DURATION, (end - start) / 1000.0);
+    if (start != Dates.NONE && end >= start && !values.has(Field.DURATION_SECONDS)) {
+      found.putIfAbsent(Field.DURATION_SECONDS, (end - start) / 1000.0);
     }
   }
 
   private static void fill(
-      List<Spelling> spellings, Json json, Values values, Map<Field, Object> found) {
+      List<Spelling> spellings, Json json, ResultFields values, Map<Field, Object> found) {
     for (Spelling spelling : spellings) {
       Field field = spelling.field();
       if (!values.has(field) && !found.containsKey(field)) {
@@ -174,8 +178,8 @@ final class OtherSpellings {
             Double.isNaN(spelling.divisor()) ? 1 / values.bareUnitSeconds : spelling.divisor();
         Object value =
             field.kind == Field.Kind.TEXT
-                ? Copied.text(at.text())
-                : Copied.amount(at.number() / divisor);
+                ? Checked.text(at.text())
+                : Checked.amount(at.number() / divisor);
         if (value != null) {
           found.put(field, value);
         }

@@ -1,19 +1,19 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.MODEL;
-import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
-import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.TPOT;
-import static tokentail.ingest.parse.results.Field.TTFT;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.FAILED_REQUESTS;
+import static tokentail.events.Field.MODEL;
+import static tokentail.events.Field.OUTPUT_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.REQUESTS_PER_SECOND;
+import static tokentail.events.Field.REQUEST_RATE;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TOTAL_TPS;
+import static tokentail.events.Field.TPOT_SECONDS;
+import static tokentail.events.Field.TTFT_SECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import tokentail.ingest.parse.engine.Verdict;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 
 /**
@@ -104,7 +104,7 @@ final class PrintedSummary {
   private void readArguments(String text) {
     figures.clear();
     for (Matcher found = ARGUMENT.matcher(text); found.find(); ) {
-      figures.put(found.group(1), Copied.text(found.group(found.group(2) != null ? 2 : 3)));
+      figures.put(found.group(1), Checked.text(found.group(found.group(2) != null ? 2 : 3)));
     }
   }
 
@@ -126,28 +126,38 @@ final class PrintedSummary {
 
   private static Mapping mapping(String tool) {
     return Mapping.benchmark(tool)
-        .identifiedBy(TOOL, CONCURRENCY, REQUESTS, DURATION, OUTPUT_TPS, REQUESTS_PER_SECOND, TTFT)
+        .identifiedBy(
+            TOOL,
+            CONCURRENCY,
+            REQUESTS,
+            DURATION_SECONDS,
+            OUTPUT_TPS,
+            REQUESTS_PER_SECOND,
+            TTFT_SECONDS)
         .when("successful_requests", "request_throughput_req_s|output_token_throughput_tok_s")
         .map(MODEL, "model")
         .map(
             CONCURRENCY,
             "maximum_request_concurrency|max_request_concurrency|max_reqeuest_concurrency")
         .map(REQUEST_RATE, "request_rate_configured_rps|traffic_request_rate")
-        .map(FAILED, "failed_requests")
+        .map(FAILED_REQUESTS, "failed_requests")
         .then(
             (json, values) ->
                 values.set(
                     REQUESTS,
-                    json.get(SUCCESSES).number() + (values.has(FAILED) ? values.get(FAILED) : 0)),
+                    json.get(SUCCESSES).number()
+                        + (values.has(FAILED_REQUESTS) ? values.get(FAILED_REQUESTS) : 0)),
             SUCCESSES)
-        .map(DURATION, "benchmark_duration_s")
+        .map(DURATION_SECONDS, "benchmark_duration_s")
         .map(PROMPT_TOKENS, "total_input_tokens")
         .map(COMPLETION_TOKENS, "total_generated_tokens")
         .map(REQUESTS_PER_SECOND, "request_throughput_req_s")
         .map(OUTPUT_TPS, "output_token_throughput_tok_s")
         .map(TOTAL_TPS, "total_token_throughput_tok_s")
-        .statistics(TTFT, "mean_ttft_ms", "median_ttft_ms|p50_ttft_ms", "*_ttft_ms", Mapping.MILLIS)
-        .statistics(TPOT, "mean_tpot_ms", "median_tpot_ms|p50_tpot_ms", "*_tpot_ms", Mapping.MILLIS)
+        .statistics(
+            TTFT_SECONDS, "mean_ttft_ms", "median_ttft_ms|p50_ttft_ms", "*_ttft_ms", Mapping.MILLIS)
+        .statistics(
+            TPOT_SECONDS, "mean_tpot_ms", "median_tpot_ms|p50_tpot_ms", "*_tpot_ms", Mapping.MILLIS)
         .with(ServingBench.WORKLOADS);
   }
 }

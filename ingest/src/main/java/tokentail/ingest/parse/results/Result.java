@@ -12,13 +12,9 @@ import tokentail.events.Body;
 public record Result(
     @Nullable String engine, @Nullable String model, long timeMillis, Body body, int identity) {
 
-  /** A result that is known by every field that an identity can cover. */
-  public Result(@Nullable String engine, @Nullable String model, long timeMillis, Body body) {
-    this(
-        engine,
-        model,
-        timeMillis,
-        body,
-        Identity.of(engine, model, timeMillis, body, Identity.ANY_FIELD));
+  /** The identity that covers every field that one can. */
+  public static int identityOf(
+      @Nullable String engine, @Nullable String model, long timeMillis, Body body) {
+    return Identity.of(engine, model, timeMillis, body, Identity.ANY_FIELD);
   }
 }

@@ -6,13 +6,14 @@ import java.util.Iterator;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
+import tokentail.events.Field;
 import tokentail.events.Request;
 import tokentail.ingest.parse.json.Json;
 
 /** The events of one object, made one at a time: those of its parts, and then its own. */
 public final class Results {
   private final Json json;
-  private final Values values;
+  private final ResultFields values;
   private final Iterator<Mapping.Part> parts;
 
   /** Collected only for a run that reports no TTFT of its own. */
@@ -23,12 +24,13 @@ public final class Results {
   private Iterator<Json> items = Collections.emptyIterator();
   private @Nullable Results item;
 
-  Results(Json json, Values values, Iterator<Mapping.Part> parts, boolean ownEvent) {
+  Results(Json json, ResultFields values, Iterator<Mapping.Part> parts, boolean ownEvent) {
     this.json = json;
     this.values = values;
     this.parts = parts;
     this.ownEvent = ownEvent;
-    ttfts = values.has(Field.TOOL) && !values.has(Field.TTFT) ? DoubleStream.builder() : null;
+    ttfts =
+        values.has(Field.TOOL) && !values.has(Field.TTFT_SECONDS) ? DoubleStream.builder() : null;
   }
 
   /** The next event, or null after the last. */
@@ -50,7 +52,7 @@ public final class Results {
         items = part.items().apply(json);
       } else {
         if (ownEvent && ttfts != null) {
-          values.fillIn(Field.TTFT, statistics(ttfts.build().sorted().toArray()));
+          values.fillIn(Field.TTFT_SECONDS, statistics(ttfts.build().sorted().toArray()));
         }
         result = ownEvent ? values.result() : null;
         ownEvent = false;

@@ -1,23 +1,23 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.CONCURRENCY;
-import static tokentail.ingest.parse.results.Field.DECODE_TPS;
-import static tokentail.ingest.parse.results.Field.DURATION;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.MODEL;
-import static tokentail.ingest.parse.results.Field.OUTPUT_TPS;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.REQUESTS_PER_SECOND;
-import static tokentail.ingest.parse.results.Field.REQUEST_RATE;
-import static tokentail.ingest.parse.results.Field.TAG;
-import static tokentail.ingest.parse.results.Field.TIME;
-import static tokentail.ingest.parse.results.Field.TOOL;
-import static tokentail.ingest.parse.results.Field.TOTAL_TPS;
-import static tokentail.ingest.parse.results.Field.TPOT;
-import static tokentail.ingest.parse.results.Field.TTFT;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.CONCURRENCY;
+import static tokentail.events.Field.DECODE_TPS;
+import static tokentail.events.Field.DURATION_SECONDS;
+import static tokentail.events.Field.FAILED_REQUESTS;
+import static tokentail.events.Field.MODEL;
+import static tokentail.events.Field.OUTPUT_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.REQUESTS_PER_SECOND;
+import static tokentail.events.Field.REQUEST_RATE;
+import static tokentail.events.Field.TAG;
+import static tokentail.events.Field.TIME;
+import static tokentail.events.Field.TOOL;
+import static tokentail.events.Field.TOTAL_TPS;
+import static tokentail.events.Field.TPOT_SECONDS;
+import static tokentail.events.Field.TTFT_SECONDS;
+import static tokentail.events.Field.WORKLOAD;
 import static tokentail.ingest.parse.results.Mapping.MILLIS;
 
 import java.util.List;
@@ -50,28 +50,39 @@ final class ServingBench {
 
   private static final Mapping REQUEST =
       Mapping.request()
-          .identifiedBy(PROMPT_TOKENS, COMPLETION_TOKENS, TTFT, DURATION, DECODE_TPS, FAILED)
+          .identifiedBy(
+              PROMPT_TOKENS,
+              COMPLETION_TOKENS,
+              TTFT_SECONDS,
+              DURATION_SECONDS,
+              DECODE_TPS,
+              FAILED_REQUESTS)
           .map(PROMPT_TOKENS, "input_lens")
           .map(COMPLETION_TOKENS, "output_lens")
-          .map(TTFT, "ttfts")
+          .map(TTFT_SECONDS, "ttfts")
           .then(
-              (row, values) -> values.set(DURATION, values.get(TTFT) + row.get(GAPS).number()),
+              (row, values) ->
+                  values.set(DURATION_SECONDS, values.get(TTFT_SECONDS) + row.get(GAPS).number()),
               GAPS)
-          .map(DURATION, "latencies")
-          .then((row, values) -> values.set(FAILED, row.get(ERRORS).isSomething() ? 1 : 0), ERRORS);
+          .map(DURATION_SECONDS, "latencies")
+          .then(
+              (row, values) -> values.set(FAILED_REQUESTS, row.get(ERRORS).isSomething() ? 1 : 0),
+              ERRORS);
 
   private static final Mapping RUN =
       Mapping.group()
           .map(CONCURRENCY, "max_concurrency")
-          .map(DURATION, "duration")
+          .map(DURATION_SECONDS, "duration")
           .map(PROMPT_TOKENS, "total_input_tokens")
           .map(COMPLETION_TOKENS, "total_output_tokens")
           .map(OUTPUT_TPS, "output_throughput")
           .map(TOTAL_TPS, "total_token_throughput|total_throughput")
           .map(REQUESTS_PER_SECOND, "request_throughput")
           .map(REQUEST_RATE, "request_rate")
-          .statistics(TTFT, "mean_ttft_ms", "median_ttft_ms|p50_ttft_ms", "*_ttft_ms", MILLIS)
-          .statistics(TPOT, "mean_tpot_ms", "median_tpot_ms|p50_tpot_ms", "*_tpot_ms", MILLIS)
+          .statistics(
+              TTFT_SECONDS, "mean_ttft_ms", "median_ttft_ms|p50_ttft_ms", "*_ttft_ms", MILLIS)
+          .statistics(
+              TPOT_SECONDS, "mean_tpot_ms", "median_tpot_ms|p50_tpot_ms", "*_tpot_ms", MILLIS)
           .eachRow(DETAILS, REQUEST);
 
   /** vLLM writes these keys only if they are passed as metadata. It follows the counts' steps. */
@@ -87,16 +98,16 @@ final class ServingBench {
               TAG,
               CONCURRENCY,
               REQUESTS,
-              FAILED,
-              DURATION,
+              FAILED_REQUESTS,
+              DURATION_SECONDS,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
               OUTPUT_TPS,
               TOTAL_TPS,
               REQUESTS_PER_SECOND,
               REQUEST_RATE,
-              TTFT,
-              TPOT,
+              TTFT_SECONDS,
+              TPOT_SECONDS,
               TIME)
           .when("model_id", "num_prompts", "completed")
           .with(RUN)
@@ -104,13 +115,14 @@ final class ServingBench {
           .map(TAG, "label")
           .then(
               (json, values) ->
-                  values.set(FAILED, json.get(PROMPTS).number() - json.get(COMPLETED).number()),
+                  values.set(
+                      FAILED_REQUESTS, json.get(PROMPTS).number() - json.get(COMPLETED).number()),
               PROMPTS,
               COMPLETED)
-          .map(FAILED, "failed")
+          .map(FAILED_REQUESTS, "failed")
           .then(
               (json, values) ->
-                  values.set(REQUESTS, json.get(COMPLETED).number() + values.get(FAILED)),
+                  values.set(REQUESTS, json.get(COMPLETED).number() + values.get(FAILED_REQUESTS)),
               COMPLETED)
           .then(ServingBench::date, DATE)
           .with(WORKLOADS);
@@ -123,16 +135,16 @@ final class ServingBench {
               TAG,
               CONCURRENCY,
               REQUESTS,
-              FAILED,
-              DURATION,
+              FAILED_REQUESTS,
+              DURATION_SECONDS,
               PROMPT_TOKENS,
               COMPLETION_TOKENS,
               OUTPUT_TPS,
               TOTAL_TPS,
               REQUESTS_PER_SECOND,
               REQUEST_RATE,
-              TTFT,
-              TPOT)
+              TTFT_SECONDS,
+              TPOT_SECONDS)
           .when("dataset_name", "completed", "total_output_tokens_retokenized")
           .with(RUN)
           .map(MODEL, "server_info.served_model_name|server_info.model_path")
@@ -144,7 +156,7 @@ final class ServingBench {
   private ServingBench() {}
 
   /** SGLang writes the random data set's lengths even when it runs another. */
-  private static void workload(Json json, Values values) {
+  private static void workload(Json json, ResultFields values) {
     String dataSet = json.get(DATA_SET).text();
     boolean synthetic = dataSet == null || dataSet.startsWith("random") || dataSet.equals("image");
     if (!synthetic) {
@@ -162,7 +174,7 @@ final class ServingBench {
   }
 
   /** Reads {@code 20260311-091502}, which is local time. */
-  private static void date(Json json, Values values) {
+  private static void date(Json json, ResultFields values) {
     Line text = json.get(DATE).line();
     long day = text.integer();
     long time = text.skip('-') ? text.integer() : -1;
@@ -173,10 +185,10 @@ final class ServingBench {
   }
 
   /** SGLang writes no count of failures, but its details have an entry for every request. */
-  private static void countErrors(Json json, Values values) {
+  private static void countErrors(Json json, ResultFields values) {
     if (json.has(ERRORS)) {
       values.set(REQUESTS, (double) json.get(ERRORS).size());
-      values.set(FAILED, values.get(REQUESTS) - json.get(COMPLETED).number());
+      values.set(FAILED_REQUESTS, values.get(REQUESTS) - json.get(COMPLETED).number());
     }
   }
 }

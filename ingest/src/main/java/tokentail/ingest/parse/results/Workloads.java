@@ -1,17 +1,17 @@
 package tokentail.ingest.parse.results;
 
-import static tokentail.ingest.parse.results.Field.COMPLETION_TOKENS;
-import static tokentail.ingest.parse.results.Field.FAILED;
-import static tokentail.ingest.parse.results.Field.PROMPT_TOKENS;
-import static tokentail.ingest.parse.results.Field.REQUESTS;
-import static tokentail.ingest.parse.results.Field.WORKLOAD;
+import static tokentail.events.Field.COMPLETION_TOKENS;
+import static tokentail.events.Field.FAILED_REQUESTS;
+import static tokentail.events.Field.PROMPT_TOKENS;
+import static tokentail.events.Field.REQUESTS;
+import static tokentail.events.Field.WORKLOAD;
 
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.json.JsonPath;
-import tokentail.ingest.parse.text.Copied;
+import tokentail.ingest.parse.text.Checked;
 
 /** Names a run's data set and lengths, in words that are the same for like runs. */
 final class Workloads {
@@ -31,8 +31,9 @@ final class Workloads {
   }
 
   /** As {@link #measured}, from a run's totals over the requests that succeeded. */
-  static @Nullable String ofTotals(@Nullable String dataSet, Values run) {
-    double completed = run.get(REQUESTS) - (run.has(FAILED) ? run.get(FAILED) : 0);
+  static @Nullable String ofTotals(@Nullable String dataSet, ResultFields run) {
+    double completed =
+        run.get(REQUESTS) - (run.has(FAILED_REQUESTS) ? run.get(FAILED_REQUESTS) : 0);
     return measured(
         dataSet, run.get(PROMPT_TOKENS) / completed, run.get(COMPLETION_TOKENS) / completed);
   }
@@ -57,7 +58,7 @@ final class Workloads {
   }
 
   static @Nullable String join(@Nullable String... parts) {
-    return Copied.text(
+    return Checked.text(
         Arrays.stream(parts).filter(Objects::nonNull).collect(Collectors.joining(" ")));
   }
 

@@ -3,10 +3,9 @@ package tokentail.ingest.parse.stored;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Migrations;
 
 /**
  * The version of a parser's stored state, and the way from each older version to today's.
@@ -21,8 +20,7 @@ public final class StoredState {
       "part of the stored parser state is damaged or from a later tokentail, and is ignored:"
           + " reading goes on from the stored position, but a record near it may be lost or repeated";
 
-  /** The first turns version 1 into version 2, and so on. Adding one raises the version. */
-  private static final List<UnaryOperator<ObjectNode>> MIGRATIONS = List.of();
+  private static final Migrations MIGRATIONS = Migrations.NONE;
 
   private static final String VERSION = "v";
 
@@ -30,8 +28,8 @@ public final class StoredState {
 
   /** Marks a state as being of today's version. Version 1 is written as no version at all. */
   public static void putVersion(ObjectNode state) {
-    if (!MIGRATIONS.isEmpty()) {
-      state.put(VERSION, MIGRATIONS.size() + 1);
+    if (MIGRATIONS.version() > 1) {
+      state.put(VERSION, MIGRATIONS.version());
     }
   }
 
@@ -41,22 +39,16 @@ public final class StoredState {
   }
 
   static JsonNode upgrade(
-      @Nullable JsonNode stored,
-      List<UnaryOperator<ObjectNode>> migrations,
-      Consumer<String> warnings) {
+      @Nullable JsonNode stored, Migrations migrations, Consumer<String> warnings) {
     if (stored == null || stored.isNull() || stored.isMissingNode()) {
       return MissingNode.getInstance();
     }
     int version = stored.has(VERSION) ? stored.path(VERSION).intValue() : 1;
-    if (!(stored instanceof ObjectNode state) || version < 1 || version > migrations.size() + 1) {
+    if (!(stored instanceof ObjectNode state) || !migrations.canRead(version)) {
       warnings.accept(UNREADABLE);
       return stored;
     }
-    ObjectNode upgraded = state;
-    for (UnaryOperator<ObjectNode> migration : migrations.subList(version - 1, migrations.size())) {
-      upgraded = migration.apply(upgraded.deepCopy());
-    }
-    return upgraded;
+    return migrations.upgrade(state, version);
   }
 
   /** The number that an object's key spells, or null after a warning. */

@@ -5,12 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.text.Durations;
 
 /**
  * A line of UTF-8, read from left to right without being copied. Literals are ASCII. A method that
  * finds nothing leaves the position where it was.
  */
 public final class Line {
+  /** The three bytes of UTF-8, one to a character. */
+  public static final String BYTE_ORDER_MARK = new String("\uFEFF".getBytes(UTF_8), ISO_8859_1);
+
   private static final int LONGEST_EXCERPT = 64 * 1024;
   private static final int EXACT_DIGITS = 15;
   private static final double[] TENS = {
@@ -208,7 +212,7 @@ public final class Line {
     if (at == i && i - first <= EXACT_DIGITS && scale < TENS.length) {
       return (double) (first > start ? -digits : digits) / TENS[scale];
     }
-    if (at - start > Copied.LONGEST_TEXT) {
+    if (at - start > Checked.LONGEST_TEXT) {
       return Double.NaN;
     }
     String text = new String(bytes, start, at - start, ISO_8859_1);
@@ -217,8 +221,8 @@ public final class Line {
 
   /** Text to copy into an event: trimmed and cut to length, or null if blank. */
   public @Nullable String text(int from, int to) {
-    return Copied.text(
-        new String(bytes, from, Math.min(to - from, 4 * Copied.LONGEST_TEXT), UTF_8));
+    return Checked.text(
+        new String(bytes, from, Math.min(to - from, 4 * Checked.LONGEST_TEXT), UTF_8));
   }
 
   /** The start of the rest of the line, for a regular expression on a rare line. */
@@ -259,5 +263,22 @@ public final class Line {
       }
     }
     return true;
+  }
+
+  /** Reads a duration such as {@code 38.4µs} or {@code 1m3s}. It is NaN if there is none. */
+  public double seconds() {
+    int start = at();
+    while (Bytes.isDigit(peek())
+        || peek() == '.'
+        || (peek() >= 'a' && peek() <= 'z')
+        || peek() > 0x7F) {
+      moveTo(at() + 1);
+    }
+    return Durations.seconds(new String(bytes(), start, at() - start, UTF_8));
+  }
+
+  /** Passes over a byte-order mark, and returns whether there was one. */
+  public boolean skipByteOrderMark() {
+    return skip(BYTE_ORDER_MARK);
   }
 }

@@ -33,7 +33,7 @@ public final class Names {
 
   /** The name for a range, of which only the first 200 bytes count. */
   public String of(byte[] bytes, int from, int until) {
-    int to = Math.min(until, from + Copied.LONGEST_TEXT);
+    int to = Math.min(until, from + Checked.LONGEST_TEXT);
     int slot = slot(bytes, from, to);
     for (int probe = 0; probe < 2; probe++) {
       Entry entry = slots[slot ^ probe];

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class Discovery {
   private record Visit(PathGlob pattern, Path folder) {}
 
-  private final List<Search> searches;
-  private final List<Search> descriptions;
+  private final List<FileSpec> searches;
+  private final List<FileSpec> descriptions;
   private final boolean withRotations;
   private final AgeLimit ageLimit;
   private final Folders folders;
@@ -45,8 +45,8 @@ public final class Discovery {
    * @param known tells by its live path a log that was read before, to which no age limit applies
    */
   public Discovery(
-      List<Search> searches,
-      List<Search> descriptions,
+      List<FileSpec> searches,
+      List<FileSpec> descriptions,
       boolean withRotations,
       AgeLimit ageLimit,
       Folders folders,
@@ -72,7 +72,7 @@ public final class Discovery {
     visited = new HashMap<>();
     closed.clear();
     List<Found> found = new ArrayList<>();
-    for (Search search : searches) {
+    for (FileSpec search : searches) {
       for (PathGlob pattern : search.paths()) {
         new Walk(search, pattern, before, found).start();
       }
@@ -101,7 +101,7 @@ public final class Discovery {
 
   /** The log of a stored position, if the searches still ask for it. Its files need not exist. */
   public Optional<Found> recall(Path live, Path via) {
-    for (Search search : searches) {
+    for (FileSpec search : searches) {
       for (PathGlob pattern : search.paths()) {
         if (pattern.matches(via) && !search.excludes(via)) {
           String name = via.getFileName().toString();
@@ -115,7 +115,7 @@ public final class Discovery {
   }
 
   private Found described(Found log) {
-    for (Search description : descriptions) {
+    for (FileSpec description : descriptions) {
       for (PathGlob pattern : description.paths()) {
         if (pattern.matches(log.via()) && !description.excludes(log.via())) {
           return new Found(log.live(), log.via(), description, pattern, log.only());
@@ -126,13 +126,13 @@ public final class Discovery {
   }
 
   private final class Walk {
-    private final Search search;
+    private final FileSpec search;
     private final PathGlob pattern;
     private final Map<Visit, Folders.Listing> before;
     private final List<Found> found;
     private final Set<Path> entered = new HashSet<>();
 
-    Walk(Search search, PathGlob pattern, Map<Visit, Folders.Listing> before, List<Found> found) {
+    Walk(FileSpec search, PathGlob pattern, Map<Visit, Folders.Listing> before, List<Found> found) {
       this.search = search;
       this.pattern = pattern;
       this.before = before;

@@ -12,11 +12,11 @@ import tokentail.ingest.parse.ParserSettings;
  * @param via the path that matched, which may go through links
  * @param only the one file of the log that was asked for, or null if its rotations are wanted too
  */
-public record Found(Path live, Path via, Search search, PathGlob pattern, @Nullable Path only) {
+public record Found(Path live, Path via, FileSpec spec, PathGlob pattern, @Nullable Path only) {
 
   /** The name that the user gave to the server, if any. */
   public @Nullable String configuredName() {
-    return search.template().serverName(captures());
+    return spec.config().serverName(captures());
   }
 
   /** What the pattern captured of the path, by name. */
@@ -26,11 +26,11 @@ public record Found(Path live, Path via, Search search, PathGlob pattern, @Nulla
 
   public ParserSettings parserSettings(String host, String server) {
     int depth = Math.max(1, via.getNameCount() - pattern.base().getNameCount());
-    return search.template().parserSettings(host, server, captures(), depth);
+    return spec.config().parserSettings(host, server, captures(), depth);
   }
 
   /** The settings of a log that has this name inside this file, which is an archive. */
   public ParserSettings memberSettings(String host, String server, String member) {
-    return search.template().parserSettings(host, server, captures(), member.split("/", -1).length);
+    return spec.config().parserSettings(host, server, captures(), member.split("/", -1).length);
   }
 }

@@ -11,9 +11,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.Globs;
+import tokentail.events.text.Globs;
 
-/** A path as the user gave it, split into a fixed base and a glob for what lies below. */
+/**
+ * A file, a folder or a glob, made absolute. It matches what it names and everything below that.
+ * Globs have {@code *}, {@code **}, {@code ?}, {@code [a-z]} and <code>{a,b}</code>; <code>{name}
+ * </code> is a {@code *} that captures a label.
+ */
 public final class PathGlob {
   private final String text;
   private final Path base;

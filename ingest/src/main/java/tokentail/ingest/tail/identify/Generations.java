@@ -19,11 +19,11 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.tail.find.FileSpec;
 import tokentail.ingest.tail.find.FileStat;
 import tokentail.ingest.tail.find.Folders;
 import tokentail.ingest.tail.find.Found;
 import tokentail.ingest.tail.find.Rotation;
-import tokentail.ingest.tail.find.Search;
 
 /** The generations of one log, oldest first, kept in step with the files on disk. */
 public final class Generations {
@@ -41,7 +41,7 @@ public final class Generations {
   }
 
   private final Path live;
-  private final Search search;
+  private final FileSpec search;
   private final SurveyContext context;
   private final List<TrackedGeneration> all = new ArrayList<>();
 
@@ -73,7 +73,7 @@ public final class Generations {
 
   public Generations(Found log, SurveyContext context, List<TrackedGeneration> restored) {
     live = log.live();
-    search = log.search();
+    search = log.spec();
     this.context = context;
     for (TrackedGeneration generation : restored) {
       all.add(generation);

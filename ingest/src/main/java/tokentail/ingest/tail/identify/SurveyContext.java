@@ -1,9 +1,9 @@
 package tokentail.ingest.tail.identify;
 
 import io.micrometer.core.instrument.Clock;
+import tokentail.ingest.source.Reporter;
 import tokentail.ingest.tail.find.AgeLimit;
 import tokentail.ingest.tail.find.Folders;
-import tokentail.ingest.tail.report.Reporter;
 
 /**
  * What the generations of all logs share.

@@ -2,7 +2,6 @@ package tokentail.ingest.tail.read;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,10 +12,9 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.PathStatus.Problem;
 import tokentail.ingest.parse.Checkpoint;
 import tokentail.ingest.parse.LogParser;
-import tokentail.ingest.parse.ParserSettings;
-import tokentail.ingest.parse.ReadTime;
 import tokentail.ingest.parse.Span;
 import tokentail.ingest.parse.stored.StoredState;
+import tokentail.ingest.source.LogSession;
 import tokentail.ingest.tail.identify.ArchiveContent;
 import tokentail.ingest.tail.identify.Content;
 import tokentail.ingest.tail.identify.DisplacedException;
@@ -40,17 +38,16 @@ public final class LogReader {
    * @param current the id of the generation that the parser was in, or -1
    * @param fragments where the pieces of unfinished container lines can be read again
    */
-  public record Resume(long current, @Nullable JsonNode parser, List<Span> fragments) {}
+  public record Resume(long current, List<Span> fragments) {}
 
   private final ReadContext context;
   private final Generations generations;
-  private final LogSink sink;
+  private final FileCursor cursor;
+  private final LogSession session;
   private final LogParser parser;
   private final BufferReader buffers;
   private @Nullable TrackedGeneration current;
   private @Nullable Path parserPath;
-  private boolean toldStill;
-  private boolean forgot;
 
   /**
    * Whether the parser lacks the start of a record, which has to be read again before it goes on.
@@ -66,14 +63,15 @@ public final class LogReader {
   public LogReader(
       ReadContext context,
       Generations generations,
-      ParserSettings settings,
-      LogSink sink,
+      FileCursor cursor,
+      LogSession session,
       @Nullable Resume saved) {
     this.context = context;
     this.generations = generations;
-    this.sink = sink;
+    this.cursor = cursor;
+    this.session = session;
     buffers = new BufferReader(context, this::feed);
-    parser = new LogParser(settings, sink, saved == null ? null : saved.parser());
+    parser = session.parser();
     parser.lookAheadForStamps();
     if (saved != null) {
       parkedFragments = saved.fragments();
@@ -93,7 +91,7 @@ public final class LogReader {
   /** Positions store no text, so the start of an unfinished line is read again from its file. */
   private void recall(Span span) throws DisplacedException {
     if (span.from() < 0 || span.to() < span.from() || span.to() - span.from() > LONGEST_FRAGMENT) {
-      sink.advice(StoredState.UNREADABLE);
+      session.advice(StoredState.UNREADABLE);
       return;
     }
     TrackedGeneration origin = generation(span.fileId());
@@ -116,7 +114,7 @@ public final class LogReader {
   private void lostStart(long bytes) {
     context
         .report()
-        .lost(sink.live(), bytes, "lost the file that held the start of an unfinished line");
+        .lost(cursor.live(), bytes, "lost the file that held the start of an unfinished line");
   }
 
   long recordBytes() {
@@ -127,20 +125,8 @@ public final class LogReader {
     return parser.resumeAt();
   }
 
-  long stateBytes() {
-    return parser.stateBytes();
-  }
-
-  void forgetSome() {
-    parser.forgetSome();
-    forgot = true;
-  }
-
-  /** Whether the parser had to forget something since the last call, which changes its position. */
-  public boolean takeForgot() {
-    boolean was = forgot;
-    forgot = false;
-    return was;
+  public LogSession session() {
+    return session;
   }
 
   /**
@@ -202,13 +188,9 @@ public final class LogReader {
     return parser.holdsResults();
   }
 
-  public boolean isStill() {
-    return toldStill;
-  }
-
   /** Whether the events so far are all that the bytes so far will give. */
   public boolean isSettled() {
-    return toldStill || !(parked || parser.midRecord());
+    return session.isStill() || !(parked || parser.midRecord());
   }
 
   /** Reads one buffer. END means that every generation has been read to its end. */
@@ -220,7 +202,7 @@ public final class LogReader {
       unpark();
     }
     if (parser.backlogged()) {
-      parser.feed(context.buffer().array(), 0, 0, time(true));
+      session.feed(context.buffer().array(), 0, 0, true);
       return ReadOutcome.MORE;
     }
     if (current == null || !current.hasUnread()) {
@@ -265,7 +247,7 @@ public final class LogReader {
         return ReadOutcome.WAIT;
       }
     }
-    parser.endOfFile(time(true));
+    session.endOfFile();
     return parser.backlogged() ? ReadOutcome.MORE : ReadOutcome.END;
   }
 
@@ -301,7 +283,7 @@ public final class LogReader {
         return ReadOutcome.WAIT;
       }
       context.report().damaged(generation.path(), generation.unreadBytes());
-      sink.summary().note(Problem.DAMAGED);
+      session.summary().note(Problem.DAMAGED);
       generation.abandon();
       return ReadOutcome.END;
     }
@@ -317,13 +299,13 @@ public final class LogReader {
       // The end is read all the same, in case a log's lines follow.
       to = size - context.buffer().capacity();
       if (text instanceof ArchiveContent
-          || sink.summary().events() > 0
+          || session.summary().events() > 0
           || ++turnsWithoutEvents % TURNS_BETWEEN_SAMPLES != 0
           || to - offset < NotALog.LEAST_BYTES
           || !NotALog.isBinary(text, offset, size)) {
         return;
       }
-      sink.notALog(generation.path(), "binary data");
+      context.report().notALog(generation.path(), "binary data", session.summary());
     }
     generation.cover(text, to);
     generation.rewind(to);
@@ -332,16 +314,16 @@ public final class LogReader {
   }
 
   private int feed(byte[] bytes, int from, int to, boolean more) {
-    toldStill = false;
+
     TrackedGeneration reading = requireNonNull(current);
-    return parser.feed(bytes, from, to, time(more || reading.offset() < reading.historyBytes));
+    return session.feed(bytes, from, to, more || reading.offset() < reading.historyBytes);
   }
 
   private void tellPath() {
     if (current != null && !current.path().equals(parserPath)) {
       parserPath = current.path();
-      sink.reading(current);
-      parser.open(current.id, parserPath.toString(), current.offset());
+      cursor.moveTo(current);
+      session.open(current.id, current.offset());
     }
   }
 
@@ -350,22 +332,21 @@ public final class LogReader {
    * whether this call did so.
    */
   public boolean noteStillness() {
-    if (toldStill
+    if (session.isStill()
         || current == null
-        || current.stillMillis(context.now()) < LogParser.STILL_MILLIS) {
+        || !LogSession.isQuiet(current.stillMillis(context.now()))) {
       return false;
     }
     if (parked && (rewindToRecord() || current.hasUnread())) {
       return false; // The last line may be a whole record, which shows once it is read again.
     }
-    toldStill = true;
-    parser.still(time(false));
+    session.settle();
     return true;
   }
 
   public void endOfInput() {
     if (current != null) {
-      parser.endOfInput(time(true));
+      session.endOfInput();
     }
   }
 
@@ -375,15 +356,11 @@ public final class LogReader {
    */
   public void gone(boolean serversStopped) {
     if (current != null) {
-      parser.still(time(false));
+      session.settle();
       if (serversStopped) {
-        sink.leaveHistory();
-        parser.gone(new ReadTime(context.now(), context.now(), false));
+        cursor.leaveHistory();
+        session.stopServers();
       }
     }
-  }
-
-  private ReadTime time(boolean catchingUp) {
-    return new ReadTime(context.now(), requireNonNull(current).stat().modifiedMillis(), catchingUp);
   }
 }

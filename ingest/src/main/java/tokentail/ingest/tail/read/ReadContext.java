@@ -1,18 +1,25 @@
 package tokentail.ingest.tail.read;
 
-import io.micrometer.core.instrument.Clock;
 import java.nio.ByteBuffer;
-import tokentail.ingest.tail.report.Reporter;
+import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceContext;
 
 /**
  * What the readers of all logs share.
  *
  * @param buffer its size bounds a log's turn
- * @param follows whether the agent keeps running, so that it can wait for bytes
  */
-public record ReadContext(
-    Clock clock, Reporter report, ByteBuffer buffer, MemoryBudget memory, boolean follows) {
+public record ReadContext(SourceContext source, ByteBuffer buffer, RecordBudget memory) {
+  Reporter report() {
+    return source.report();
+  }
+
+  /** Whether the agent keeps running, so that it can wait for bytes. */
+  boolean follows() {
+    return source.follows();
+  }
+
   long now() {
-    return clock.wallTime();
+    return source.clock().wallTime();
   }
 }

@@ -16,7 +16,8 @@ class JsonPathsTest {
   @Test
   void eachEngineNeedsOnlyItsOwnPaths() throws IOException {
     assertTrue(Json.class.desiredAssertionStatus());
-    List<Json> whole = SampleObjects.scannedBy(JsonScanner::new);
+    Schema all = Schema.of(Servers.jsonPaths());
+    List<Json> whole = SampleObjects.scannedBy(() -> new JsonScanner(all));
     for (Engine engine : new Server("", new NoOutput()).engines()) {
       Schema own = Schema.of(engine.jsonPaths());
       assertEquals(

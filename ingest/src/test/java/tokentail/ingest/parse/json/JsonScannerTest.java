@@ -67,8 +67,7 @@ class JsonScannerTest {
   void findsTheValuesThatJacksonFinds() throws IOException {
     for (int round = 0; round < 5000; round++) {
       String text = object(DEPTH);
-      JsonScanner scanner =
-          scan(text, round % 2 == 0 ? new JsonScanner(schema) : new JsonScanner());
+      JsonScanner scanner = scan(text, new JsonScanner(schema));
       assertEquals(JsonScanner.Status.DONE, scanner.status(), text);
       assertSameValue(JACKSON.readTree(text), scanner.document(), text);
     }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import tokentail.events.Benchmark;
+import tokentail.events.Field;
 import tokentail.events.Request;
 import tokentail.ingest.parse.SampleObjects;
 import tokentail.ingest.parse.json.Json;
@@ -28,7 +29,8 @@ class MappingTest {
 
   @Test
   void eachFormatNeedsOnlyItsOwnPaths() throws IOException {
-    List<Json> whole = SampleObjects.scannedBy(JsonScanner::new);
+    Schema all = Schema.of(Formats.jsonPaths());
+    List<Json> whole = SampleObjects.scannedBy(() -> new JsonScanner(all));
     int found = 0;
     for (Mapping mapping : Formats.MAPPINGS) {
       Schema own = Schema.of(mapping.paths());
@@ -44,7 +46,7 @@ class MappingTest {
     List<Mapping> mappings = new ArrayList<>(Formats.MAPPINGS);
     for (int i = 0; i < mappings.size(); i++) {
       Mapping mapping = mappings.get(i);
-      assertTrue(mapping.namesItsIdentity(), "a mapping in Formats lacks identifiedBy");
+      assertNotEquals(Identity.ANY_FIELD, mapping.identifying, "a mapping lacks identifiedBy");
       mapping.parts.forEach(part -> mappings.add(part.mapping()));
     }
   }
@@ -54,12 +56,12 @@ class MappingTest {
     List<Result> released = read(run(request()), RUN);
     Mapping fullerRequest =
         request()
-            .then((json, values) -> values.fillIn(Field.TTFT, 0.5))
+            .then((json, values) -> values.fillIn(Field.TTFT_SECONDS, 0.5))
             .then((json, values) -> values.fillIn(Field.WORKLOAD, "chat"));
     Mapping fullerRun =
         run(fullerRequest)
             .map(Field.MODEL, "name")
-            .statistics(Field.TTFT, "first", "first", "first", 1);
+            .statistics(Field.TTFT_SECONDS, "first", "first", "first", 1);
 
     List<Result> later = read(fullerRun, RUN);
 
@@ -98,8 +100,8 @@ class MappingTest {
         .identifiedBy(
             Field.MODEL,
             Field.WORKLOAD,
-            Field.TTFT,
-            Field.DURATION,
+            Field.TTFT_SECONDS,
+            Field.DURATION_SECONDS,
             Field.COMPLETION_TOKENS,
             Field.DECODE_TPS)
         .with(HomeMade.REQUEST);
@@ -124,7 +126,8 @@ class MappingTest {
   }
 
   private static List<Result> read(Mapping mapping, List<Json> objects) {
-    Values outer = new Values(new LineTime(ZoneOffset.UTC, Dates.NONE).dates(), 1, advice -> {});
+    ResultFields outer =
+        new ResultFields(new LineTime(ZoneOffset.UTC, Dates.NONE).dates(), 1, false, advice -> {});
     List<Result> all = new ArrayList<>();
     for (Json object : objects) {
       Results results = mapping.read(object, outer);

@@ -4,19 +4,19 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tokentail.events.Migrations;
 
 class StoredStateTest {
-  private static final List<UnaryOperator<ObjectNode>> MIGRATIONS =
-      List.of(
-          state -> state.put("steps", "a"),
-          state -> state.put("steps", state.path("steps").asText() + "b"));
+  private static final Migrations MIGRATIONS =
+      new Migrations(
+          List.of(
+              state -> state.put("steps", "a"),
+              state -> state.put("steps", state.path("steps").asText() + "b")));
 
   @ParameterizedTest
   @CsvSource({"{}, ab", "{\"v\":1}, ab", "{\"v\":2}, b", "{\"v\":3}, ''"})

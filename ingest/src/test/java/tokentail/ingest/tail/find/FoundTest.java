@@ -9,6 +9,8 @@ import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tokentail.events.Source;
+import tokentail.ingest.parse.own.SourceFormats;
+import tokentail.ingest.source.SourceConfig;
 
 class FoundTest {
   private static final Path FILE = Path.of("/no-such-results/monday/run.json");
@@ -22,10 +24,15 @@ class FoundTest {
     "/no-such-results/{day}/run.json, bench-{day}, /no-such-results"
   })
   void namesTheCollection(String path, String server, String collection) {
-    ServerTemplate template = new ServerTemplate(server, null, Map.of(), ZoneOffset.UTC, 1);
+    SourceConfig template =
+        new SourceConfig(server, null, Map.of(), ZoneOffset.UTC, 1, SourceFormats.NONE);
     Found found =
         new Found(
-            FILE, FILE, new Search(List.of(), List.of(), template, null), new PathGlob(path), null);
+            FILE,
+            FILE,
+            new FileSpec(List.of(), List.of(), template, null),
+            new PathGlob(path),
+            null);
     int depth = found.parserSettings("host", "run").depth();
     assertEquals(
         collection, new Source("host", "run", FILE.toString(), Map.of(), depth).collection());
