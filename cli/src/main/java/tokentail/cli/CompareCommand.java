@@ -2,7 +2,6 @@ package tokentail.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -21,8 +20,8 @@ import tokentail.events.PathStatus;
 import tokentail.exporter.compare.Comparison;
 import tokentail.exporter.compare.ComparisonFormat;
 import tokentail.exporter.compare.Side;
-import tokentail.exporter.report.Terminal;
-import tokentail.ingest.once.Reading;
+import tokentail.exporter.pages.Terminal;
+import tokentail.ingest.once.OneOffReader;
 
 @Command(
     name = "compare",
@@ -69,21 +68,23 @@ final class CompareCommand implements Callable<Integer> {
           requireNonNull(command).commandLine(),
           "Give two paths, BASE and NEW. For several files on a side, give their folder or a quoted glob");
     }
-    JsonNode json = Comparison.of(read(source.paths.get(0)), read(source.paths.get(1)), threshold);
+    Comparison comparison =
+        Comparison.of(read(source.paths.get(0)), read(source.paths.get(1)), threshold);
     ComparisonFormat chosen =
-        format != null ? format : Output.formatOf(output, ComparisonFormat.TEXT);
-    Output.writeWithVerdict(output, chosen.write(json), Terminal.text(json.path("verdict")));
-    if (json.path("pairs").isEmpty()) {
+        format != null ? format : OutputFile.formatOf(output, ComparisonFormat.TEXT);
+    OutputFile.writeWithVerdict(
+        output, chosen.write(comparison), Terminal.text(comparison.verdict()));
+    if (comparison.pairs().isEmpty()) {
       throw new Failure(
           "BASE and NEW have nothing in common to compare: give results of the same benchmark, or logs of like work");
     }
-    return incomplete ? Main.FAILED : json.path("regressions").asLong() > 0 ? Main.FOUND : 0;
+    return incomplete ? Main.FAILED : comparison.regressions() > 0 ? Main.FOUND : 0;
   }
 
   private Side read(String path) {
     Side side = new Side(path);
     try (ProgressLine progress = new ProgressLine(false);
-        Reading reading = source.readingOf(List.of(path))) {
+        OneOffReader reading = source.readingOf(List.of(path))) {
       reading.quiet();
       reading.read(side::add, () -> {}, share -> progress.report("reading", share));
       incomplete |= reading.isIncomplete();

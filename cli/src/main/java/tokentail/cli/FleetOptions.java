@@ -7,7 +7,7 @@ import tokentail.cli.config.OptionValues;
 import tokentail.exporter.http.WebServer;
 
 /** How a fleet is judged, and where it is served. */
-final class FleetOptions extends JudgingOptions {
+final class FleetOptions extends DetectorOptions {
   @Option(
       names = "--listen",
       paramLabel = "HOST:PORT",

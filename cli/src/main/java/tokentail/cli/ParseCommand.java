@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tokentail.events.Failure;
-import tokentail.ingest.once.Reading;
+import tokentail.ingest.once.OneOffReader;
 
 @Command(
     name = "parse",
@@ -33,7 +33,7 @@ final class ParseCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Reading reading = source.reading();
+    OneOffReader reading = source.reading();
     if (explain) {
       try (reading) {
         reading.explain(System.out::println);

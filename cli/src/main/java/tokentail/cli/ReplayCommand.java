@@ -27,7 +27,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import tokentail.events.text.Words;
 import tokentail.exporter.http.WebServer;
-import tokentail.exporter.metrics.LabelText;
+import tokentail.exporter.labels.LabelText;
 import tokentail.exporter.replay.Playback;
 import tokentail.exporter.replay.RemoteWriter;
 import tokentail.exporter.replay.Replay;
@@ -121,7 +121,7 @@ final class ReplayCommand implements Callable<Integer> {
           requireNonNull(command).commandLine(), String.valueOf(e.getMessage()));
     }
     try (ProgressLine progress =
-        new ProgressLine(!serve && receiver == null && Output.isStdout(output))) {
+        new ProgressLine(!serve && receiver == null && OutputFile.isStdout(output))) {
       if (serve) {
         play(selection, progress);
       } else if (receiver != null) {
@@ -185,7 +185,7 @@ final class ReplayCommand implements Callable<Integer> {
   }
 
   private void write(Replay replay) {
-    Output.write(
+    OutputFile.write(
         output,
         out -> {
           if (format == Format.OPENMETRICS) {

@@ -6,7 +6,7 @@ import java.util.function.Function;
 import org.apache.kafka.common.KafkaException;
 import tokentail.events.Failure;
 import tokentail.events.kafka.KafkaErrors;
-import tokentail.exporter.ExportSettings;
+import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.replay.Replay;
 import tokentail.exporter.replay.Selection;
 

@@ -2,7 +2,6 @@ package tokentail.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -21,13 +20,14 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import tokentail.events.Observation;
 import tokentail.events.Relay;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.incidents.IncidentKind;
+import tokentail.exporter.detect.IncidentKind;
+import tokentail.exporter.fleet.ExportSettings;
+import tokentail.exporter.pages.Terminal;
 import tokentail.exporter.replay.Selection;
 import tokentail.exporter.report.Report;
+import tokentail.exporter.report.ReportBuilder;
 import tokentail.exporter.report.ReportFormat;
-import tokentail.exporter.report.Terminal;
-import tokentail.ingest.once.Reading;
+import tokentail.ingest.once.OneOffReader;
 
 @Command(
     name = "report",
@@ -61,7 +61,7 @@ final class ReportCommand implements Callable<Integer> {
 
   @Mixin final SourceOptions source = new SourceOptions();
   @Mixin final SelectionOptions selectionOptions = new SelectionOptions();
-  @Mixin final JudgingOptions judging = new JudgingOptions();
+  @Mixin final DetectorOptions judging = new DetectorOptions();
   @Mixin final KafkaOptions kafkaOptions = new KafkaOptions();
   @Mixin final CommonOptions common = new CommonOptions();
 
@@ -76,12 +76,12 @@ final class ReportCommand implements Callable<Integer> {
       throw new ParameterException(
           requireNonNull(command).commandLine(), String.valueOf(e.getMessage()));
     }
-    ReportFormat chosen = format != null ? format : Output.formatOf(output, ReportFormat.TEXT);
+    ReportFormat chosen = format != null ? format : OutputFile.formatOf(output, ReportFormat.TEXT);
     ExportSettings settings = judging.settings();
-    ObjectNode json;
+    Report outcome;
     boolean incomplete = false;
     try (ProgressLine progress = new ProgressLine(false);
-        Report report = new Report(selection, settings, chosen, progress)) {
+        ReportBuilder report = new ReportBuilder(selection, settings, chosen, progress)) {
       if (source.paths.isEmpty()) {
         Replays.run(
             kafkaOptions,
@@ -93,25 +93,27 @@ final class ReportCommand implements Callable<Integer> {
               replay.readWithWarmUp(report::add);
               return replay;
             });
-        json = report.finish(List.of(), (file, offset) -> null);
+        outcome = report.finish(List.of(), (file, offset) -> null);
       } else {
-        try (Reading reading = source.readingOf(source.paths)) {
+        try (OneOffReader reading = source.readingOf(source.paths)) {
           reading.quiet();
           reading.numberLines();
           try (Relay<Observation> relay =
               new Relay<>("sorter", events -> events.forEach(report::add))) {
             reading.read(relay::add, () -> {}, share -> progress.report("reading", share));
           }
-          json = report.finish(reading.files(), reading::lineAt);
+          outcome = report.finish(reading.files(), reading::lineAt);
           incomplete = reading.isIncomplete();
         }
       }
     }
-    Output.writeWithVerdict(output, chosen.write(json), Terminal.text(json.path("verdict")));
-    if (incomplete || Report.isEmpty(json)) {
+    OutputFile.writeWithVerdict(output, chosen.write(outcome), Terminal.text(outcome.verdict()));
+    if (incomplete || outcome.isEmpty()) {
       return Main.FAILED;
     }
-    return fatalKinds.stream().anyMatch(json.path("counts")::has) ? Main.FOUND : 0;
+    return outcome.counts().keySet().stream().anyMatch(kind -> fatalKinds.contains(kind.toString()))
+        ? Main.FOUND
+        : 0;
   }
 
   private Set<String> fatalKinds() {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
 import tokentail.cli.config.OptionValues;
 import tokentail.cli.config.Sources;
 import tokentail.events.Failure;
-import tokentail.ingest.once.Reading;
+import tokentail.ingest.once.OneOffReader;
 import tokentail.ingest.source.ReadSettings;
 import tokentail.ingest.source.Reporter;
 import tokentail.ingest.tail.TailSettings;
@@ -89,7 +89,7 @@ final class SourceOptions {
   void refuseStreams() {
     for (String path : paths) {
       if (Set.of("-", "/dev/stdin", "/dev/fd/0").contains(path)
-          || (Reading.isPipe(path) && files(paths).isEmpty())) {
+          || (OneOffReader.isPipe(path) && files(paths).isEmpty())) {
         throw new ParameterException(
             requireNonNull(command).commandLine(),
             Reporter.isAStream(path.equals("-") ? "Standard input" : path));
@@ -104,7 +104,7 @@ final class SourceOptions {
   }
 
   /** A reading of the paths and of the config file's files, once and to their ends. */
-  Reading reading() {
+  OneOffReader reading() {
     if (!configured().otherKinds().isEmpty()) {
       LOG.warn(
           "Passing over the {} sources of the config file: only ingest and run read those",
@@ -114,21 +114,21 @@ final class SourceOptions {
   }
 
   /** A reading of some paths alone. The config file's sources only say what their files are. */
-  Reading readingOf(List<String> given) {
+  OneOffReader readingOf(List<String> given) {
     List<FileSpec> all = sources(files(given));
     return reading(given, all.subList(all.size() - 1, all.size()), all.subList(0, all.size() - 1));
   }
 
   private static List<String> files(List<String> given) {
-    return given.stream().filter(path -> !Reading.isPipe(path)).toList();
+    return given.stream().filter(path -> !OneOffReader.isPipe(path)).toList();
   }
 
-  private Reading reading(
+  private OneOffReader reading(
       List<String> given, List<FileSpec> searched, List<FileSpec> descriptions) {
-    return new Reading(
+    return new OneOffReader(
         new ReadSettings(host(), ReadSettings.Mode.PARSE, ignoreOlder, null, Duration.ZERO),
         new TailSettings(searched, descriptions, maxFiles, 0),
-        given.stream().filter(Reading::isPipe).toList(),
+        given.stream().filter(OneOffReader::isPipe).toList(),
         zone);
   }
 

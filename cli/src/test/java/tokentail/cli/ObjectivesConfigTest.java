@@ -16,8 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.config.ConfigFile;
 import tokentail.events.Failure;
-import tokentail.exporter.incidents.IncidentKind;
-import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.detect.IncidentKind;
+import tokentail.exporter.detect.Objectives;
 
 class ObjectivesConfigTest {
   @TempDir Path folder;

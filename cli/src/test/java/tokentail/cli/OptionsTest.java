@@ -19,8 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine.ParameterException;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.fleet.ExportSettings;
 import tokentail.ingest.tail.find.FileSpec;
 
 class OptionsTest {

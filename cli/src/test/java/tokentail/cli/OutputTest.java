@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tokentail.events.Failure;
 
 class OutputTest {
-  private static final Output.Content NEW = out -> out.write("new".getBytes(UTF_8));
+  private static final OutputFile.Content NEW = out -> out.write("new".getBytes(UTF_8));
 
   @TempDir Path folder;
 
@@ -30,7 +30,7 @@ class OutputTest {
   void replacesAFileOnlyWhenWholeAndKeepsItsMode() throws IOException {
     Path file = Files.writeString(folder.resolve("out"), "earlier");
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
-    Output.write(
+    OutputFile.write(
         file,
         out -> {
           NEW.writeTo(out);
@@ -46,14 +46,14 @@ class OutputTest {
   @Test
   void aFailureLeavesTheFolderAsItWas() throws IOException {
     Path file = Files.writeString(folder.resolve("out"), "earlier");
-    Output.Content failing =
+    OutputFile.Content failing =
         out -> {
           NEW.writeTo(out);
           throw new IOException("No space left on device");
         };
 
-    assertThrows(Failure.class, () -> Output.write(file, failing));
-    assertThrows(Failure.class, () -> Output.write(folder.resolve("other"), failing));
+    assertThrows(Failure.class, () -> OutputFile.write(file, failing));
+    assertThrows(Failure.class, () -> OutputFile.write(folder.resolve("other"), failing));
     assertEquals("earlier", Files.readString(file));
     assertEquals(List.of(file), files());
   }
@@ -61,8 +61,8 @@ class OutputTest {
   @Test
   void writesThroughASymlinkWhetherOrNotItsFileExists() throws IOException {
     Path link = Files.createSymbolicLink(folder.resolve("latest"), Path.of("out"));
-    Output.write(link, out -> out.write('x'));
-    Output.write(link, NEW);
+    OutputFile.write(link, out -> out.write('x'));
+    OutputFile.write(link, NEW);
 
     assertTrue(Files.isSymbolicLink(link));
     assertEquals("new", Files.readString(folder.resolve("out")));
@@ -74,7 +74,7 @@ class OutputTest {
     new ProcessBuilder(Programs.require("mkfifo").toString(), pipe.toString()).start().waitFor();
     Process reader = new ProcessBuilder("cat", pipe.toString()).start();
     try {
-      Output.write(pipe, NEW);
+      OutputFile.write(pipe, NEW);
 
       assertFalse(Files.isRegularFile(pipe));
       assertEquals("new", new String(reader.getInputStream().readAllBytes(), UTF_8));
@@ -86,7 +86,7 @@ class OutputTest {
   @Test
   void namesAPlaceThatCannotBeWritten() {
     for (Path place : List.of(folder, folder.resolve("missing/out"))) {
-      String message = assertThrows(Failure.class, () -> Output.write(place, NEW)).getMessage();
+      String message = assertThrows(Failure.class, () -> OutputFile.write(place, NEW)).getMessage();
       assertTrue(message.startsWith("cannot write to " + place + " ("), message);
     }
   }

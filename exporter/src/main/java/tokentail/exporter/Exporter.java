@@ -13,7 +13,8 @@ import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.KafkaErrors;
 import tokentail.events.kafka.Topics;
 import tokentail.exporter.consume.LiveFeed;
-import tokentail.exporter.metrics.FleetView;
+import tokentail.exporter.fleet.ExportSettings;
+import tokentail.exporter.fleet.FleetView;
 
 /** Keeps the fleet's state up to date from Kafka, through restarts, rebalances and outages. */
 public final class Exporter {

@@ -24,7 +24,8 @@ import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Preemption;
 import tokentail.events.Source;
-import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.fleet.ExportSettings;
 
 /** The live loop, a step at a time, against a Kafka that fails. */
 class ExporterFailuresTest {

@@ -31,7 +31,7 @@ public final class Ingester {
   private final Clients clients;
   private final Committer committer;
   private final Clock clock;
-  private final Worker worker = new Worker("ingest-publisher");
+  private final AgentThread worker = new AgentThread("ingest-publisher");
   private volatile @Nullable Pump running;
 
   /** An agent for any source. Unless it {@code follows}, it reads to the end and returns. */

@@ -23,7 +23,7 @@ final class Pump implements AutoCloseable {
   private final boolean follows;
   private final long intervalMillis;
   private final Committer committer;
-  private final Worker worker;
+  private final AgentThread worker;
   private final Clock clock;
   private final SourceReader reader;
   private Batch filling = new Batch();
@@ -42,7 +42,7 @@ final class Pump implements AutoCloseable {
       boolean follows,
       CommitInterval interval,
       Committer committer,
-      Worker worker,
+      AgentThread worker,
       Clock clock) {
     this.follows = follows;
     intervalMillis = interval.duration().toMillis();

@@ -14,15 +14,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tokentail.ingest.publish.Agent;
 import tokentail.ingest.publish.Committer;
 import tokentail.ingest.publish.MockKafka;
+import tokentail.ingest.publish.SteppedAgent;
 
 /** Drives a pump tick by tick, on a clock that moves only when told. */
 class CommitIntervalTest {
   private final MockKafka kafka = new MockKafka();
   private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
-  private final Worker worker = new Worker("test");
+  private final AgentThread worker = new AgentThread("test");
   private final AtomicInteger commits = new AtomicInteger();
   @TempDir Path folder;
   private Path log;
@@ -31,9 +31,9 @@ class CommitIntervalTest {
 
   private void start(long intervalMillis) throws Exception {
     log = folder.resolve("a.log");
-    Agent.append(log, 0, 1);
+    SteppedAgent.append(log, 0, 1);
     kafka.clock.add(Duration.ofMillis(System.currentTimeMillis()));
-    var source = Agent.files(folder, true, meters, kafka.clock);
+    var source = SteppedAgent.files(folder, true, meters, kafka.clock);
     committer = new Committer(kafka, MockKafka.TOPICS, "host", true, meters, kafka.clock);
     var interval = new CommitInterval(Duration.ofMillis(intervalMillis));
     pump =
@@ -67,26 +67,26 @@ class CommitIntervalTest {
       long intervalMillis, int wanted, int heartbeats) throws Exception {
     start(intervalMillis);
     for (int line = 1; line <= 75; line++) {
-      Agent.append(log, line, line + 1);
+      SteppedAgent.append(log, line, line + 1);
       tick();
     }
     assertEquals(wanted, commits.get());
     assertEquals(1 + heartbeats, kafka.events("heartbeat").size());
-    assertEquals(IntStream.rangeClosed(0, 75).boxed().toList(), Agent.numbers(kafka, "a"));
+    assertEquals(IntStream.rangeClosed(0, 75).boxed().toList(), SteppedAgent.numbers(kafka, "a"));
   }
 
   @Test
   void aFullBatchDoesNotWaitAndStoppingCommitsTheRest() throws Exception {
     start(5000);
-    Agent.append(log, 1, 30_000);
+    SteppedAgent.append(log, 1, 30_000);
     for (int tick = 0; tick < 10; tick++) {
       tick();
     }
-    int committed = Agent.numbers(kafka, "a").size();
+    int committed = SteppedAgent.numbers(kafka, "a").size();
     assertTrue(committed > 1 && committed < 30_000, "committed: " + committed);
 
     pump.finish();
     worker.awaitIdle(Long.MAX_VALUE);
-    assertEquals(IntStream.range(0, 30_000).boxed().toList(), Agent.numbers(kafka, "a"));
+    assertEquals(IntStream.range(0, 30_000).boxed().toList(), SteppedAgent.numbers(kafka, "a"));
   }
 }

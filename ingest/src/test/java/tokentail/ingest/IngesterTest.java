@@ -3,8 +3,8 @@ package tokentail.ingest;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tokentail.ingest.publish.Agent.append;
-import static tokentail.ingest.publish.Agent.numbers;
+import static tokentail.ingest.publish.SteppedAgent.append;
+import static tokentail.ingest.publish.SteppedAgent.numbers;
 
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -16,9 +16,9 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import tokentail.ingest.publish.Agent;
 import tokentail.ingest.publish.Committer;
 import tokentail.ingest.publish.MockKafka;
+import tokentail.ingest.publish.SteppedAgent;
 
 class IngesterTest {
   private final MockKafka kafka = new MockKafka();
@@ -26,7 +26,7 @@ class IngesterTest {
   @TempDir Path folder;
 
   private Ingester.Outcome once() throws InterruptedException {
-    var source = Agent.files(folder, false, meters, Clock.SYSTEM);
+    var source = SteppedAgent.files(folder, false, meters, Clock.SYSTEM);
     return new Ingester(
             source,
             "host",
@@ -56,8 +56,8 @@ class IngesterTest {
   void stopsReadingWhileACommitHangsAndBeatsEveryFiveSeconds() throws Exception {
     append(folder.resolve("a.log"), 0, 40_000);
     kafka.clock.add(Duration.ofMillis(System.currentTimeMillis()));
-    var source = Agent.files(folder, true, meters, kafka.clock);
-    Worker worker = new Worker("test");
+    var source = SteppedAgent.files(folder, true, meters, kafka.clock);
+    AgentThread worker = new AgentThread("test");
     CompletableFuture<Void> answer = new CompletableFuture<>();
     try (var committer = new Committer(kafka, MockKafka.TOPICS, "host", true, meters, kafka.clock);
         Pump pump =

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.TypeConversionException;
 import tokentail.events.Failure;
-import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.detect.Objectives;
 
 /**
  * The YAML file of {@code --config}: any option, {@code sources} and {@code objectives}. It is

@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EventType;
-import tokentail.exporter.metrics.LabelText;
+import tokentail.exporter.labels.LabelText;
 import tokentail.ingest.parse.own.Condition;
 import tokentail.ingest.parse.own.FieldMapping;
 import tokentail.ingest.parse.own.FieldNames;

@@ -12,9 +12,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Glob;
-import tokentail.exporter.incidents.IncidentKind;
-import tokentail.exporter.incidents.Objectives;
-import tokentail.exporter.metrics.LabelText;
+import tokentail.exporter.detect.IncidentKind;
+import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.labels.LabelText;
 
 /** One item of {@code objectives}. */
 record ObjectiveEntry(
@@ -104,11 +104,17 @@ record ObjectiveEntry(
   }
 
   private static IncidentKind kind(String text) {
-    List<String> names = Stream.of(IncidentKind.values()).map(IncidentKind::toString).toList();
-    if (!names.contains(text)) {
-      throw isNot(text, "a kind of incident: " + String.join(", ", names));
-    }
-    return IncidentKind.values()[names.indexOf(text)];
+    return Stream.of(IncidentKind.values())
+        .filter(kind -> kind.toString().equals(text))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                isNot(
+                    text,
+                    "a kind of incident: "
+                        + Stream.of(IncidentKind.values())
+                            .map(IncidentKind::toString)
+                            .collect(Collectors.joining(", "))));
   }
 
   private static double number(String text, DoublePredicate valid, String expected) {

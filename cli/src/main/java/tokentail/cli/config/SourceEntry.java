@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.metrics.LabelText;
+import tokentail.exporter.labels.LabelText;
 import tokentail.ingest.journal.JournalSpec;
 import tokentail.ingest.parse.own.OwnFormat;
 import tokentail.ingest.parse.own.SourceFormats;

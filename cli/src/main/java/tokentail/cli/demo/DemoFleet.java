@@ -34,16 +34,18 @@ public final class DemoFleet {
 
   private final List<SimulatedServer> servers =
       List.of(
-          new SimulatedServer("chat-1", "chat-8b", new SglangLog(), 2, Incident.NONE),
-          new SimulatedServer("chat-2", "chat-8b", new SglangLog(), 1, Incident.SLOWDOWN),
-          new SimulatedServer("chat-3", "chat-8b", new SglangLog(), 1, Incident.SLOW_PEER),
-          new SimulatedServer("docs-1", "docs-32b", new SglangLog(), 1, Incident.LONG_PROMPTS),
-          new SimulatedServer("agent-1", "agent-32b", new VllmLog(), 1, Incident.GROWING_QUEUE),
-          new SimulatedServer("code-1", "code-32b", new VllmLog(), 1, Incident.NONE),
-          new SimulatedServer("code-2", "code-32b", new VllmLog(), 1, Incident.STALL),
-          new SimulatedServer("search-1", "search-70b", new SglangLog(), 1, Incident.CACHE_FULL),
-          new SimulatedServer("search-2", "search-70b", new SglangLog(), 1, Incident.CRASH),
-          new SimulatedServer("batch-1", "summary-8b", new SglangLog(), 1, Incident.DRAIN));
+          new SimulatedServer("chat-1", "chat-8b", new SglangLog(), 2, ScriptedFault.NONE),
+          new SimulatedServer("chat-2", "chat-8b", new SglangLog(), 1, ScriptedFault.SLOWDOWN),
+          new SimulatedServer("chat-3", "chat-8b", new SglangLog(), 1, ScriptedFault.SLOW_PEER),
+          new SimulatedServer("docs-1", "docs-32b", new SglangLog(), 1, ScriptedFault.LONG_PROMPTS),
+          new SimulatedServer(
+              "agent-1", "agent-32b", new VllmLog(), 1, ScriptedFault.GROWING_QUEUE),
+          new SimulatedServer("code-1", "code-32b", new VllmLog(), 1, ScriptedFault.NONE),
+          new SimulatedServer("code-2", "code-32b", new VllmLog(), 1, ScriptedFault.STALL),
+          new SimulatedServer(
+              "search-1", "search-70b", new SglangLog(), 1, ScriptedFault.CACHE_FULL),
+          new SimulatedServer("search-2", "search-70b", new SglangLog(), 1, ScriptedFault.CRASH),
+          new SimulatedServer("batch-1", "summary-8b", new SglangLog(), 1, ScriptedFault.DRAIN));
   private final SimulatedBenchmarks benchmarks = new SimulatedBenchmarks("chat-8b");
   private final Map<String, StringBuilder> unwritten = new LinkedHashMap<>();
   private final Path folder;
@@ -75,7 +77,7 @@ public final class DemoFleet {
   /** What will happen and when, one incident a line. */
   public List<String> timeline() {
     return servers.stream()
-        .filter(server -> server.incident() != Incident.NONE)
+        .filter(server -> server.incident() != ScriptedFault.NONE)
         .sorted(Comparator.comparingInt(server -> server.incident().onsetSecond()))
         .map(
             server ->

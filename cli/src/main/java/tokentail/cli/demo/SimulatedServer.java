@@ -14,14 +14,15 @@ final class SimulatedServer {
   private final String model;
   private final EngineLog log;
   private final int workerCount;
-  private final Incident incident;
+  private final ScriptedFault incident;
   private final Random random;
   private final double loadPhase;
 
   /** Empty while the server is down. */
   private List<Scheduler> workers = List.of();
 
-  SimulatedServer(String name, String model, EngineLog log, int workerCount, Incident incident) {
+  SimulatedServer(
+      String name, String model, EngineLog log, int workerCount, ScriptedFault incident) {
     this.name = name;
     this.model = model;
     this.log = log;
@@ -35,25 +36,25 @@ final class SimulatedServer {
     return name;
   }
 
-  Incident incident() {
+  ScriptedFault incident() {
     return incident;
   }
 
   /** Lives through the {@code seconds} that end {@code now}, and returns what it logged. */
   String tick(ZonedDateTime now, double secondsSinceStart, double seconds) {
     double age = incident.ageSeconds(secondsSinceStart);
-    Incident current = age < 0 ? Incident.NONE : incident;
-    if (current == Incident.STALL) {
+    ScriptedFault current = age < 0 ? ScriptedFault.NONE : incident;
+    if (current == ScriptedFault.STALL) {
       return "";
     }
-    if (current == Incident.CRASH) {
+    if (current == ScriptedFault.CRASH) {
       boolean justDied = !workers.isEmpty();
       workers = List.of();
       return justDied ? log.outOfMemory(now) : "";
     }
     if (workers.isEmpty()) {
       int poolTokens =
-          incident == Incident.GROWING_QUEUE || incident == Incident.LONG_PROMPTS
+          incident == ScriptedFault.GROWING_QUEUE || incident == ScriptedFault.LONG_PROMPTS
               ? 2_000_000
               : 160_000;
       workers =
@@ -70,11 +71,11 @@ final class SimulatedServer {
         };
     for (Scheduler worker : workers) {
       worker.promptTokens(
-          current == Incident.LONG_PROMPTS ? 24_000 : Scheduler.USUAL_PROMPT_TOKENS);
+          current == ScriptedFault.LONG_PROMPTS ? 24_000 : Scheduler.USUAL_PROMPT_TOKENS);
       worker.run(
           seconds,
           (int) Math.round(clients),
-          current == Incident.SLOWDOWN ? 2.6 : current == Incident.SLOW_PEER ? 2 : 1);
+          current == ScriptedFault.SLOWDOWN ? 2.6 : current == ScriptedFault.SLOW_PEER ? 2 : 1);
     }
     return log.progress(now, workers);
   }

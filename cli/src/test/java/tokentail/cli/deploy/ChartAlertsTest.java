@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tokentail.cli.Programs;
 import tokentail.cli.Tokentail.Result;
-import tokentail.exporter.incidents.IncidentKind;
+import tokentail.exporter.detect.IncidentKind;
 
 /** The chart's {@code objectives} and {@code alerts}. */
 @Tag("slow")

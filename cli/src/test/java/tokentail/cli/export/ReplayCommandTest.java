@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tokentail.cli.Await;
 import tokentail.cli.TestBroker;
 import tokentail.cli.Tokentail;
-import tokentail.exporter.metrics.Metric;
+import tokentail.exporter.prometheus.Metric;
 
 /** The real program, from two log files to a real Prometheus. */
 @Tag("slow")

@@ -31,8 +31,8 @@ import tokentail.events.Preemption;
 import tokentail.events.Request;
 import tokentail.events.Source;
 import tokentail.events.text.Glob;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.replay.Replay;
 import tokentail.exporter.replay.Selection;
 

@@ -14,10 +14,10 @@ import java.util.function.Predicate;
 import tokentail.cli.Await;
 import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.Topics;
-import tokentail.exporter.ExportSettings;
 import tokentail.exporter.Exporter;
+import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.http.WebServer;
-import tokentail.exporter.incidents.Objectives;
 
 /** An exporter and its web server in this JVM. */
 final class RunningExporter implements AutoCloseable {

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tokentail.cli.Project;
-import tokentail.exporter.incidents.IncidentKind;
+import tokentail.exporter.detect.IncidentKind;
 
 class AlertRulesTest {
   static List<Path> cases() throws IOException {

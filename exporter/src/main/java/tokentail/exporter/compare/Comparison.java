@@ -2,42 +2,97 @@ package tokentail.exporter.compare;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
 import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.results.Quantity;
 
-/** Compares two sides, and gives the JSON from which every format is written. */
-public final class Comparison {
+/**
+ * Two sides compared. Its components are the keys of the comparison's JSON.
+ *
+ * @param threshold a share, such as 0.1
+ * @param pairs those with a regression first
+ */
+public record Comparison(
+    int v,
+    String verdict,
+    String base,
+    @JsonProperty("new") String next,
+    double threshold,
+    long regressions,
+    List<ComparedPair> pairs,
+    List<String> onlyInBase,
+    List<String> onlyInNew) {
   static final List<String> HEADINGS =
       List.of("Measure", "Base", "New", "Change", "Noise", "Verdict");
 
-  private Comparison() {}
+  /** Like runs, or the logs of like servers. */
+  public record ComparedPair(String name, List<String> notes, List<ComparedMeasure> measures) {}
 
-  /** The threshold is a share, such as 0.1. */
-  public static ObjectNode of(Side base, Side next, double threshold) {
+  /** One measure of a pair. The change and the noise are shares of the base. */
+  public record ComparedMeasure(
+      String measure,
+      String unit,
+      double base,
+      @JsonProperty("new") double next,
+      @Nullable Double change,
+      @Nullable Double noise,
+      String verdict,
+      boolean regression) {
+    /** Its row for a reader, under the headings. */
+    List<String> cells() {
+      return List.of(
+          measure,
+          Quantity.inWords(base, unit),
+          Quantity.inWords(next, unit),
+          percent(requireNonNullElse(change, 0.0)),
+          noise == null ? "" : "±" + percent(noise).substring(1),
+          verdict + (regression ? ": regression" : ""));
+    }
+  }
+
+  public static Comparison of(Side base, Side next, double threshold) {
     Pairing pairing = new Pairing(base, next);
-    ObjectNode json = PageJson.object().put("v", 1).put("verdict", verdict(pairing, threshold));
-    json.put("base", base.name()).put("new", next.name()).put("threshold", threshold);
-    json.put(
-        "regressions", changes(pairing).filter(change -> change.isRegression(threshold)).count());
-    ArrayNode pairs = json.putArray("pairs");
-    pairing.pairs.stream()
-        .sorted(
-            Comparator.comparing(
+    List<ComparedPair> pairs =
+        pairing.pairs.stream()
+            .map(
                 pair ->
-                    pair.changes().stream().noneMatch(change -> change.isRegression(threshold))))
-        .forEach(pair -> pair(pairs.addObject(), pair, threshold));
-    pairing.onlyInBase.forEach(json.putArray("only_in_base")::add);
-    pairing.onlyInNext.forEach(json.putArray("only_in_new")::add);
-    return json;
+                    new ComparedPair(
+                        pair.name(),
+                        pair.notes(),
+                        pair.changes().stream().map(change -> measure(change, threshold)).toList()))
+            .sorted(
+                Comparator.comparing(
+                    pair -> pair.measures().stream().noneMatch(ComparedMeasure::regression)))
+            .toList();
+    return new Comparison(
+        1,
+        verdict(pairing, threshold),
+        base.name(),
+        next.name(),
+        threshold,
+        changes(pairing).filter(change -> change.isRegression(threshold)).count(),
+        pairs,
+        List.copyOf(pairing.onlyInBase),
+        List.copyOf(pairing.onlyInNext));
+  }
+
+  private static ComparedMeasure measure(Change change, double threshold) {
+    return new ComparedMeasure(
+        change.measure(),
+        change.unit(),
+        change.base(),
+        change.next(),
+        PageJson.rounded(change.relative()),
+        PageJson.rounded(requireNonNullElse(change.noise(), Double.NaN)),
+        change.verdict(threshold),
+        change.isRegression(threshold));
   }
 
   private static Stream<Change> changes(Pairing pairing) {
@@ -80,33 +135,5 @@ public final class Comparison {
   private static String percent(double share) {
     return String.format(Locale.ROOT, Math.abs(share) < 0.995 ? "%+.1f%%" : "%+,.0f%%", 100 * share)
         .replace(".0%", "%");
-  }
-
-  private static void pair(ObjectNode json, Pair pair, double threshold) {
-    json.put("name", pair.name());
-    pair.notes().forEach(json.putArray("notes")::add);
-    ArrayNode measures = json.putArray("measures");
-    for (Change change : pair.changes()) {
-      ObjectNode row =
-          measures.addObject().put("measure", change.measure()).put("unit", change.unit());
-      row.put("base", change.base()).put("new", change.next());
-      PageJson.put(row, "change", change.relative());
-      PageJson.put(row, "noise", requireNonNullElse(change.noise(), Double.NaN));
-      row.put("verdict", change.verdict(threshold))
-          .put("regression", change.isRegression(threshold));
-    }
-  }
-
-  /** A measure's row for a reader, under the {@link #HEADINGS}. */
-  static List<String> cells(JsonNode measure) {
-    String unit = measure.path("unit").asText();
-    return List.of(
-        measure.path("measure").asText(),
-        Quantity.inWords(measure.path("base").asDouble(), unit),
-        Quantity.inWords(measure.path("new").asDouble(), unit),
-        percent(measure.path("change").asDouble()),
-        measure.has("noise") ? "±" + percent(measure.path("noise").asDouble()).substring(1) : "",
-        measure.path("verdict").asText()
-            + (measure.path("regression").asBoolean() ? ": regression" : ""));
   }
 }

@@ -2,63 +2,55 @@ package tokentail.exporter.compare;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tokentail.exporter.pages.FrontEnd;
-import tokentail.exporter.report.Terminal;
+import tokentail.exporter.pages.PageJson;
+import tokentail.exporter.pages.Terminal;
 
-/** The forms of a comparison. Each is written from its JSON. */
+/** The forms of a comparison. */
 public enum ComparisonFormat {
   TEXT,
   JSON,
   MARKDOWN,
   HTML;
 
-  public String write(JsonNode comparison) {
+  public String write(Comparison comparison) {
     return switch (this) {
       case TEXT -> text(comparison);
-      case JSON -> comparison.toPrettyString() + "\n";
+      case JSON -> PageJson.pretty(comparison);
       case MARKDOWN -> markdown(comparison);
-      case HTML -> FrontEnd.standalone("compare.js", withCells(comparison));
+      case HTML -> FrontEnd.standalone("compare.js", Page.of(comparison));
     };
   }
 
-  private static String text(JsonNode comparison) {
-    StringBuilder out = new StringBuilder(Terminal.text(comparison.path("verdict"))).append('\n');
-    for (JsonNode pair : comparison.path("pairs")) {
-      out.append('\n').append(Terminal.text(pair.path("name"))).append('\n');
-      pair.path("notes").forEach(note -> out.append("  ").append(Terminal.text(note)).append('\n'));
+  private static String text(Comparison comparison) {
+    StringBuilder out = new StringBuilder(Terminal.text(comparison.verdict())).append('\n');
+    for (Comparison.ComparedPair pair : comparison.pairs()) {
+      out.append('\n').append(Terminal.text(pair.name())).append('\n');
+      pair.notes().forEach(note -> out.append("  ").append(Terminal.text(note)).append('\n'));
       out.append(
           Terminal.table(
               Stream.concat(
                       Stream.of(Comparison.HEADINGS),
-                      pair.path("measures").valueStream().map(Comparison::cells))
+                      pair.measures().stream().map(Comparison.ComparedMeasure::cells))
                   .toList()));
     }
     return out + unpaired(comparison, "\nOnly in %s, so not compared:\n", "  %s\n", Terminal::text);
   }
 
-  private static String markdown(JsonNode comparison) {
-    StringBuilder out =
-        new StringBuilder("**").append(comparison.path("verdict").asText()).append("**\n");
-    for (JsonNode pair : comparison.path("pairs")) {
-      out.append("\n#### ").append(escaped(pair.path("name"))).append("\n\n");
+  private static String markdown(Comparison comparison) {
+    StringBuilder out = new StringBuilder("**").append(comparison.verdict()).append("**\n");
+    for (Comparison.ComparedPair pair : comparison.pairs()) {
+      out.append("\n#### ").append(escaped(pair.name())).append("\n\n");
       out.append(row(Comparison.HEADINGS, "")).append("|---|--:|--:|--:|--:|---|\n");
-      pair.path("measures")
-          .forEach(
-              measure ->
-                  out.append(
-                      row(
-                          Comparison.cells(measure),
-                          measure.path("regression").asBoolean() ? "**" : "")));
+      pair.measures()
+          .forEach(measure -> out.append(row(measure.cells(), measure.regression() ? "**" : "")));
       out.append(
-          pair.path("notes")
-              .valueStream()
-              .map(ComparisonFormat::escaped)
-              .collect(joining(" ", "\n", "\n")));
+          pair.notes().stream().map(ComparisonFormat::escaped).collect(joining(" ", "\n", "\n")));
     }
     return out
         + unpaired(
@@ -72,7 +64,7 @@ public enum ComparisonFormat {
   }
 
   /** Text that makes no markup, and in a pull request no link, mention or reference. */
-  private static String escaped(JsonNode text) {
+  private static String escaped(String text) {
     return Terminal.text(text)
         .replaceAll("[\\\\`*\\[\\]|~$#]|(?<!\\p{Alnum})_|_(?!\\p{Alnum})|^[-+=]", "\\\\$0")
         .replace("&", "&amp;")
@@ -82,29 +74,34 @@ public enum ComparisonFormat {
   }
 
   private static String unpaired(
-      JsonNode comparison, String heading, String item, Function<JsonNode, String> text) {
+      Comparison comparison, String heading, String item, UnaryOperator<String> text) {
     StringBuilder out = new StringBuilder();
-    for (String side : List.of("base", "new")) {
-      if (!comparison.path("only_in_" + side).isEmpty()) {
-        out.append(heading.formatted(text.apply(comparison.path(side))));
-        comparison
-            .path("only_in_" + side)
-            .forEach(name -> out.append(item.formatted(text.apply(name))));
+    for (var side :
+        List.of(
+            Map.entry(comparison.base(), comparison.onlyInBase()),
+            Map.entry(comparison.next(), comparison.onlyInNew()))) {
+      if (!side.getValue().isEmpty()) {
+        out.append(heading.formatted(text.apply(side.getKey())));
+        side.getValue().forEach(name -> out.append(item.formatted(text.apply(name))));
       }
     }
     return out.toString();
   }
 
-  /** So that the page words each figure as the other formats do. */
-  private static JsonNode withCells(JsonNode comparison) {
-    ObjectNode page = comparison.deepCopy();
-    Comparison.HEADINGS.forEach(page.putArray("headings")::add);
-    for (JsonNode pair : page.path("pairs")) {
-      pair.path("measures")
-          .forEach(
-              measure ->
-                  Comparison.cells(measure).forEach(((ObjectNode) measure).putArray("cells")::add));
+  /**
+   * The data of the HTML, which words each figure as the other formats do.
+   *
+   * @param cells by pair, and then by measure
+   */
+  record Page(
+      @JsonUnwrapped Comparison comparison, List<String> headings, List<List<List<String>>> cells) {
+    static Page of(Comparison comparison) {
+      return new Page(
+          comparison,
+          Comparison.HEADINGS,
+          comparison.pairs().stream()
+              .map(pair -> pair.measures().stream().map(Comparison.ComparedMeasure::cells).toList())
+              .toList());
     }
-    return page;
   }
 }

@@ -12,8 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
-import tokentail.exporter.incidents.LoggedWork;
-import tokentail.exporter.metrics.LabelText;
+import tokentail.exporter.labels.LabelText;
 import tokentail.exporter.results.Run;
 import tokentail.exporter.results.RunKind;
 

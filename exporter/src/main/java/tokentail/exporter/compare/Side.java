@@ -12,7 +12,6 @@ import tokentail.events.Failure;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
-import tokentail.exporter.incidents.LoggedWork;
 import tokentail.exporter.results.ResultBook;
 import tokentail.exporter.results.Run;
 import tokentail.exporter.results.RunKind;

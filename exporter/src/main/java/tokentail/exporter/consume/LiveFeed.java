@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.metrics.FleetView;
+import tokentail.exporter.fleet.ExportSettings;
+import tokentail.exporter.fleet.FleetView;
 
 /** Follows this exporter's share of the topic. One thread polls; any may look. */
 public final class LiveFeed implements AutoCloseable {

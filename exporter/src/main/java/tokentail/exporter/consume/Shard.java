@@ -8,12 +8,12 @@ import java.io.InputStream;
 import org.apache.kafka.common.utils.Utils;
 import tokentail.events.ClockSteps;
 import tokentail.events.Event;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.incidents.Peers;
-import tokentail.exporter.metrics.Fleet;
-import tokentail.exporter.metrics.FleetClock;
-import tokentail.exporter.metrics.FleetView;
-import tokentail.exporter.metrics.Limits;
+import tokentail.exporter.detect.Peers;
+import tokentail.exporter.fleet.ExportSettings;
+import tokentail.exporter.fleet.Fleet;
+import tokentail.exporter.fleet.FleetClock;
+import tokentail.exporter.fleet.FleetView;
+import tokentail.exporter.fleet.Limits;
 
 /**
  * The hosts of one partition, and the offset that their state reflects. One thread changes it; the

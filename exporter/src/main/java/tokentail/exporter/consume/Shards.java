@@ -26,10 +26,10 @@ import tokentail.events.Observation;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.incidents.Peers;
-import tokentail.exporter.metrics.FleetView;
-import tokentail.exporter.metrics.Limits;
+import tokentail.exporter.detect.Peers;
+import tokentail.exporter.fleet.ExportSettings;
+import tokentail.exporter.fleet.FleetView;
+import tokentail.exporter.fleet.Limits;
 
 /** The partitions that this exporter holds: loads them, feeds them, saves them and lets them go. */
 final class Shards implements AutoCloseable {

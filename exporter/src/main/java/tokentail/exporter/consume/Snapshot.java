@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.zip.GZIPInputStream;
-import tokentail.exporter.FastGzip;
-import tokentail.exporter.metrics.Fleet;
+import tokentail.events.FastGzip;
+import tokentail.exporter.fleet.Fleet;
 
 /**
  * A partition's fleet as it was after every record before {@code offset}.

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import tokentail.exporter.metrics.Fleet;
+import tokentail.exporter.fleet.Fleet;
 
 /** One record of the state topic: a slice of a gzipped snapshot, well within Kafka's 1 MB. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.

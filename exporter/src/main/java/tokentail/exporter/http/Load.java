@@ -5,8 +5,8 @@ import java.util.Objects;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.metrics.ServerView;
-import tokentail.exporter.metrics.WorkerView;
+import tokentail.exporter.fleet.ServerView;
+import tokentail.exporter.fleet.WorkerView;
 
 /**
  * A server's workers taken together. What none of them reports is null.

@@ -7,8 +7,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import tokentail.events.PathStatus;
-import tokentail.exporter.metrics.AgentView;
+import tokentail.exporter.fleet.AgentView;
 import tokentail.exporter.pages.PageJson;
+import tokentail.exporter.pages.PathRow;
 
 /** The paths that the fleet's agents follow, problems first. */
 final class PathTable {
@@ -35,6 +36,10 @@ final class PathTable {
     ArrayNode rows = json.put("total", total).putArray("rows");
     Stream.concat(troubled.stream(), fine.stream())
         .limit(MOST_ROWS)
-        .forEach(row -> PageJson.path(rows.addObject().put("host", row.host()), row.status()));
+        .forEach(
+            row ->
+                rows.addObject()
+                    .put("host", row.host())
+                    .setAll(PageJson.live(PathRow.of(row.status()))));
   }
 }

@@ -9,7 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.metrics.Labels;
+import tokentail.exporter.labels.Labels;
 
 /**
  * What a page asks {@code /status.json} for, as in {@code

@@ -7,6 +7,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.Comparator;
@@ -15,15 +16,17 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.incidents.Incident;
-import tokentail.exporter.incidents.IncidentKind;
-import tokentail.exporter.incidents.Verdicts;
-import tokentail.exporter.metrics.ServerState;
-import tokentail.exporter.metrics.ServerView;
-import tokentail.exporter.pages.NaturalOrder;
+import tokentail.exporter.detect.Incident;
+import tokentail.exporter.detect.IncidentKind;
+import tokentail.exporter.detect.ServerState;
+import tokentail.exporter.detect.Verdicts;
+import tokentail.exporter.fleet.ServerView;
+import tokentail.exporter.labels.NaturalOrder;
+import tokentail.exporter.pages.IncidentRow;
 import tokentail.exporter.pages.PageJson;
+import tokentail.exporter.pages.ServerName;
 import tokentail.exporter.story.Column;
-import tokentail.exporter.story.Reading;
+import tokentail.exporter.story.LoadSample;
 
 /** A server as the live page shows it. */
 record ServerRow(ServerView view, Load load) {
@@ -31,7 +34,7 @@ record ServerRow(ServerView view, Load load) {
 
   private static final List<String> CONDITIONS_WORST_FIRST =
       Stream.concat(
-              Stream.of(IncidentKind.values()).map(ServerRow::word),
+              Stream.of(IncidentKind.values()).map(IncidentKind::inWords),
               Stream.of("unknown", "starting", "serving", "idle", "stopped", "old log"))
           .toList();
 
@@ -82,8 +85,8 @@ record ServerRow(ServerView view, Load load) {
 
   ObjectNode write(ObjectNode json, long nowMillis) {
     Incident crash = open().filter(incident -> incident.reason() != null).findFirst().orElse(null);
-    PageJson.name(json, view.source())
-        .put("model", view.labels().get("model"))
+    json.setAll(PageJson.live(ServerName.of(view.source())));
+    json.put("model", view.labels().get("model"))
         .put("engine", view.labels().get("engine"))
         .put("file", view.file())
         .put("state", state())
@@ -99,7 +102,7 @@ record ServerRow(ServerView view, Load load) {
         .put("recent_failed_requests", recent(Column.FAILED_REQUESTS))
         .put("stale", view.stale())
         .put("last_event_age_seconds", (nowMillis - view.lastEventMillis()) / 1000);
-    Reading busy = view.story().lastBusy();
+    LoadSample busy = view.story().lastBusy();
     if (busy != null && view.state() != ServerState.SERVING) {
       ObjectNode last = json.putObject("last_busy");
       PageJson.put(last, "running", busy.running());
@@ -108,13 +111,15 @@ record ServerRow(ServerView view, Load load) {
       PageJson.put(last, "speed", busy.speedTps());
       PageJson.put(last, "throughput", busy.throughputTps());
     }
-    open()
-        .forEach(open -> PageJson.incident(json.withArrayProperty("incidents").addObject(), open));
+    open().forEach(open -> json.withArrayProperty("incidents").add(row(open)));
     view.verdicts()
         .ended()
-        .forEach(
-            past -> PageJson.incident(json.withArrayProperty("ended_incidents").addObject(), past));
+        .forEach(past -> json.withArrayProperty("ended_incidents").add(row(past)));
     return json;
+  }
+
+  private JsonNode row(Incident incident) {
+    return PageJson.live(IncidentRow.of(view.source(), incident));
   }
 
   String state() {
@@ -123,7 +128,7 @@ record ServerRow(ServerView view, Load load) {
 
   /** The worst open incident, unless the state already says it. */
   @Nullable String note() {
-    String worst = open().findFirst().map(incident -> word(incident.kind())).orElse(state());
+    String worst = open().findFirst().map(incident -> incident.kind().inWords()).orElse(state());
     return worst.equals(state()) ? null : worst;
   }
 
@@ -148,9 +153,5 @@ record ServerRow(ServerView view, Load load) {
 
   private Stream<Incident> open() {
     return view.verdicts().open().stream();
-  }
-
-  private static String word(IncidentKind kind) {
-    return kind.toString().replace('_', ' ');
   }
 }

@@ -3,7 +3,6 @@ package tokentail.exporter.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
-import java.io.BufferedWriter;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -11,7 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.zip.GZIPInputStream;
-import tokentail.exporter.FastGzip;
+import tokentail.events.FastGzip;
 
 /**
  * A page that can be large. It is rendered once at a time, into gzipped memory, and requests that
@@ -61,7 +60,7 @@ final class SharedPage {
       long start = System.nanoTime();
       ByteArrayOutputStream bytes = new ByteArrayOutputStream();
       try (Writer out =
-          new BufferedWriter(new OutputStreamWriter(new FastGzip(bytes), UTF_8), BUFFER)) {
+          new CharBufferedWriter(new OutputStreamWriter(new FastGzip(bytes), UTF_8))) {
         renderer.render(out);
       }
       gzipped = bytes.toByteArray();

@@ -3,7 +3,7 @@ package tokentail.exporter.http;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.time.Duration;
 import java.util.List;
-import tokentail.exporter.metrics.ServerView;
+import tokentail.exporter.fleet.ServerView;
 import tokentail.exporter.story.Column;
 import tokentail.exporter.story.Points;
 

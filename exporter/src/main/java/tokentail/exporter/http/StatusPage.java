@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.metrics.FleetView;
+import tokentail.exporter.fleet.FleetView;
 import tokentail.exporter.pages.FrontEnd;
 
 /** The page at {@code /}: its files and its JSON. */

@@ -12,13 +12,17 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.incidents.Incident;
-import tokentail.exporter.metrics.AgentView;
-import tokentail.exporter.metrics.FleetView;
-import tokentail.exporter.metrics.Labels;
-import tokentail.exporter.metrics.ServerView;
+import tokentail.exporter.detect.Incident;
+import tokentail.exporter.fleet.AgentView;
+import tokentail.exporter.fleet.FleetView;
+import tokentail.exporter.fleet.ServerView;
+import tokentail.exporter.labels.Labels;
+import tokentail.exporter.pages.IncidentRow;
 import tokentail.exporter.pages.PageJson;
-import tokentail.exporter.results.ResultsJson;
+import tokentail.exporter.pages.Plots;
+import tokentail.exporter.pages.ResultBlock;
+import tokentail.exporter.pages.StartRow;
+import tokentail.exporter.results.ResultBook;
 
 /**
  * The JSON behind the live page. Sorting, filtering and cutting happen here, so that a browser gets
@@ -58,8 +62,10 @@ final class StatusReport {
     ServerView latest = models.get(models.size() - 1);
     ObjectNode server = ServerRow.of(latest).write(json.putObject("server"), nowMillis);
     server.put("last", PageJson.time(latest.lastEventMillis()));
-    PageJson.starts(server.putArray("starts"), latest.story().starts());
-    PageJson.plots(server.putObject("plots"), latest.story().points());
+    StartRow.of(latest.story().starts()).stream()
+        .map(PageJson::live)
+        .forEach(server.putArray("starts")::add);
+    server.set("plots", new Plots(latest.story().points()).json());
     incidents(json.putArray("incidents"), models.stream());
     return json;
   }
@@ -97,10 +103,12 @@ final class StatusReport {
             .filter(agent -> query.matches(agent.host(), state(agent)))
             .sorted(WORST_AGENT_FIRST),
         StatusReport::agent);
+    ResultBook book = new ResultBook();
+    fleet.servers().forEach(file -> file.addResultsTo(book, labels -> query.matches(text(labels))));
     table(
         json.putObject("like_runs"),
-        ResultsJson.of(LiveResults.of(fleet, query)).stream(),
-        ObjectNode::setAll);
+        ResultBlock.of(book).stream(),
+        (row, block) -> row.setAll(PageJson.live(block)));
     PathTable.write(json.putObject("paths"), fleet.agents());
     return json;
   }
@@ -144,8 +152,7 @@ final class StatusReport {
         .limit(RECENT_INCIDENTS)
         .forEach(
             past ->
-                PageJson.incident(
-                    PageJson.name(json.addObject(), past.server().source()), past.incident()));
+                json.add(PageJson.live(IncidentRow.of(past.server().source(), past.incident()))));
   }
 
   private static void agent(ObjectNode json, AgentView agent) {

@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.prometheus.client.Collector.MetricFamilySamples;
 import io.prometheus.client.exporter.common.TextFormat;
 import java.io.IOException;
 import java.io.Writer;
 import java.net.InetSocketAddress;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -17,7 +20,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
 import tokentail.exporter.Exporter;
-import tokentail.exporter.metrics.FleetView;
+import tokentail.exporter.fleet.FleetView;
+import tokentail.exporter.prometheus.FleetCollector;
 
 /** Serves {@code /metrics}, {@code /healthz}, {@code /readyz} and the page at {@code /}. */
 public final class WebServer implements AutoCloseable {
@@ -158,8 +162,11 @@ public final class WebServer implements AutoCloseable {
   private void writeMetrics(Writer out) throws IOException {
     // Read first, so that a page that says it is ready has all of its servers.
     var ownFamilies = own.families();
-    MetricsPage.write(fleet.get(), out);
-    MetricsPage.write(ownFamilies, out);
+    Iterator<MetricFamilySamples> families = new FleetCollector(fleet.get()).families().iterator();
+    while (families.hasNext()) {
+      TextFormat.write004(out, Collections.enumeration(List.of(families.next())));
+    }
+    TextFormat.write004(out, Collections.enumeration(ownFamilies));
   }
 
   private static void send(HttpExchange exchange, int status, String type, String body)

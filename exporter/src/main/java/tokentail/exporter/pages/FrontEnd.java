@@ -3,7 +3,6 @@ package tokentail.exporter.pages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -50,7 +49,7 @@ public final class FrontEnd {
    *
    * @param script the module that draws the data
    */
-  public static String standalone(String script, JsonNode data) {
+  public static String standalone(String script, Object data) {
     StringBuilder modules = new StringBuilder();
     join(script, new HashSet<>(), modules);
     String library = required("uplot.js");
@@ -78,7 +77,7 @@ public final class FrontEnd {
             hash(modules.toString()),
             required("uplot.css"),
             required("status.css"),
-            data.toString().replace("<", "\\u003c"),
+            PageJson.compact(data).replace("<", "\\u003c"),
             library,
             modules);
   }

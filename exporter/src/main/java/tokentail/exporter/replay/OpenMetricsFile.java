@@ -7,7 +7,7 @@ import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
-import tokentail.exporter.metrics.Metric;
+import tokentail.exporter.prometheus.Metric;
 
 /**
  * Writes samples family by family and series by series, with time rising, since promtool drops

@@ -5,7 +5,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tokentail.exporter.metrics.FleetView;
+import tokentail.exporter.fleet.FleetView;
 
 /** History played against the wall clock. One thread plays; any may look. */
 public final class Playback implements AutoCloseable {

@@ -11,7 +11,7 @@ import tokentail.events.Event;
 import tokentail.events.Observation;
 import tokentail.events.Source;
 import tokentail.events.kafka.Cluster;
-import tokentail.exporter.ExportSettings;
+import tokentail.exporter.fleet.ExportSettings;
 
 /**
  * History from Kafka, as events, as samples or as a playback. Use an instance once. Kafka's

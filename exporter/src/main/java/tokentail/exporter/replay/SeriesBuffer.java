@@ -4,10 +4,10 @@ import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import tokentail.exporter.metrics.FleetView;
-import tokentail.exporter.metrics.Labels;
-import tokentail.exporter.metrics.Metric;
-import tokentail.exporter.metrics.Samples;
+import tokentail.exporter.fleet.FleetView;
+import tokentail.exporter.labels.Labels;
+import tokentail.exporter.prometheus.Metric;
+import tokentail.exporter.prometheus.Samples;
 
 /** Gathers samples, which come step by step, into series, and passes them on when it is full. */
 final class SeriesBuffer {

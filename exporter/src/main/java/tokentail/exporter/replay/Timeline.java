@@ -4,14 +4,14 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.incidents.Peers;
-import tokentail.exporter.metrics.Fleet;
-import tokentail.exporter.metrics.FleetClock;
-import tokentail.exporter.metrics.FleetView;
-import tokentail.exporter.metrics.Follower;
-import tokentail.exporter.metrics.Labels;
-import tokentail.exporter.metrics.Limits;
+import tokentail.exporter.detect.Peers;
+import tokentail.exporter.fleet.ExportSettings;
+import tokentail.exporter.fleet.Fleet;
+import tokentail.exporter.fleet.FleetClock;
+import tokentail.exporter.fleet.FleetView;
+import tokentail.exporter.fleet.Limits;
+import tokentail.exporter.fleet.ServerListener;
+import tokentail.exporter.labels.Labels;
 
 /**
  * The fleet as it was at each moment of a range. The topic holds events in the order they were
@@ -76,9 +76,19 @@ public final class Timeline implements AutoCloseable {
     return selection.to() == null ? lastEventMillis : selection.toMillis() - 1;
   }
 
-  /** See {@link Fleet#follow}. */
-  public void follow(Function<Labels, @Nullable Follower> followers) {
-    fleet.follow(followers);
+  /** See {@link Fleet#listen}. */
+  public void listen(Function<Labels, ServerListener> listeners) {
+    fleet.listen(listeners);
+  }
+
+  /** Lets time pass for the detectors, up to the present moment. */
+  public void review() {
+    fleet.review();
+  }
+
+  /** See {@link Fleet#abandon}. */
+  public void abandon() {
+    fleet.abandon();
   }
 
   /** How many of the events have been applied, from 0 to 1. */
@@ -87,6 +97,7 @@ public final class Timeline implements AutoCloseable {
   }
 
   public FleetView view() {
+    review();
     return fleet.view();
   }
 

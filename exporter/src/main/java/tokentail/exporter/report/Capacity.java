@@ -1,12 +1,11 @@
 package tokentail.exporter.report;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 import tokentail.exporter.pages.PageJson;
-import tokentail.exporter.story.Reading;
+import tokentail.exporter.story.LoadSample;
 
 /**
  * How a worker's speed and KV cache follow its load, and the load at which each would run out.
@@ -48,7 +47,7 @@ final class Capacity {
   private final Map<Integer, Group> groups = new TreeMap<>();
   private double mostRunning;
 
-  void add(Reading line) {
+  void add(LoadSample line) {
     if (line.speedTps() > 0 && line.workerRunning() >= 1) {
       Group group =
           groups.computeIfAbsent(
@@ -65,32 +64,33 @@ final class Capacity {
     }
   }
 
-  boolean isEmpty() {
-    return groups.isEmpty();
+  /** Null if no line told a speed. */
+  ReportedServer.@Nullable CapacityEstimate estimate(double minSpeedTps) {
+    if (groups.isEmpty()) {
+      return null;
+    }
+    boolean enough =
+        groups.size() >= LEAST_GROUPS
+            && groups.values().stream().mapToLong(group -> group.lines).sum() >= LEAST_LINES;
+    return new ReportedServer.CapacityEstimate(
+        Math.round(mostRunning),
+        minSpeedTps,
+        groups.values().stream()
+            .map(
+                group ->
+                    new ReportedServer.LoadLevel(
+                        group.lines,
+                        PageJson.rounded(group.meanRunning()),
+                        PageJson.rounded(group.meanSpeedTps()),
+                        PageJson.rounded(group.meanUsage())))
+            .toList(),
+        enough ? Math.round(FURTHEST * mostRunning) : null,
+        enough ? limit(loadAt(1 / minSpeedTps, group -> 1 / group.meanSpeedTps())) : null,
+        enough ? limit(loadAt(FULL, Group::meanUsage)) : null);
   }
 
-  void write(ObjectNode json, double minSpeedTps) {
-    json.put("most_running", Math.round(mostRunning)).put("min_speed", minSpeedTps);
-    ArrayNode loads = json.putArray("loads");
-    for (Group group : groups.values()) {
-      ObjectNode load = loads.addObject().put("lines", group.lines);
-      PageJson.put(load, "running", group.meanRunning());
-      PageJson.put(load, "speed", group.meanSpeedTps());
-      PageJson.put(load, "token_usage", group.meanUsage());
-    }
-    if (groups.size() >= LEAST_GROUPS
-        && groups.values().stream().mapToLong(group -> group.lines).sum() >= LEAST_LINES) {
-      json.put("judged_up_to", Math.round(FURTHEST * mostRunning));
-      limit(
-          json, "running_at_min_speed", loadAt(1 / minSpeedTps, group -> 1 / group.meanSpeedTps()));
-      limit(json, "running_at_full_cache", loadAt(FULL, Group::meanUsage));
-    }
-  }
-
-  private void limit(ObjectNode json, String key, double running) {
-    if (running <= FURTHEST * mostRunning) {
-      json.put(key, Math.max(1, Math.round(running)));
-    }
+  private @Nullable Long limit(double running) {
+    return running <= FURTHEST * mostRunning ? Math.max(1, Math.round(running)) : null;
   }
 
   /**

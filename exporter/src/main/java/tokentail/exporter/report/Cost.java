@@ -2,8 +2,8 @@ package tokentail.exporter.report;
 
 import java.time.Duration;
 import java.util.Map;
-import tokentail.exporter.incidents.Incident;
-import tokentail.exporter.incidents.IncidentKind;
+import tokentail.exporter.detect.Incident;
+import tokentail.exporter.detect.IncidentKind;
 import tokentail.exporter.story.Column;
 import tokentail.exporter.story.Points;
 

@@ -1,11 +1,12 @@
 package tokentail.exporter.report;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Request;
-import tokentail.exporter.incidents.RequestSpeed;
+import tokentail.exporter.detect.RequestSpeed;
 import tokentail.exporter.results.Distribution;
 
 /** The exact percentiles of a set of requests that succeeded. */
@@ -32,17 +33,17 @@ final class Latencies {
     }
   }
 
-  boolean isEmpty() {
-    return series.isEmpty();
+  /** By the name of each figure, or null if there is none. */
+  @Nullable Map<String, ReportedServer.Percentiles> percentiles() {
+    Map<String, ReportedServer.Percentiles> all = new LinkedHashMap<>();
+    series.forEach((name, values) -> all.put(name, percentiles(values.sorted())));
+    return all.isEmpty() ? null : all;
   }
 
-  void write(ObjectNode json) {
-    series.forEach((name, values) -> write(json.putObject(name), values.sorted()));
-  }
-
-  private static void write(ObjectNode json, float[] sorted) {
-    Map<String, Double> values = Distribution.of(sorted).values();
-    json.put("count", sorted.length);
-    Distribution.STATISTICS.forEach(name -> json.put(name, values.get(name)));
+  private static ReportedServer.Percentiles percentiles(float[] sorted) {
+    Map<String, Double> ordered =
+        new TreeMap<>(Comparator.comparingInt(Distribution.STATISTICS::indexOf));
+    ordered.putAll(Distribution.of(sorted).values());
+    return new ReportedServer.Percentiles(sorted.length, ordered);
   }
 }

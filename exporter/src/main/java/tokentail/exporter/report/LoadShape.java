@@ -1,12 +1,12 @@
 package tokentail.exporter.report;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
-import tokentail.exporter.story.Reading;
+import tokentail.exporter.story.LoadSample;
 
 /** A server's peaks, and whether its load simply fell or rose. */
 final class LoadShape {
@@ -19,7 +19,7 @@ final class LoadShape {
   private double risen;
   private double fallen;
 
-  void add(Reading line) {
+  void add(LoadSample line) {
     peakThroughputTps = higher(peakThroughputTps, line.throughputTps());
     peakRunning = higher(peakRunning, line.running());
     peakQueued = higher(peakQueued, line.queued());
@@ -38,21 +38,21 @@ final class LoadShape {
     return Double.isNaN(peak) || value > peak ? value : peak;
   }
 
-  void write(ObjectNode json) {
-    Map.of(
-            "throughput",
-            peakThroughputTps,
-            "running",
-            peakRunning,
-            "queued",
-            peakQueued,
-            "token_usage",
-            peakUsage)
-        .entrySet()
-        .stream()
-        .filter(peak -> !peak.getValue().isNaN())
-        .sorted(Map.Entry.comparingByKey())
-        .forEach(peak -> json.put(peak.getKey(), peak.getValue()));
+  /** The peaks that its lines gave, by name. */
+  Map<String, Double> peakFigures() {
+    Map<String, Double> peaks =
+        new TreeMap<>(
+            Map.of(
+                "throughput",
+                peakThroughputTps,
+                "running",
+                peakRunning,
+                "queued",
+                peakQueued,
+                "token_usage",
+                peakUsage));
+    peaks.values().removeIf(peak -> peak.isNaN());
+    return peaks;
   }
 
   /**

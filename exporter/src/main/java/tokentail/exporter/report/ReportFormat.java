@@ -1,18 +1,18 @@
 package tokentail.exporter.report;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import tokentail.exporter.pages.FrontEnd;
+import tokentail.exporter.pages.PageJson;
 
-/** The forms of a report. Each is written from the report's JSON. */
+/** The forms of a report. */
 public enum ReportFormat {
   TEXT,
   JSON,
   HTML;
 
-  public String write(JsonNode report) {
+  public String write(Report report) {
     return switch (this) {
       case TEXT -> ReportText.of(report);
-      case JSON -> report.toPrettyString() + "\n";
+      case JSON -> PageJson.pretty(report);
       case HTML -> FrontEnd.standalone("report.js", report);
     };
   }

@@ -1,12 +1,7 @@
 package tokentail.exporter.report;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-import static tokentail.exporter.report.Terminal.text;
-
-import com.fasterxml.jackson.databind.JsonNode;
+import java.math.BigDecimal;
 import java.math.MathContext;
-import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -14,7 +9,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
+import tokentail.exporter.pages.IncidentRow;
+import tokentail.exporter.pages.ServerName;
+import tokentail.exporter.pages.Terminal;
 
 /**
  * A report for a terminal: the verdict, the incidents, the servers, and the files that gave
@@ -24,56 +23,51 @@ final class ReportText {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-  private final JsonNode report;
+  private final Report report;
   private final Map<String, Long> namesakes;
   private final StringBuilder out = new StringBuilder();
 
-  private ReportText(JsonNode report) {
+  private ReportText(Report report) {
     this.report = report;
-    this.namesakes =
-        report
-            .path("servers")
-            .valueStream()
-            .collect(groupingBy(server -> server.path("server").asText(), Collectors.counting()));
+    namesakes =
+        report.servers().stream()
+            .collect(
+                Collectors.groupingBy(server -> server.name().server(), Collectors.counting()));
   }
 
-  static String of(JsonNode report) {
+  static String of(Report report) {
     return new ReportText(report).write();
   }
 
   private String write() {
-    out.append(text(report.path("verdict"))).append('\n');
-    if (report.has("from")) {
+    out.append(Terminal.text(report.verdict())).append('\n');
+    if (report.from() != null && report.to() != null) {
       out.append(
           "The logs run from %s to %s UTC.\n"
-              .formatted(time(report.get("from")), time(report.get("to"))));
+              .formatted(TIME.format(report.from()), TIME.format(report.to())));
     }
-    report.path("incidents").forEach(this::incident);
-    if (report.path("incidents").size() < Verdict.incidents(report)) {
+    report.incidents().forEach(this::incident);
+    if (report.incidents().size() < Headline.total(report.counts())) {
       out.append(
-          "\nNo more than %s incidents are listed.\n".formatted(Words.amount(Episodes.MOST)));
+          "\nNo more than %s incidents are listed.\n".formatted(Words.amount(EndedIncidents.MOST)));
     }
-    section(
-        "Servers",
-        report
-            .path("servers")
-            .valueStream()
-            .map(
-                server ->
-                    List.of(
-                        name(server),
-                        text(server.path("engine")),
-                        text(server.path("model")),
-                        text(server.path("summary")))));
-    report.path("results").forEach(block -> out.append('\n').append(ResultsText.of(block)));
+    section("Servers", report.servers().stream().map(this::row));
+    report.results().forEach(block -> out.append('\n').append(ResultsText.of(block)));
     section(
         "Files that gave nothing, or not all that they hold",
-        report
-            .path("files")
-            .valueStream()
-            .filter(file -> file.has("problem"))
-            .map(file -> List.of(text(file.path("path")) + ": " + text(file.path("reason")))));
+        report.files().stream()
+            .filter(file -> file.problem() != null)
+            .map(file -> List.of(Terminal.text(file.path() + ": " + file.reason()))));
     return out.toString();
+  }
+
+  private List<String> row(ReportedServer server) {
+    ServerName name = server.name();
+    return List.of(
+        name(name.server(), name.host(), name.labels()),
+        Terminal.text(server.engine()),
+        Terminal.text(server.model()),
+        Terminal.text(server.summary()));
   }
 
   private void section(String title, Stream<List<String>> rows) {
@@ -83,60 +77,48 @@ final class ReportText {
     }
   }
 
-  private void incident(JsonNode incident) {
-    out.append('\n')
-        .append(time(incident.get("start")))
-        .append("  ")
-        .append(text(incident.path("kind")).replace('_', ' '))
-        .append("  ")
-        .append(name(incident))
-        .append(incident.has("worker") ? " " + text(incident.get("worker")) : "")
-        .append("\n  ")
-        .append(text(incident.path("summary")))
-        .append("\n  ")
-        .append(length(incident));
-    if (incident.has("requests_affected")) {
-      out.append("; about ")
-          .append(Words.count(rough(incident.get("requests_affected")), "request"))
-          .append(" affected");
-    }
-    if (incident.has("lost_tokens")) {
-      out.append("; about ")
-          .append(Words.count(rough(incident.get("lost_tokens")), "token"))
-          .append(" lost");
-    }
+  private void incident(ReportedIncident incident) {
+    IncidentRow row = incident.row();
+    out.append(
+        "\n%s  %s  %s%s\n  %s\n  %s"
+            .formatted(
+                TIME.format(row.start()),
+                row.kind().inWords(),
+                name(row.server(), row.host(), row.labels()),
+                row.worker() == null ? "" : " " + Terminal.text(row.worker()),
+                Terminal.text(row.summary()),
+                length(incident)));
+    estimate(incident.requestsAffected(), "request", "affected");
+    estimate(incident.lostTokens(), "token", "lost");
     out.append("\n  ")
-        .append(text(incident.path("file")))
-        .append(
-            incident.has("line") ? ":" + incident.get("line") : ", byte " + incident.get("offset"))
+        .append(Terminal.text(row.file()))
+        .append(incident.line() != null ? ":" + incident.line() : ", byte " + row.offset())
         .append('\n');
   }
 
-  private static String length(JsonNode incident) {
-    String length = Words.duration(incident.path("seconds").asDouble());
-    return incident.has("end")
-        ? "Lasted " + length
-        : incident.has("seconds")
-            ? "Lasted " + length + ", until its log ends"
-            : "Its log does not show for how long";
+  private static String length(ReportedIncident incident) {
+    if (incident.seconds() == null) {
+      return "Its log does not show for how long";
+    }
+    return "Lasted "
+        + Words.duration(incident.seconds().doubleValue())
+        + (incident.row().end() == null ? ", until its log ends" : "");
   }
 
   /** An estimate has two digits. */
-  private static double rough(JsonNode estimate) {
-    return estimate.decimalValue().round(new MathContext(2)).doubleValue();
+  private void estimate(@Nullable Long count, String noun, String verb) {
+    if (count != null) {
+      double rough = BigDecimal.valueOf(count).round(new MathContext(2)).doubleValue();
+      out.append("; about ").append(Words.count(rough, noun)).append(' ').append(verb);
+    }
   }
 
   /** Namesakes are told apart by their host and labels. */
-  private String name(JsonNode server) {
-    String name = text(server.path("server"));
-    return namesakes.getOrDefault(server.path("server").asText(), 1L) == 1
-        ? name
-        : Stream.concat(Stream.of(server.path("host")), server.path("labels").valueStream())
-            .map(Terminal::text)
-            .collect(joining(", ", name + " (", ")"));
-  }
-
-  private static String time(JsonNode time) {
-    return TIME.format(Instant.parse(time.asText()));
+  private String name(String server, String host, Map<String, String> labels) {
+    return Terminal.text(
+        namesakes.getOrDefault(server, 1L) == 1
+            ? server
+            : Stream.concat(Stream.of(host), labels.values().stream())
+                .collect(Collectors.joining(", ", server + " (", ")")));
   }
 }

@@ -1,13 +1,14 @@
 package tokentail.exporter.report;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tokentail.exporter.pages.ResultBlock;
+import tokentail.exporter.pages.Terminal;
 import tokentail.exporter.results.Measure;
 import tokentail.exporter.results.Quantity;
-import tokentail.exporter.results.RunKind;
 
 /** One block of results for a terminal: what stands out, and a row for each kind of run. */
 final class ResultsText {
@@ -28,19 +29,19 @@ final class ResultsText {
 
   private ResultsText() {}
 
-  static String of(JsonNode block) {
+  static String of(ResultBlock block) {
     StringBuilder out = new StringBuilder("Results: ");
     out.append(
-        Stream.of("name", "model", "tool")
-            .filter(block::has)
-            .map(key -> Terminal.text(block.get(key)))
+        Stream.of(block.name(), block.shared().get("model"), block.shared().get("tool"))
+            .filter(Objects::nonNull)
+            .map(Terminal::text)
             .distinct()
             .collect(Collectors.joining(", ")));
     out.append('\n');
     block
-        .path("findings")
+        .findings()
         .forEach(finding -> out.append("  ").append(Terminal.text(finding)).append('\n'));
-    List<JsonNode> kinds = block.path("kinds").valueStream().limit(MOST_ROWS).toList();
+    List<ResultBlock.KindRow> kinds = block.kinds().stream().limit(MOST_ROWS).toList();
     List<Measure> columns =
         COLUMNS.stream()
             .map(measure -> orMean(measure, kinds))
@@ -50,41 +51,38 @@ final class ResultsText {
     rows.add(
         Stream.concat(Stream.of("", "runs", "requests"), columns.stream().map(Measure::title))
             .toList());
-    for (JsonNode kind : kinds) {
-      String name =
-          RunKind.of(trait -> Terminal.text(kind.path(trait)))
-              .without(List.of("model", "tool"))
-              .inWords();
-      Stream<String> counts = Stream.of(name, kind.path("runs").asText(), requests(kind));
+    for (ResultBlock.KindRow kind : kinds) {
+      String name = Terminal.text(kind.kind().without(List.of("model", "tool")).inWords());
+      Stream<String> counts = Stream.of(name, Integer.toString(kind.runs()), requests(kind));
       rows.add(
           Stream.concat(counts, columns.stream().map(measure -> figure(kind, measure))).toList());
     }
     out.append(Terminal.table(rows));
-    if (block.path("kinds").size() > MOST_ROWS) {
+    if (block.kinds().size() > MOST_ROWS) {
       out.append("  The first 50 kinds of run are shown. --format html or json gives all.\n");
     }
     return out.toString();
   }
 
-  private static Measure orMean(Measure measure, List<JsonNode> kinds) {
+  private static Measure orMean(Measure measure, List<ResultBlock.KindRow> kinds) {
     return measure.statistic().equals("p50") && !has(kinds, measure)
         ? new Measure(measure.quantity(), "mean")
         : measure;
   }
 
-  private static boolean has(List<JsonNode> kinds, Measure measure) {
-    return kinds.stream().anyMatch(kind -> kind.path("figures").has(measure.key()));
+  private static boolean has(List<ResultBlock.KindRow> kinds, Measure measure) {
+    return kinds.stream().anyMatch(kind -> kind.figures().containsKey(measure.key()));
   }
 
-  private static String requests(JsonNode kind) {
-    long failed = kind.path("failed_requests").asLong();
-    return kind.path("requests").asLong() == 0
+  private static String requests(ResultBlock.KindRow kind) {
+    long failed = kind.failedRequests();
+    return kind.requests() == 0
         ? "-"
-        : kind.path("requests") + (failed == 0 ? "" : " (" + failed + " failed)");
+        : kind.requests() + (failed == 0 ? "" : " (" + failed + " failed)");
   }
 
-  private static String figure(JsonNode kind, Measure measure) {
-    JsonNode value = kind.path("figures").path(measure.key());
-    return value.isNumber() ? Quantity.inWords(value.asDouble(), measure.quantity().unit()) : "-";
+  private static String figure(ResultBlock.KindRow kind, Measure measure) {
+    Double value = kind.figures().get(measure.key());
+    return value != null ? Quantity.inWords(value, measure.quantity().unit()) : "-";
   }
 }

@@ -2,11 +2,10 @@ package tokentail.exporter.report;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tokentail.exporter.metrics.ServerState;
+import tokentail.exporter.detect.ServerState;
 
 /** A server's states from its first line to its last, in a bounded number of equal cells. */
 final class StateBand {
@@ -85,15 +84,18 @@ final class StateBand {
     return (int) Math.min(CELLS, Math.max(0, millis - firstMillis) / cellMillis);
   }
 
-  /** Runs of equal cells, each as its state and the seconds from the first line to its end. */
-  void write(ArrayNode json) {
+  /** The runs of equal cells. */
+  List<ReportedServer.Period> periods() {
+    List<ReportedServer.Period> periods = new ArrayList<>();
     int last = cell(filledMillis);
     for (int i = 0; i <= last; i++) {
       if (i == last || cells[i + 1] != cells[i]) {
-        json.addArray()
-            .add(MILDEST_FIRST.get(cells[i]).toString())
-            .add(Math.min((i + 1) * cellMillis, filledMillis - firstMillis) / 1000);
+        periods.add(
+            new ReportedServer.Period(
+                MILDEST_FIRST.get(cells[i]),
+                Math.min((i + 1) * cellMillis, filledMillis - firstMillis) / 1000));
       }
     }
+    return periods;
   }
 }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import tokentail.events.text.Words;
 
 /** Says which runs stand out from those like them. */
-final class OddRuns {
+public final class OddRuns {
   private record Reading(RunKind kind, Run run, double value, boolean last) {}
 
   private OddRuns() {}
@@ -29,7 +29,7 @@ final class OddRuns {
    * Tags are often variants that change little, so a run is held against those of all tags, and
    * then against its own tag's alone.
    */
-  static List<String> sentences(List<LikeRuns> kinds) {
+  public static List<String> sentences(List<LikeRuns> kinds) {
     List<String> sentences = new ArrayList<>();
     Set<Run> told = Collections.newSetFromMap(new IdentityHashMap<>());
     kinds.stream()

@@ -1,7 +1,5 @@
 package tokentail.exporter.results;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -14,7 +12,8 @@ import tokentail.events.Request;
 import tokentail.events.Source;
 
 /**
- * Gathers every run and row of some result files. The events of one file must come in their order.
+ * Groups the runs of result files into like runs, for a report, a comparison and the live page. It
+ * takes either a file's events, in their order, or what a live fleet has kept of the file.
  */
 public final class ResultBook {
   /** With these limits, two books fit a heap of 512 MiB. */
@@ -25,40 +24,33 @@ public final class ResultBook {
   private record Key(ResultSource source, RunKind kind) {}
 
   private final Map<Key, List<Run>> runs = new LinkedHashMap<>();
-  private final Map<Source, Map<RunKind, Rows>> rows = new LinkedHashMap<>();
+  private final Map<Source, FileRows> rows = new LinkedHashMap<>();
   private final Map<Source, Long> lastMillis = new HashMap<>();
   private int count;
   private int room;
 
   public void add(Observation event) {
     RunKind kind = RunKind.of(event);
-    Map<RunKind, Rows> waiting =
-        rows.computeIfAbsent(event.source(), unused -> new LinkedHashMap<>(2));
-    lastMillis.put(event.source(), event.timeMillis());
+    Source from = event.source();
+    FileRows waiting = rows.computeIfAbsent(from, unused -> new FileRows());
+    lastMillis.put(from, event.timeMillis());
     if (event.body() instanceof Request row) {
-      waiting.computeIfAbsent(kind, unused -> counted(new Rows())).add(row, this::makeRoom);
-    } else if (event.body() instanceof Benchmark run) {
-      RowFigures own =
-          waiting.keySet().stream()
-              .filter(kind::owns)
-              .findFirst()
-              .map(waiting::remove)
-              .map(Rows::take)
-              .orElse(null);
-      count -= own == null ? 0 : 1;
-      file(
-          event.source(),
-          kind,
-          counted(Run.of(run, own, event.source().server(), event.timeMillis())));
+      Rows like = waiting.of(kind.asLabels());
+      countRuns(like.isEmpty() ? 1 : 0);
+      like.add(row, this::makeRoom);
+    } else if (event.body() instanceof Benchmark summary) {
+      Run run = waiting.runOf(summary, kind, from.server(), event.timeMillis());
+      countRuns(run.rows() == null ? 1 : 0);
+      addRuns(ResultSource.of(from), kind, List.of(run));
     }
   }
 
-  private <T> T counted(T run) {
-    if (++count > MOST_RUNS) {
+  private void countRuns(int more) {
+    count += more;
+    if (count > MOST_RUNS) {
       throw new Failure(
           "the results hold more than 50,000 runs: give fewer files, or a shorter range");
     }
-    return run;
   }
 
   private boolean makeRoom(int more) {
@@ -67,24 +59,44 @@ public final class ResultBook {
     return fits;
   }
 
-  private void file(Source from, RunKind kind, Run run) {
-    ResultSource source =
-        new ResultSource(
-            from.host(), from.labels(), requireNonNullElse(from.collection(), from.server()));
-    run.addTo(runs.computeIfAbsent(new Key(source, kind), unused -> new ArrayList<>(1)));
+  /** Adds like runs that are in their order already. */
+  public void addRuns(ResultSource source, RunKind kind, List<Run> oldestFirst) {
+    List<Run> known = runs.putIfAbsent(new Key(source, kind), new ArrayList<>(oldestFirst));
+    if (known != null) {
+      oldestFirst.forEach(run -> run.addTo(known));
+    }
+  }
+
+  /**
+   * Adds a file's rows, whose labels add to what {@code model} says of them. Those that no run has
+   * taken stand for a run themselves.
+   */
+  public void addRows(
+      ResultSource source,
+      RunKind model,
+      ResultsView.RowsView set,
+      String server,
+      long timeMillis) {
+    if (set.standAlone()) {
+      addRuns(source, model.with(set.labels()), List.of(Run.of(set.figures(), server, timeMillis)));
+    }
   }
 
   /** Call it once, after the last event. */
   public List<LikeRuns> finish() {
     rows.forEach(
-        (source, waiting) ->
-            waiting.forEach(
-                (kind, alone) ->
-                    file(
-                        source,
-                        kind,
-                        Run.of(
-                            alone.take(), source.server(), lastMillis.getOrDefault(source, 0L)))));
+        (from, waiting) -> {
+          waiting
+              .view()
+              .forEach(
+                  set ->
+                      addRows(
+                          ResultSource.of(from),
+                          RunKind.UNKNOWN,
+                          set,
+                          from.server(),
+                          lastMillis.getOrDefault(from, 0L)));
+        });
     return runs.entrySet().stream()
         .map(like -> new LikeRuns(like.getKey().source(), like.getKey().kind(), like.getValue()))
         .toList();

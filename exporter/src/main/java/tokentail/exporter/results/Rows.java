@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Request;
-import tokentail.exporter.incidents.RequestSpeed;
+import tokentail.exporter.detect.RequestSpeed;
 
 /**
  * The rows of one file that share their tag, workload and concurrency. It is saved with the
@@ -74,13 +74,18 @@ public final class Rows {
     return values.length / COLUMNS.size();
   }
 
+  /** Whether no row has come since it was made, or since a run took its rows. */
+  boolean isEmpty() {
+    return requests == 0;
+  }
+
   /** Whether no run has taken these rows. */
-  public boolean standAlone() {
+  boolean standAlone() {
     return taken == null;
   }
 
   /** Hands the rows to the run that they belong to, and frees them. */
-  public RowFigures take() {
+  RowFigures take() {
     RowFigures figures = figures();
     taken = figures;
     values = new float[0];

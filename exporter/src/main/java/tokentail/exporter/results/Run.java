@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
-import tokentail.exporter.pages.NaturalOrder;
+import tokentail.exporter.labels.NaturalOrder;
 
 /**
  * One run's figures. It is saved with the exporter's state, where a run from release 0.1.0 has only

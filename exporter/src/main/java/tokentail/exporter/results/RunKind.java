@@ -1,5 +1,6 @@
 package tokentail.exporter.results;
 
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,16 +14,19 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
 import tokentail.events.Observation;
 import tokentail.events.Request;
-import tokentail.exporter.metrics.LabelText;
+import tokentail.exporter.labels.LabelText;
+import tokentail.exporter.labels.Labels;
 
 /**
  * What like runs share, beside their source.
  *
  * @param traits those of {@link #TRAITS} that are known, in that order
  */
-public record RunKind(Map<String, String> traits) {
+public record RunKind(@JsonAnyGetter Map<String, String> traits) {
   public static final List<String> TRAITS =
       List.of("engine", "model", "tool", "tag", "workload", "concurrency", "request_rate");
+
+  static final RunKind UNKNOWN = new RunKind(Map.of());
 
   public static RunKind of(Function<String, @Nullable String> trait) {
     Map<String, String> traits = new LinkedHashMap<>();
@@ -61,6 +65,18 @@ public record RunKind(Map<String, String> traits) {
 
   public RunKind without(Collection<String> names) {
     return of(name -> names.contains(name) ? null : get(name));
+  }
+
+  public RunKind with(Labels more) {
+    return of(name -> more.get(name) != null ? more.get(name) : get(name));
+  }
+
+  Labels asLabels() {
+    Labels labels = Labels.NONE;
+    for (Map.Entry<String, String> trait : traits.entrySet()) {
+      labels = labels.with(trait.getKey(), trait.getValue());
+    }
+    return labels;
   }
 
   RunKind with(String trait, @Nullable String value) {

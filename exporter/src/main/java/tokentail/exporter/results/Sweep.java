@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
-import tokentail.exporter.metrics.LabelText;
+import tokentail.exporter.labels.LabelText;
 
 /**
  * Kinds of run that differ only in their load.
@@ -23,7 +23,7 @@ import tokentail.exporter.metrics.LabelText;
  * @param trait {@code concurrency} or {@code request_rate}
  * @param levels lightest first
  */
-record Sweep(RunKind family, String trait, List<Level> levels) {
+public record Sweep(RunKind family, String trait, List<Level> levels) {
   /** Home-made scripts often give the concurrency only in a tag, such as {@code c4-prose}. */
   private static final Pattern IN_TAG =
       Pattern.compile("(?i)(?<![a-z0-9])(?:c|conc|concurrency)[-_=]?(\\d{1,5})(?![a-z0-9.])");
@@ -32,7 +32,7 @@ record Sweep(RunKind family, String trait, List<Level> levels) {
   private static final double LEAST_GAIN = Math.log(1.2) / Math.log(2);
 
   /** One load, with the medians of its runs. */
-  record Level(double load, LikeRuns runs) {
+  public record Level(double load, LikeRuns runs) {
     /** Output tokens a second, of all requests together. */
     @Nullable Double throughputTps(boolean closedLoop) {
       return runs.median(
@@ -58,7 +58,7 @@ record Sweep(RunKind family, String trait, List<Level> levels) {
     }
 
     /** The mean if it is known, since the median of a level's few requests jumps about. */
-    @Nullable Double plotted(Quantity latency) {
+    public @Nullable Double plotted(Quantity latency) {
       Double mean = figure(latency, "mean");
       return mean != null ? mean : typical(latency);
     }
@@ -72,7 +72,7 @@ record Sweep(RunKind family, String trait, List<Level> levels) {
     }
   }
 
-  static List<Sweep> among(List<LikeRuns> kinds) {
+  public static List<Sweep> among(List<LikeRuns> kinds) {
     List<Sweep> sweeps = new ArrayList<>();
     for (String trait : List.of("concurrency", "request_rate")) {
       Map<RunKind, TreeMap<Double, Level>> families = new LinkedHashMap<>();
@@ -106,12 +106,12 @@ record Sweep(RunKind family, String trait, List<Level> levels) {
         .with("tag", rest.equals(kind.get("workload")) ? null : rest);
   }
 
-  double throughputTps(Level level) {
+  public double throughputTps(Level level) {
     return requireNonNull(level.throughputTps(trait.equals("concurrency")));
   }
 
   /** The first latency that every level has, or null. */
-  @Nullable Quantity latency() {
+  public @Nullable Quantity latency() {
     return Stream.of(Quantity.DURATION, Quantity.TTFT, Quantity.TPOT)
         .filter(latency -> levels.stream().allMatch(level -> level.typical(latency) != null))
         .findFirst()
@@ -121,7 +121,7 @@ record Sweep(RunKind family, String trait, List<Level> levels) {
   /**
    * The lightest load that no heavier one gains much on, or null if throughput rises to the end.
    */
-  @Nullable Level knee() {
+  public @Nullable Level knee() {
     for (int i = 0; i < levels.size() - 1; i++) {
       Level level = levels.get(i);
       if (levels.subList(i + 1, levels.size()).stream()
@@ -135,7 +135,7 @@ record Sweep(RunKind family, String trait, List<Level> levels) {
     return null;
   }
 
-  String sentence() {
+  public String sentence() {
     Level first = levels.get(0);
     Level last = levels.get(levels.size() - 1);
     String range = "between %s and %s".formatted(load(first), LabelText.number(last.load()));

@@ -16,7 +16,7 @@ public final class Story {
   private int startsKept = 4;
   private List<Start> starts = List.of();
   private boolean loading;
-  private @Nullable Reading lastBusy;
+  private @Nullable LoadSample lastBusy;
 
   private Story() {}
 
@@ -33,7 +33,7 @@ public final class Story {
     return story;
   }
 
-  public void add(long timeMillis, Reading reading) {
+  public void add(long timeMillis, LoadSample reading) {
     chronicle.add(timeMillis, Column.PEAK_THROUGHPUT, reading.throughputTps());
     chronicle.add(timeMillis, Column.THROUGHPUT, reading.throughputTps());
     chronicle.add(timeMillis, Column.SPEED, reading.speedTps());

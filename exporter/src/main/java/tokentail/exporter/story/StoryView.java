@@ -9,6 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param starts oldest first
  * @param lastBusy the latest reading that showed work
  */
-public record StoryView(Points points, List<Start> starts, @Nullable Reading lastBusy) {
+public record StoryView(Points points, List<Start> starts, @Nullable LoadSample lastBusy) {
   public static final StoryView EMPTY = Story.recent().view();
 }

@@ -20,7 +20,7 @@ export function incidentList(incidents, { live, ofOneServer }) {
   /** @type {(Column<Incident> | false)[]} */
   const columns = [
     { title: "Kind", cell: ({ kind }) => [badge(kind)] },
-    !ofOneServer && { title: "Server", cell: serverLink },
+    !ofOneServer && { title: "Server", cell: (incident) => serverLink({ ...incident, id: incident.server_id }) },
     {
       title: "What happened",
       narrow: "wide",

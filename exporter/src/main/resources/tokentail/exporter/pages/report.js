@@ -18,7 +18,7 @@ const findings = JSON.parse(find("#data").textContent ?? "");
 
 /** @type {Map<string, Incident[]>} */
 const incidentsById = new Map(findings.servers.map(({ id }) => [id, []]));
-findings.incidents.forEach((incident) => incidentsById.get(incident.id)?.push(incident));
+findings.incidents.forEach((incident) => incidentsById.get(incident.server_id)?.push(incident));
 
 /** @type {Record<string, (server: ReportedServer) => string | Figure>} */
 const VALUES = {

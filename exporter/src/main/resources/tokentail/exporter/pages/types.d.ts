@@ -11,6 +11,7 @@ interface Named {
 }
 
 interface Incident extends Named {
+  server_id: string;
   kind: string;
   worker?: string | null;
   start: string;
@@ -166,7 +167,9 @@ interface Comparison {
   base: string;
   new: string;
   headings: string[];
-  pairs: { name: string; notes: string[]; measures: ComparedMeasure[] }[];
+  pairs: { name: string; notes: string[]; measures: Omit<ComparedMeasure, "cells">[] }[];
+  /** By pair, and then by measure. */
+  cells: string[][][];
   only_in_base: string[];
   only_in_new: string[];
 }

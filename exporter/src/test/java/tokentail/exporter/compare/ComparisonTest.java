@@ -1,10 +1,12 @@
 package tokentail.exporter.compare;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -15,6 +17,11 @@ class ComparisonTest {
   private final Events next = new Events();
 
   private JsonNode compare() {
+    return assertDoesNotThrow(
+        () -> new ObjectMapper().readTree(ComparisonFormat.JSON.write(comparison())));
+  }
+
+  private Comparison comparison() {
     Side before = new Side("base");
     Side after = new Side("new");
     base.all.forEach(before::add);
@@ -115,8 +122,8 @@ class ComparisonTest {
 
     assertTrue(
         ComparisonFormat.MARKDOWN
-            .write(compare())
+            .write(comparison())
             .contains("&lt;b&gt;a\\|b&lt;/b&gt; \\[x\\](y) \\`z\\` @&#8203;me"));
-    assertFalse(ComparisonFormat.HTML.write(compare()).contains("<b>a"));
+    assertFalse(ComparisonFormat.HTML.write(comparison()).contains("<b>a"));
   }
 }

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import tokentail.exporter.FastGzip;
+import tokentail.events.FastGzip;
 
 class SnapshotPartTest {
   private static final String STORED =

@@ -5,12 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.prometheus.client.Collector;
 import io.prometheus.client.Collector.MetricFamilySamples;
 import io.prometheus.client.Collector.MetricFamilySamples.Sample;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -32,15 +30,16 @@ import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Preemption;
 import tokentail.events.Source;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.incidents.Objectives;
-import tokentail.exporter.incidents.Peers;
-import tokentail.exporter.metrics.Fleet;
-import tokentail.exporter.metrics.FleetClock;
-import tokentail.exporter.metrics.FleetView;
-import tokentail.exporter.metrics.Limits;
-import tokentail.exporter.metrics.Metric;
-import tokentail.exporter.metrics.Samples;
+import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.detect.Peers;
+import tokentail.exporter.fleet.ExportSettings;
+import tokentail.exporter.fleet.Fleet;
+import tokentail.exporter.fleet.FleetClock;
+import tokentail.exporter.fleet.FleetView;
+import tokentail.exporter.fleet.Limits;
+import tokentail.exporter.prometheus.FleetCollector;
+import tokentail.exporter.prometheus.Metric;
+import tokentail.exporter.prometheus.Samples;
 
 class WebServerTest {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
@@ -78,27 +77,22 @@ class WebServerTest {
   }
 
   @Test
-  void writesTheFleetExactlyAsPrometheusLibraryWould() throws IOException {
+  void collectsEverySampleOnceUnderItsOwnFamily() {
     FleetView fleet = fleetOf(500, "a \"quoted\" \\ é");
-    StringWriter wanted = new StringWriter();
+    List<Sample> wanted = new ArrayList<>();
     for (Metric metric : Metric.values()) {
-      List<Sample> samples = new ArrayList<>();
       Samples.write(
           metric,
           fleet,
           (name, labels, value) ->
-              samples.add(new Sample(name, labels.names(), labels.values(), value)));
-      if (!samples.isEmpty()) {
-        var type = Collector.Type.valueOf(metric.type().name());
-        MetricsPage.write(
-            List.of(new MetricFamilySamples(metric.text(), type, metric.help(), samples)), wanted);
-      }
+              wanted.add(new Sample(name, labels.names(), labels.values(), value)));
     }
-    StringWriter page = new StringWriter();
-    MetricsPage.write(fleet, page);
 
-    assertTrue(page.toString().contains("server=\"a \\\"quoted\\\" \\\\ é499\""));
-    assertEquals(wanted.toString(), page.toString());
+    List<MetricFamilySamples> families = new FleetCollector(fleet).collect();
+
+    assertEquals(wanted, families.stream().flatMap(family -> family.samples.stream()).toList());
+    families.forEach(
+        family -> assertTrue(family.samples.get(0).name.startsWith(family.name), family.name));
   }
 
   @Test

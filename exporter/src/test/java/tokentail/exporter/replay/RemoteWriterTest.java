@@ -20,8 +20,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tokentail.events.Failure;
-import tokentail.exporter.metrics.Labels;
-import tokentail.exporter.metrics.Metric;
+import tokentail.exporter.labels.Labels;
+import tokentail.exporter.prometheus.Metric;
 
 /** What a real Prometheus cannot be made to do on cue. */
 class RemoteWriterTest {

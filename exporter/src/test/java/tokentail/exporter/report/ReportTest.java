@@ -1,9 +1,11 @@
 package tokentail.exporter.report;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,15 +21,15 @@ import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Request;
 import tokentail.events.Source;
-import tokentail.exporter.ExportSettings;
-import tokentail.exporter.incidents.Objectives;
+import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.replay.Selection;
 
 class ReportTest {
   private static final long START = 1_772_409_600_000L;
 
-  private final Report report =
-      new Report(
+  private final ReportBuilder report =
+      new ReportBuilder(
           new Selection(null, null, List.of(), List.of(), Set.of()),
           new ExportSettings(
               Duration.ofSeconds(30),
@@ -86,6 +88,11 @@ class ReportTest {
   }
 
   private JsonNode finish() {
+    return assertDoesNotThrow(
+        () -> new ObjectMapper().readTree(ReportFormat.JSON.write(outcome())));
+  }
+
+  private Report outcome() {
     return report.finish(List.of(), (file, offset) -> offset + 1);
   }
 
@@ -216,7 +223,7 @@ class ReportTest {
   void aNameCannotDriveTheTerminal() {
     work("a\033[2J\u202eb", 0, 5, 0, 1000);
 
-    assertFalse(ReportText.of(finish()).matches("(?s).*[\033\u202e].*"));
+    assertFalse(ReportText.of(outcome()).matches("(?s).*[\033\u202e].*"));
   }
 
   @Test

@@ -16,11 +16,11 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import tokentail.ingest.compress.Compression;
+import tokentail.ingest.names.Rotation;
 import tokentail.ingest.tail.find.FileSpec;
 import tokentail.ingest.tail.find.Folders;
 import tokentail.ingest.tail.find.Found;
 import tokentail.ingest.tail.find.PathGlob;
-import tokentail.ingest.tail.find.Rotation;
 import tokentail.ingest.tail.find.ServerNames;
 
 /** Sorts an archive's members into logs and names their servers, as is done with a folder. */

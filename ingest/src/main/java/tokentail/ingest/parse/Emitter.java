@@ -11,15 +11,15 @@ import tokentail.events.Body;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
-import tokentail.ingest.parse.engine.Output;
-import tokentail.ingest.parse.engine.Output.Place;
+import tokentail.ingest.parse.engine.EngineOutput;
+import tokentail.ingest.parse.engine.EngineOutput.Place;
 import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.results.Result;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.LineTime;
 
 /** Completes events with where and when they were read, and passes them to the sink. */
-final class Emitter implements Output {
+final class Emitter implements EngineOutput {
   private final ParserSettings settings;
   private final ParserSink sink;
   private final LineTime time;

@@ -4,7 +4,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import tokentail.ingest.parse.engine.Output;
+import tokentail.ingest.parse.engine.EngineOutput;
 import tokentail.ingest.parse.engine.Servers;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
@@ -22,14 +22,14 @@ final class Prefixes {
   private static final Names NAMES = new Names(UnaryOperator.identity());
   private static final Names ACTORS = new Names(Prefixes::actorName);
 
-  private final Output out;
+  private final EngineOutput out;
   private String server = "";
   final Syslog syslog;
 
   /** Told the name of each prefix that is found. */
   private final Consumer<String> found;
 
-  Prefixes(Output out, Consumer<String> found) {
+  Prefixes(EngineOutput out, Consumer<String> found) {
     this.found = found;
     syslog = new Syslog(out, found);
     this.out = out;

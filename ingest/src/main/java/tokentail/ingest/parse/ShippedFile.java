@@ -4,9 +4,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.names.PodLogs;
+import tokentail.ingest.names.Rotation;
 import tokentail.ingest.parse.text.Checked;
-import tokentail.ingest.tail.find.Rotation;
-import tokentail.ingest.tail.find.ServerNames;
 
 /**
  * The server that is named after a file on a shipper's machine.
@@ -50,7 +50,7 @@ record ShippedFile(String server, String folder) {
     int slash = path.lastIndexOf('/');
     String folder = path.substring(0, slash + 1);
     String live = Rotation.liveName(path.substring(slash + 1), name -> false);
-    return ServerNames.kubernetes("/" + folder + live)
+    return PodLogs.serverOf("/" + folder + live)
         .map(pod -> new ShippedFile(pod, ""))
         .orElseGet(() -> new ShippedFile(Rotation.withoutExtension(live), folder));
   }

@@ -5,7 +5,7 @@ import static tokentail.ingest.parse.Prefixes.gap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.engine.Output;
+import tokentail.ingest.parse.engine.EngineOutput;
 import tokentail.ingest.parse.engine.Writer;
 import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
@@ -22,12 +22,12 @@ final class Syslog {
 
   private static final Names NAMES = new Names(UnaryOperator.identity());
 
-  private final Output out;
+  private final EngineOutput out;
   private final Consumer<String> found;
   private @Nullable Writer writer;
   private String node = "";
 
-  Syslog(Output out, Consumer<String> found) {
+  Syslog(EngineOutput out, Consumer<String> found) {
     this.out = out;
     this.found = found;
   }

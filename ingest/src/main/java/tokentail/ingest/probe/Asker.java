@@ -23,11 +23,11 @@ final class Asker implements AutoCloseable {
   }
 
   /** Returns at once. Call it only if there {@link #hasRoom is room}. */
-  CompletableFuture<Answer> ask(Target target, Question question) {
+  CompletableFuture<ProbeAnswer> ask(ProbeTarget target, Question question) {
     free.acquireUninterruptibly();
     return CompletableFuture.supplyAsync(
             new Call(target, question, question.patience())::make, threads)
-        .exceptionally(error -> Answer.of(Answer.Kind.UNREACHABLE))
+        .exceptionally(error -> ProbeAnswer.of(ProbeAnswer.Kind.UNREACHABLE))
         .whenComplete((answer, error) -> free.release());
   }
 

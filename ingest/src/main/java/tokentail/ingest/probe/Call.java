@@ -23,7 +23,7 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
-import tokentail.ingest.probe.Answer.Kind;
+import tokentail.ingest.probe.ProbeAnswer.Kind;
 
 /**
  * Puts one question on a connection of its own, and blocks until it is answered or overdue. It uses
@@ -38,24 +38,24 @@ final class Call {
   private static final Pattern RESTS =
       Pattern.compile("\"is_(?:sleeping|paused)\"\\s*:\\s*(true|false)");
 
-  private final Target target;
+  private final ProbeTarget target;
   private final Question question;
   private final Duration patience;
   private volatile boolean overdue;
 
-  Call(Target target, Question question, Duration patience) {
+  Call(ProbeTarget target, Question question, Duration patience) {
     this.target = target;
     this.question = question;
     this.patience = patience;
   }
 
   /** Tries each address of the name, since a server on {@code localhost} may listen on only one. */
-  Answer make() {
+  ProbeAnswer make() {
     InetAddress[] addresses;
     try {
       addresses = InetAddress.getAllByName(target.host());
     } catch (UnknownHostException e) {
-      return Answer.of(Kind.UNKNOWN_HOST);
+      return ProbeAnswer.of(Kind.UNKNOWN_HOST);
     }
     boolean refused = false;
     boolean unanswered = addresses.length > MOST_ADDRESSES;
@@ -68,10 +68,10 @@ final class Call {
         unanswered |= e instanceof SocketTimeoutException;
       }
     }
-    return Answer.of(refused && !unanswered ? Kind.REFUSED : Kind.UNREACHABLE);
+    return ProbeAnswer.of(refused && !unanswered ? Kind.REFUSED : Kind.UNREACHABLE);
   }
 
-  private Answer converse(Socket plain) {
+  private ProbeAnswer converse(Socket plain) {
     // A read time-out would let a server that sends a byte now and then hold us for ever.
     CompletableFuture.delayedExecutor(patience.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
         .execute(() -> giveUp(plain));
@@ -80,7 +80,7 @@ final class Call {
       socket.getOutputStream().write(request());
       return read(socket.getInputStream());
     } catch (IOException e) {
-      return Answer.of(
+      return ProbeAnswer.of(
           overdue ? Kind.TIMED_OUT : e instanceof SSLException ? Kind.TLS_FAILED : Kind.BROKEN);
     }
   }
@@ -117,7 +117,7 @@ final class Call {
   }
 
   /** Reads the head, and the body only if it can say that the engine rests. */
-  private Answer read(InputStream input) throws IOException {
+  private ProbeAnswer read(InputStream input) throws IOException {
     byte[] bytes = new byte[MOST_BYTES];
     String text = "";
     while (text.length() < MOST_BYTES && !isEnough(text)) {
@@ -129,10 +129,10 @@ final class Call {
     }
     Matcher status = STATUS.matcher(text);
     if (!status.lookingAt()) {
-      return Answer.of(Kind.BROKEN);
+      return ProbeAnswer.of(Kind.BROKEN);
     }
     Matcher rests = RESTS.matcher(text);
-    return new Answer(
+    return new ProbeAnswer(
         Kind.HTTP,
         Integer.parseInt(status.group(1)),
         rests.find() && rests.group(1).equals("true"));

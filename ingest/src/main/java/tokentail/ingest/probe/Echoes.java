@@ -70,7 +70,7 @@ final class Echoes {
   /** The workers whose last line showed requests. The line that ends those must pass. */
   private final Set<String> loaded = new HashSet<>(0);
 
-  void asked(Target target, Question question) {
+  void asked(ProbeTarget target, Question question) {
     if (owed.size() == MOST_OWED) {
       owed.remove(0);
     }
@@ -78,19 +78,19 @@ final class Echoes {
   }
 
   /** Returns an access line that was taken for the last question's, and turns out a client's. */
-  @Nullable Observation answered(Answer answer, EngineKind engine, long now) {
+  @Nullable Observation answered(ProbeAnswer answer, EngineKind engine, long now) {
     Owed last = owed.get(owed.size() - 1);
     last.open = false;
     last.status = answer.status();
     last.token &= answer.status() == 200;
     boolean onTimer = last.token && engine.batchLines() == EngineKind.BatchLines.ON_A_TIMER;
     last.untilMillis = now + (onTimer ? TIMER_MILLIS : LINE_MILLIS);
-    if (answer.kind() == Answer.Kind.TIMED_OUT && last.question.json() == null) {
+    if (answer.kind() == ProbeAnswer.Kind.TIMED_OUT && last.question.json() == null) {
       last.untilMillis = Long.MAX_VALUE;
       last.token = last.question.kind() == Question.Kind.GENERATES;
       return null;
     }
-    if (answer.kind() == Answer.Kind.HTTP) {
+    if (answer.kind() == ProbeAnswer.Kind.HTTP) {
       awake(now);
     } else {
       owed.remove(last);

@@ -51,7 +51,7 @@ final class Inquiry {
     weakness = null;
   }
 
-  Step judge(Question question, boolean isLast, Answer answer, EngineKind engine, long now) {
+  Step judge(Question question, boolean isLast, ProbeAnswer answer, EngineKind engine, long now) {
     Step step =
         switch (answer.kind()) {
           case HTTP -> status(question, isLast, answer, engine, now);
@@ -67,13 +67,13 @@ final class Inquiry {
     return step;
   }
 
-  private Step cannotTell(Answer answer) {
+  private Step cannotTell(ProbeAnswer answer) {
     warn.accept("cannot tell whether it lives, since " + answer.kind().explanation);
     return new Step(false, null);
   }
 
   private Step status(
-      Question question, boolean isLast, Answer answer, EngineKind engine, long now) {
+      Question question, boolean isLast, ProbeAnswer answer, EngineKind engine, long now) {
     spokeHttp = true;
     int status = answer.status();
     if (status / 100 == 2) {

@@ -52,7 +52,7 @@ public final class ProbeUrl {
   }
 
   /** Null if a capture is not fit for the place where it stands. */
-  @Nullable Target fill(Map<String, String> captures) {
+  @Nullable ProbeTarget fill(Map<String, String> captures) {
     return target(fill(host, captures), fill(port, captures), fill(prefix, captures));
   }
 
@@ -67,13 +67,13 @@ public final class ProbeUrl {
             });
   }
 
-  private @Nullable Target target(String host, String port, String prefix) {
+  private @Nullable ProbeTarget target(String host, String port, String prefix) {
     int number = PORT.matcher(port).matches() ? Integer.parseInt(port) : 0;
     boolean fit =
         (NAME.matcher(host).matches() || IPV6.matcher(host).matches())
             && number >= 1
             && number <= 65_535
             && PATH.matcher(prefix).matches();
-    return fit ? new Target(tls, host.toLowerCase(Locale.ROOT), number, prefix) : null;
+    return fit ? new ProbeTarget(tls, host.toLowerCase(Locale.ROOT), number, prefix) : null;
   }
 }

@@ -22,7 +22,8 @@ final class ProbedServer {
   private static final long BEHIND_MILLIS = 2_000;
 
   /** A question under way. */
-  private record Pending(Question question, boolean isLast, CompletableFuture<Answer> answer) {}
+  private record Pending(
+      Question question, boolean isLast, CompletableFuture<ProbeAnswer> answer) {}
 
   final Course course = new Course();
   private final Echoes echoes = new Echoes();
@@ -30,7 +31,7 @@ final class ProbedServer {
   private final Consumer<String> warnings;
   private final Set<String> warned = new HashSet<>(0);
   private Inquiry inquiry = new Inquiry(this::warn);
-  private @Nullable Target target;
+  private @Nullable ProbeTarget target;
   private long dueMillis;
   private @Nullable Pending pending;
 
@@ -102,7 +103,7 @@ final class ProbedServer {
         && now - readThroughMillis <= BEHIND_MILLIS;
   }
 
-  void ask(Asker asker, Target where, long now) {
+  void ask(Asker asker, ProbeTarget where, long now) {
     List<Question> questions = Question.of(course.kind(), course.model(), course.hasWork());
     Question question = inquiry.next(questions, now);
     target = where;
@@ -120,7 +121,7 @@ final class ProbedServer {
     Pending asked = pending;
     if (asked != null && asked.answer().isDone()) {
       pending = null;
-      Answer answer = asked.answer().join();
+      ProbeAnswer answer = asked.answer().join();
       Observation clients = echoes.answered(answer, course.kind(), now);
       if (clients != null) {
         sink.accept(clients);

@@ -30,7 +30,7 @@ public final class Prober implements AutoCloseable {
   private static final class Entry {
     final ProbedLog log;
     final ParserSettings settings;
-    final Target target;
+    final ProbeTarget target;
 
     /** Null until the log has given an event. */
     @Nullable Named server;
@@ -40,7 +40,7 @@ public final class Prober implements AutoCloseable {
     /** When its last event was written. */
     long heardMillis;
 
-    Entry(ProbedLog log, ParserSettings settings, Target target) {
+    Entry(ProbedLog log, ParserSettings settings, ProbeTarget target) {
       this.log = log;
       this.settings = settings;
       this.target = target;
@@ -84,7 +84,7 @@ public final class Prober implements AutoCloseable {
       @Nullable JsonNode parserState,
       long savedMillis,
       long now) {
-    Target target = url.fill(captures);
+    ProbeTarget target = url.fill(captures);
     if (target == null) {
       warn.accept(log.file() + ": is not probed, since its path gives no valid host or port");
       return sink;
@@ -186,7 +186,7 @@ public final class Prober implements AutoCloseable {
    * server that wrote last. The other is not asked.
    */
   private void ask(List<Named> due, long allowed, long now) {
-    Map<Target, Entry> owners = new HashMap<>();
+    Map<ProbeTarget, Entry> owners = new HashMap<>();
     for (Named server : servers.values()) {
       Entry latest = server.latest();
       owners.merge(latest.target, latest, Prober::later);

@@ -58,7 +58,7 @@ public final class Committer implements AutoCloseable {
 
   private final PathNews pathNews;
   private List<PathStatus> pathsToSend = List.of();
-  private Progress earlierRuns = Progress.NONE;
+  private AgentProgress earlierRuns = AgentProgress.NONE;
   private long readThroughMillis;
   private long refusedAtNanos;
 

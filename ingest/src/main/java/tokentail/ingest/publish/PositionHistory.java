@@ -28,7 +28,7 @@ final class PositionHistory {
     }
 
     boolean isProgress() {
-      return kind.equals(Progress.FORMAT.kind()) && value != null;
+      return kind.equals(AgentProgress.FORMAT.kind()) && value != null;
     }
 
     <T> T read(StoredFormat<T> format) {

@@ -168,8 +168,8 @@ final class PositionStore {
     return value(Claim.FORMAT, role.key);
   }
 
-  Optional<Progress> progress(Role role) {
-    return value(Progress.FORMAT, role.key);
+  Optional<AgentProgress> progress(Role role) {
+    return value(AgentProgress.FORMAT, role.key);
   }
 
   private <T> Optional<T> value(StoredFormat<T> format, String name) {
@@ -202,15 +202,15 @@ final class PositionStore {
   }
 
   private boolean isPosition(String key) {
-    return !key.startsWith(key(Claim.FORMAT, "")) && !key.startsWith(key(Progress.FORMAT, ""));
+    return !key.startsWith(key(Claim.FORMAT, "")) && !key.startsWith(key(AgentProgress.FORMAT, ""));
   }
 
   ProducerRecord<byte[], byte[]> record(Role role, Claim claim) {
     return record(Claim.FORMAT, role.key, claim);
   }
 
-  ProducerRecord<byte[], byte[]> record(Role role, Progress progress) {
-    return record(Progress.FORMAT, role.key, progress);
+  ProducerRecord<byte[], byte[]> record(Role role, AgentProgress progress) {
+    return record(AgentProgress.FORMAT, role.key, progress);
   }
 
   <T> ProducerRecord<byte[], byte[]> record(PositionChange<T> change) {

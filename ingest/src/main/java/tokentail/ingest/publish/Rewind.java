@@ -47,7 +47,7 @@ public final class Rewind {
     /** By role, the last commit, and the last of those whose events are there. */
     final Map<String, Entry> last = new HashMap<>();
 
-    final Map<String, Progress> lastWhole = new HashMap<>();
+    final Map<String, AgentProgress> lastWhole = new HashMap<>();
 
     /** The roles whose last commit has lost events. */
     final Set<String> cut = new HashSet<>();
@@ -98,12 +98,12 @@ public final class Rewind {
       Host host = named.getValue();
       boolean rewound = !host.cut.isEmpty() && rewind(name, host);
       for (Entry last : host.last.values()) {
-        if (host.cut.contains(last.name()) || last.read(Progress.FORMAT).rewound()) {
+        if (host.cut.contains(last.name()) || last.read(AgentProgress.FORMAT).rewound()) {
           events.abortRest(transactionalId(last));
         }
       }
       Entry newest = Collections.max(host.last.values(), Comparator.comparingLong(Entry::offset));
-      if (rewound || newest.read(Progress.FORMAT).rewound()) {
+      if (rewound || newest.read(AgentProgress.FORMAT).rewound()) {
         waiting = true;
         LOG.warn(
             "The end of {} was cut off, as by a power loss, and with it the last events of host {}."
@@ -120,7 +120,7 @@ public final class Rewind {
       return;
     }
     Host host = hosts.computeIfAbsent(entry.owner(), any -> new Host());
-    Progress progress = entry.read(Progress.FORMAT);
+    AgentProgress progress = entry.read(AgentProgress.FORMAT);
     host.last.put(entry.name(), entry);
     if (events.include(transactionalId(entry), progress)) {
       host.cut.remove(entry.name());
@@ -170,10 +170,10 @@ public final class Rewind {
       }
       for (String role : host.cut) {
         Entry entry = requireNonNull(host.last.get(role));
-        Progress last = entry.read(Progress.FORMAT);
-        Progress whole = host.lastWhole.getOrDefault(role, Progress.NONE);
-        Progress now =
-            new Progress(
+        AgentProgress last = entry.read(AgentProgress.FORMAT);
+        AgentProgress whole = host.lastWhole.getOrDefault(role, AgentProgress.NONE);
+        AgentProgress now =
+            new AgentProgress(
                 last.owner(),
                 last.sequence(),
                 whole.readThroughMillis(),
@@ -182,7 +182,7 @@ public final class Rewind {
                 true,
                 whole.eventEnds(),
                 possible);
-        write(producer, entry, StoredJson.write(now, Progress.FORMAT));
+        write(producer, entry, StoredJson.write(now, AgentProgress.FORMAT));
       }
     }
     if (gaps > 0) {

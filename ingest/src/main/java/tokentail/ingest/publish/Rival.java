@@ -66,7 +66,8 @@ final class Rival {
     }
     if (!advances()) {
       evict(owner);
-    } else if (role == Role.FOLLOW && store.progress(role).filter(Progress::stopped).isEmpty()) {
+    } else if (role == Role.FOLLOW
+        && store.progress(role).filter(AgentProgress::stopped).isEmpty()) {
       return Optional.of(shared);
     }
     return Optional.empty();
@@ -80,7 +81,7 @@ final class Rival {
   }
 
   private boolean advances() throws InterruptedException {
-    Optional<Progress> before = store.progress(role);
+    Optional<AgentProgress> before = store.progress(role);
     for (long start = time.nanos(); !time.hasPassed(SILENCE, start); ) {
       time.sleep(PAUSE);
       store.readAll();

@@ -41,7 +41,7 @@ final class Session implements AutoCloseable {
   private static final Duration CLAIM_PAUSE = Duration.ofMillis(300);
 
   /** What earlier runs left, and the logs that a running agent keeps for itself. */
-  record Start(StoredPositions positions, Progress progress, Set<String> taken) {}
+  record Start(StoredPositions positions, AgentProgress progress, Set<String> taken) {}
 
   /**
    * What one transaction stores: events, then one heartbeat or none, then positions.
@@ -132,7 +132,7 @@ final class Session implements AutoCloseable {
           store.readAll();
           taken.addAll(rival.settle(owner, source));
         });
-    Progress before = store.progress(role).orElse(Progress.NONE);
+    AgentProgress before = store.progress(role).orElse(AgentProgress.NONE);
     eventEnds = before.eventEnds();
     return new Start(store.takePositions(), before, taken);
   }
@@ -171,7 +171,7 @@ final class Session implements AutoCloseable {
         () -> {
           if (!transactions.isOpen()) {
             reconnect();
-            Progress stored = store.progress(role).orElse(Progress.NONE);
+            AgentProgress stored = store.progress(role).orElse(AgentProgress.NONE);
             eventEnds = stored.eventEnds();
             if (stored.owner().equals(owner) && stored.sequence() == sequence) {
               return;
@@ -202,8 +202,8 @@ final class Session implements AutoCloseable {
         });
   }
 
-  private Progress progress(Transaction transaction, Map<Integer, Long> ends) {
-    return new Progress(
+  private AgentProgress progress(Transaction transaction, Map<Integer, Long> ends) {
+    return new AgentProgress(
         owner,
         sequence,
         transaction.readThroughMillis(),

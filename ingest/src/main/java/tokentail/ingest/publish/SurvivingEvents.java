@@ -54,7 +54,7 @@ final class SurvivingEvents {
    * Whether all the events that this writer had committed by then are there, and count as
    * committed.
    */
-  boolean include(String transactionalId, Progress progress) {
+  boolean include(String transactionalId, AgentProgress progress) {
     return progress.eventEnds().entrySet().stream()
         .allMatch(
             end ->

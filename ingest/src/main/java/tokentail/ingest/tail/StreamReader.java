@@ -11,10 +11,10 @@ import java.util.function.ObjIntConsumer;
 import tokentail.events.Observation;
 import tokentail.events.PathStatus;
 import tokentail.ingest.compress.Compression;
+import tokentail.ingest.names.Rotation;
 import tokentail.ingest.parse.ParserSettings;
 import tokentail.ingest.source.SourceConfig;
 import tokentail.ingest.source.SourceContext;
-import tokentail.ingest.tail.find.Rotation;
 
 /** Parses a pipe, which has no identity, no rotations and no position. */
 public final class StreamReader {

@@ -32,8 +32,8 @@ final class Feeder implements AutoCloseable {
   private final Queue<Feed> waiting = new ArrayDeque<>();
   private @Nullable Admin admin;
   private @Nullable Membership membership;
-  private Membership.@Nullable Deal deal;
-  private @Nullable Survey survey;
+  private Membership.@Nullable Rebalance outcome;
+  private @Nullable TopicShape survey;
   private @Nullable Lease lease;
   private @Nullable Fetcher fetcher;
   private String owner = "";
@@ -117,7 +117,7 @@ final class Feeder implements AutoCloseable {
     }
     // First, so that an agent that has lost sight of the topic does not hold up a rebalance.
     pollGroup();
-    Survey now = survey(admin);
+    TopicShape now = survey(admin);
     if (membership == null) {
       String group = context.topics().events() + ".source." + owner.substring("kafka:".length());
       membership =
@@ -130,13 +130,13 @@ final class Feeder implements AutoCloseable {
               now.count());
     }
     if (lease != null && lease.hasEnded()) {
-      dealAgain(now.count());
-    } else if (deal != null) {
-      begin(deal, admin, now);
+      rebalance(now.count());
+    } else if (outcome != null) {
+      begin(outcome, admin, now);
     }
     if (fetcher != null && waiting.isEmpty()) {
       if (!fetcher.fetch(admin, waiting)) {
-        dealAgain(now.count());
+        rebalance(now.count());
       }
       lagBytes = fetcher == null ? 0 : fetcher.lagBytes();
     }
@@ -150,10 +150,10 @@ final class Feeder implements AutoCloseable {
 
   /** Positions go by the cluster's id, so they outlast a change of its addresses. */
   private String identify(Admin source) throws InterruptedException {
-    String cluster = Survey.clusterId(source);
+    String cluster = TopicShape.clusterId(source);
     if (spec.cluster() != null) {
       try (Admin ours = context.events().admin()) {
-        if (cluster.equals(Survey.clusterId(ours))) {
+        if (cluster.equals(TopicShape.clusterId(ours))) {
           spec.refuseIfAmong(context.topics());
         }
       }
@@ -166,10 +166,10 @@ final class Feeder implements AutoCloseable {
       return;
     }
     try {
-      Membership.Deal news = membership.poll(fetcher == null && deal == null);
+      Membership.Rebalance news = membership.poll(fetcher == null && outcome == null);
       if (news != null) {
         endTerm();
-        deal = news;
+        outcome = news;
       }
     } catch (InterruptException e) {
       throw e;
@@ -188,49 +188,50 @@ final class Feeder implements AutoCloseable {
     }
   }
 
-  private Survey survey(Admin source) throws InterruptedException {
-    Survey before = survey;
+  private TopicShape survey(Admin source) throws InterruptedException {
+    TopicShape before = survey;
     long now = context.clock().wallTime();
     if (before != null
         && (!context.follows() || (problem == null && now - before.atMillis() < SURVEY_MILLIS))) {
       return before;
     }
-    Survey found = Survey.of(source, spec.name(), now);
+    TopicShape found = TopicShape.of(source, spec.name(), now);
     survey = found;
     if (before != null
         && !(before.topicId().equals(found.topicId()) && before.count() == found.count())) {
-      dealAgain(found.count());
+      rebalance(found.count());
     } else if (fetcher != null) {
       fetcher.aimAt(found);
     }
     return found;
   }
 
-  private void begin(Membership.Deal dealt, Admin source, Survey now) throws InterruptedException {
-    if (dealt.hand().count() != now.count()) {
-      dealAgain(now.count());
+  private void begin(Membership.Rebalance result, Admin source, TopicShape now)
+      throws InterruptedException {
+    if (result.assigned().count() != now.count()) {
+      rebalance(now.count());
       Thread.sleep(RETRY_MILLIS);
       return;
     }
-    if (!context.follows() && dealt.hand().partitions().isEmpty()) {
+    if (!context.follows() && result.assigned().partitions().isEmpty()) {
       complain(
           PathStatus.Problem.LEFT_OUT,
           "another ingest is reading it, so --once leaves it alone: stop that one first");
       return;
     }
-    Feed.Term term = Terms.begin(context, owner, dealt, source, now);
+    Feed.Term term = Terms.begin(context, owner, result, source, now);
     fetcher = new Fetcher(context.source(), spec, term, now, context.follows());
     lease = term.lease();
-    deal = null;
+    outcome = null;
     waiting.add(term);
     LOG.info(
         "{}: reading {} of its {} partitions", spec.path(), term.cursors().size(), term.count());
   }
 
-  private void dealAgain(int count) {
+  private void rebalance(int count) {
     endTerm();
     if (membership != null) {
-      membership.dealAgain(count);
+      membership.rebalance(count);
     }
   }
 
@@ -243,7 +244,7 @@ final class Feeder implements AutoCloseable {
     waiting.clear();
     lease = null;
     fetcher = null;
-    deal = null;
+    outcome = null;
   }
 
   /** Gives up after a moment if the reader is slow, since the group must be polled meanwhile. */

@@ -42,7 +42,7 @@ final class Fetcher implements AutoCloseable {
   private double bytesPerRecord;
 
   /** Unless it {@code follows}, it stops at the ends of this survey. */
-  Fetcher(Clients source, TopicSpec spec, Feed.Term term, Survey survey, boolean follows) {
+  Fetcher(Clients source, TopicSpec spec, Feed.Term term, TopicShape survey, boolean follows) {
     this.spec = spec;
     this.follows = follows;
     Map<String, Object> settings = new HashMap<>(ExpansionLimit.settings(polledBytes));
@@ -65,7 +65,7 @@ final class Fetcher implements AutoCloseable {
   }
 
   /** A busy partition keeps its goal until it is reached, or it might never reach one. */
-  void aimAt(Survey survey) {
+  void aimAt(TopicShape survey) {
     ends = survey.ends();
     ends.forEach(
         (number, end) -> {
@@ -151,7 +151,7 @@ final class Fetcher implements AutoCloseable {
       throws InterruptedException {
     List<Integer> numbers = wanted.keySet().stream().map(TopicPartition::partition).toList();
     for (var first :
-        Survey.offsets(admin, spec.name(), numbers, OffsetSpec.earliest()).entrySet()) {
+        TopicShape.offsets(admin, spec.name(), numbers, OffsetSpec.earliest()).entrySet()) {
       if (held.containsKey(first.getKey())) {
         seekAfterHeld(
             first.getKey(),

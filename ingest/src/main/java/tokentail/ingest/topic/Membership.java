@@ -14,15 +14,15 @@ import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
 
 /** An agent's place in the group, on the events cluster, of those that read one topic. */
-final class Membership implements Splitter.Seat, AutoCloseable {
+final class Membership implements PartitionAssignor.Member, AutoCloseable {
   /** The outcome of one rebalance. */
-  record Deal(Splitter.Hand hand, ConsumerGroupMetadata member) {}
+  record Rebalance(PartitionAssignor.Partitions assigned, ConsumerGroupMetadata member) {}
 
   private final Consumer<byte[], byte[]> consumer;
   private final boolean follows;
   private int count;
   private List<Integer> partitions = List.of();
-  private @Nullable Deal news;
+  private @Nullable Rebalance news;
 
   /** The instance id lets an agent that was killed take its place again with no wait. */
   Membership(Clients events, Topics topics, String group, String host, boolean follows, int count) {
@@ -36,36 +36,36 @@ final class Membership implements Splitter.Seat, AutoCloseable {
                 "group.instance.id",
                 UUID.nameUUIDFromBytes((follows + host).getBytes(UTF_8)).toString(),
                 "partition.assignment.strategy",
-                Splitter.class.getName(),
-                Splitter.SEAT,
+                PartitionAssignor.class.getName(),
+                PartitionAssignor.MEMBER,
                 this));
     // A consumer joins its group only if it subscribes to something.
     consumer.subscribe(List.of(topics.positions()));
   }
 
-  /** Returns a new deal once. With {@code wait}, it gives the group's answers time to come. */
-  @Nullable Deal poll(boolean wait) {
+  /** Returns a new outcome once. With {@code wait}, it gives the group's answers time to come. */
+  @Nullable Rebalance poll(boolean wait) {
     consumer.poll(Duration.ofMillis(wait ? 50 : 0));
-    Deal deal = news;
+    Rebalance outcome = news;
     news = null;
-    return deal;
+    return outcome;
   }
 
-  /** Asks for a new deal, of a topic with this many partitions. */
-  void dealAgain(int partitionCount) {
+  /** Asks for a new outcome, of a topic with this many partitions. */
+  void rebalance(int partitionCount) {
     count = partitionCount;
     consumer.enforceRebalance();
   }
 
   @Override
-  public Splitter.Hand held() {
-    return new Splitter.Hand(follows, count, partitions);
+  public PartitionAssignor.Partitions held() {
+    return new PartitionAssignor.Partitions(follows, count, partitions);
   }
 
   @Override
-  public void dealt(Splitter.Hand hand, ConsumerGroupMetadata member) {
-    partitions = hand.partitions();
-    news = new Deal(hand, member);
+  public void assigned(PartitionAssignor.Partitions assigned, ConsumerGroupMetadata member) {
+    partitions = assigned.partitions();
+    news = new Rebalance(assigned, member);
   }
 
   @Override

@@ -231,10 +231,10 @@ final class ServerLogs {
   }
 
   /** Only servers with work in hand can look stalled, so only their shippers need to hold time. */
-  void hold(Holds holds, long nowMillis) {
+  void hold(NodeReadThrough times, long nowMillis) {
     for (ServerLog log : all.keySet()) {
       if (log.isBusy() && nowMillis - log.heardAtMillis < HOLD_MILLIS) {
-        holds.node(log.label, log.partition.file, log.shipper.throughMillis(nowMillis));
+        times.node(log.label, log.partition.file, log.shipper.throughMillis(nowMillis));
       }
     }
   }

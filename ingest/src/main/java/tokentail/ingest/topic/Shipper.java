@@ -21,7 +21,7 @@ final class Shipper {
     throughMillis = heardAtMillis;
   }
 
-  /** Notes a record of the node, whatever it holds. */
+  /** Notes a record of the node, whatever it times. */
   void heard(long nowMillis) {
     if (heardAtMillis == 0) {
       throughMillis = nowMillis;

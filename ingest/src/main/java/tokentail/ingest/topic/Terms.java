@@ -21,10 +21,14 @@ final class Terms {
   private Terms() {}
 
   static Feed.Term begin(
-      TopicContext context, String owner, Membership.Deal deal, Admin admin, Survey survey)
+      TopicContext context,
+      String owner,
+      Membership.Rebalance outcome,
+      Admin admin,
+      TopicShape survey)
       throws InterruptedException {
     TopicSpec spec = context.spec();
-    List<Integer> ours = deal.hand().partitions();
+    List<Integer> ours = outcome.assigned().partitions();
     Set<String> numbers = ours.stream().map(String::valueOf).collect(Collectors.toSet());
     SharedPositions stored =
         SharedPositions.read(
@@ -35,8 +39,8 @@ final class Terms {
             context.clock());
     Map<String, Stored.Cursor> before = stored.values().take(Stored.CURSOR);
     // Asked after the positions were read, or the last holder might seem to be past the end.
-    Map<Integer, Long> firsts = Survey.offsets(admin, spec.name(), ours, OffsetSpec.earliest());
-    Map<Integer, Long> ends = Survey.offsets(admin, spec.name(), ours, OffsetSpec.latest());
+    Map<Integer, Long> firsts = TopicShape.offsets(admin, spec.name(), ours, OffsetSpec.earliest());
+    Map<Integer, Long> ends = TopicShape.offsets(admin, spec.name(), ours, OffsetSpec.latest());
     Map<Integer, Stored.Cursor> cursors = new TreeMap<>();
     int gaps = 0;
     for (int number : ours) {
@@ -63,8 +67,8 @@ final class Terms {
       cursors.put(number, cursor);
     }
     return new Feed.Term(
-        new Lease(owner, stored.partition(), deal.member()),
-        deal.hand().count(),
+        new Lease(owner, stored.partition(), outcome.member()),
+        outcome.assigned().count(),
         cursors,
         stored.values().take(Stored.SERVER),
         gaps);

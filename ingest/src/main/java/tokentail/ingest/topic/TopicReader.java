@@ -188,15 +188,15 @@ final class TopicReader implements SourceReader {
     }
     if (status == null) {
       long now = context.clock().wallTime();
-      Holds holds = new Holds(now);
+      NodeReadThrough times = new NodeReadThrough(now);
       held.partitions()
           .values()
           .forEach(
               each ->
-                  holds.partition(each.file, new SharedPartition(each.route, each.throughMillis)));
-      held.logs().hold(holds, now);
+                  times.partition(each.file, new SharedPartition(each.route, each.throughMillis)));
+      held.logs().hold(times, now);
       status =
-          holds.status(feeder.lagBytes(), gaps, moved(held, now), path(held.partitions().size()));
+          times.status(feeder.lagBytes(), gaps, moved(held, now), path(held.partitions().size()));
     }
     return status;
   }

@@ -52,11 +52,11 @@ import tokentail.ingest.tail.find.PathGlob;
 class ReadingTest {
   @TempDir Path folder;
   private final List<Observation> events = new ArrayList<>();
-  private final List<Reading> readings = new ArrayList<>();
+  private final List<OneOffReader> readings = new ArrayList<>();
 
   @AfterEach
   void close() {
-    readings.forEach(Reading::close);
+    readings.forEach(OneOffReader::close);
   }
 
   private static ReadSettings settingsOf(ReadSettings.Mode mode) {
@@ -70,9 +70,10 @@ class ReadingTest {
         List.of(FileSpec.of(patterns, List.of(), ZoneOffset.UTC)), List.of(), 100, 0);
   }
 
-  private Reading read(List<String> pipes, String... paths) {
-    Reading reading =
-        new Reading(settingsOf(ReadSettings.Mode.PARSE), settings(paths), pipes, ZoneOffset.UTC);
+  private OneOffReader read(List<String> pipes, String... paths) {
+    OneOffReader reading =
+        new OneOffReader(
+            settingsOf(ReadSettings.Mode.PARSE), settings(paths), pipes, ZoneOffset.UTC);
     readings.add(reading);
     events.clear();
     reading.numberLines();
@@ -83,11 +84,11 @@ class ReadingTest {
     return reading;
   }
 
-  private Reading read(String... paths) {
+  private OneOffReader read(String... paths) {
     return read(List.of(), paths);
   }
 
-  private Reading pipe(byte[] bytes) {
+  private OneOffReader pipe(byte[] bytes) {
     InputStream stdin = System.in;
     System.setIn(new ByteArrayInputStream(bytes));
     try {
@@ -116,7 +117,7 @@ class ReadingTest {
                     Collectors.toList())));
   }
 
-  private static Map<String, Problem> problems(Reading reading) {
+  private static Map<String, Problem> problems(OneOffReader reading) {
     return reading.files().stream()
         .filter(file -> file.problem() != null)
         .collect(
@@ -151,7 +152,7 @@ class ReadingTest {
         expected.keySet());
 
     write("packed", night.pack(format));
-    Reading reading = read("pack*");
+    OneOffReader reading = read("pack*");
     assertEquals(expected, byServer());
     assertEquals(Map.of(), problems(reading));
     assertFalse(reading.isIncomplete());
@@ -215,7 +216,7 @@ class ReadingTest {
     byte[] whole =
         new Packer().add("a.log", lines(0, 10)).add("b.log", lines(10, 20_000)).pack(format);
     write("cut", Arrays.copyOf(whole, whole.length / 2));
-    Reading reading = read("cut");
+    OneOffReader reading = read("cut");
     assertEquals(Map.of("cut", Problem.DAMAGED, "b.log", Problem.DAMAGED), problems(reading));
     assertEquals(10, requireNonNull(byServer().get("a")).size());
     assertTrue(events.size() > 5_000 && reading.isIncomplete());
@@ -284,7 +285,7 @@ class ReadingTest {
   @Test
   void anEncryptedOrChangedZipMemberCostsNothingElse() throws IOException {
     write("secret.zip", zipWith(8, 1));
-    Reading reading = read("secret.zip");
+    OneOffReader reading = read("secret.zip");
     assertEquals(Map.of("a.log", Problem.UNREADABLE), problems(reading));
     assertTrue(reading.isIncomplete());
     assertEquals(Set.of("b"), byServer().keySet());
@@ -331,7 +332,7 @@ class ReadingTest {
     assertNull(readings.get(0).lineAt(folder + "/none", 0));
   }
 
-  private void assertLinesAreNumbered(Reading reading, int count) {
+  private void assertLinesAreNumbered(OneOffReader reading, int count) {
     assertEquals(count, events.size());
     for (int i = 0; i < count; i += 7) {
       Observation event = events.get(i);

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import tokentail.ingest.probe.Answer.Kind;
+import tokentail.ingest.probe.ProbeAnswer.Kind;
 
 class CallTest {
   private static final Question HEALTH = new Question(Question.Kind.LISTENS, "/health", null);
@@ -29,8 +29,8 @@ class CallTest {
     server.close();
   }
 
-  private static Answer call(int port, Question question, Duration patience) {
-    return new Call(new Target(false, "127.0.0.1", port, ""), question, patience).make();
+  private static ProbeAnswer call(int port, Question question, Duration patience) {
+    return new Call(new ProbeTarget(false, "127.0.0.1", port, ""), question, patience).make();
   }
 
   /** Sends the text to its first client again and again, until that hangs up. */
@@ -75,7 +75,7 @@ class CallTest {
     try (ServerSocket plain = repeating(new byte[1000]);
         ServerSocket notTls = repeating(new byte[1000])) {
       assertEquals(Kind.BROKEN, call(plain.getLocalPort(), HEALTH, LONG).kind());
-      Target https = new Target(true, "127.0.0.1", notTls.getLocalPort(), "");
+      ProbeTarget https = new ProbeTarget(true, "127.0.0.1", notTls.getLocalPort(), "");
       assertEquals(Kind.TLS_FAILED, new Call(https, HEALTH, LONG).make().kind());
     }
   }
@@ -90,7 +90,7 @@ class CallTest {
           }
         };
     Question sleeps = new Question(Question.Kind.RESTS, "/is_sleeping", null);
-    assertEquals(new Answer(Kind.HTTP, 200, false), call(server.port, sleeps, LONG));
+    assertEquals(new ProbeAnswer(Kind.HTTP, 200, false), call(server.port, sleeps, LONG));
   }
 
   @Test

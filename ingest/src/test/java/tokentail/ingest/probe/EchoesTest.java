@@ -16,7 +16,7 @@ import tokentail.events.PrefillBatch;
 import tokentail.events.Source;
 
 class EchoesTest {
-  private static final Answer OK = new Answer(Answer.Kind.HTTP, 200, false);
+  private static final ProbeAnswer OK = new ProbeAnswer(ProbeAnswer.Kind.HTTP, 200, false);
   private static final HttpRequest COMPLETION =
       new HttpRequest("POST", "/v1/completions", 200, null);
 
@@ -26,7 +26,7 @@ class EchoesTest {
   private void ask(EngineKind kind) {
     engine = kind;
     echoes.asked(
-        new Target(false, "a.test", 1, ""),
+        new ProbeTarget(false, "a.test", 1, ""),
         Question.of(kind, null, false).stream()
             .filter(question -> question.kind() == Question.Kind.GENERATES)
             .findFirst()
@@ -53,7 +53,8 @@ class EchoesTest {
   void aClientsLineIsGivenBackIfOurQuestionIsNeverAnswered() {
     ask(EngineKind.VLLM);
     assertTrue(claims(COMPLETION));
-    assertEquals(COMPLETION, echoes.answered(Answer.of(Answer.Kind.TIMED_OUT), engine, 0).body());
+    assertEquals(
+        COMPLETION, echoes.answered(ProbeAnswer.of(ProbeAnswer.Kind.TIMED_OUT), engine, 0).body());
     assertFalse(claims(COMPLETION));
   }
 
@@ -98,7 +99,7 @@ class EchoesTest {
   void aThawedServersLinesAreOursOnlyForAWhile() {
     for (int i = 0; i < 2; i++) {
       ask(EngineKind.SGLANG);
-      echoes.answered(Answer.of(Answer.Kind.TIMED_OUT), engine, 0);
+      echoes.answered(ProbeAnswer.of(ProbeAnswer.Kind.TIMED_OUT), engine, 0);
     }
     echoes.expire(600_000);
     assertTrue(claims(prefill(1)));

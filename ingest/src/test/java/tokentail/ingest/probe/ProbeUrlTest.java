@@ -11,15 +11,15 @@ import org.junit.jupiter.api.Test;
 
 /** Only text is handled here: no connection is made. */
 class ProbeUrlTest {
-  private static Target fill(String url, String capture) {
+  private static ProbeTarget fill(String url, String capture) {
     return new ProbeUrl(url).fill(Map.of("x", capture));
   }
 
   @Test
   void fillsEachPart() {
-    assertEquals(new Target(false, "gpu-7.test", 80, ""), fill("http://{x}.test/", "GPU-7"));
-    assertEquals(new Target(false, "[::1]", 8003, ""), fill("http://[::1]:800{x}", "3"));
-    assertEquals(new Target(true, "a_b", 443, "/llm/c"), fill("https://a_b/llm/{x}/", "c"));
+    assertEquals(new ProbeTarget(false, "gpu-7.test", 80, ""), fill("http://{x}.test/", "GPU-7"));
+    assertEquals(new ProbeTarget(false, "[::1]", 8003, ""), fill("http://[::1]:800{x}", "3"));
+    assertEquals(new ProbeTarget(true, "a_b", 443, "/llm/c"), fill("https://a_b/llm/{x}/", "c"));
   }
 
   @Test

@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tokentail.ingest.publish.Agent.append;
-import static tokentail.ingest.publish.Agent.numbers;
+import static tokentail.ingest.publish.SteppedAgent.append;
+import static tokentail.ingest.publish.SteppedAgent.numbers;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,7 +71,7 @@ class RefusalTest {
   @MethodSource("refusals")
   void blocksOneLogUntilKafkaTakesIt(String record, RuntimeException error, String words)
       throws Exception {
-    try (Agent agent = new Agent(kafka, folder, Role.FOLLOW)) {
+    try (SteppedAgent agent = new SteppedAgent(kafka, folder, Role.FOLLOW)) {
       agent.turn();
       String readThrough = lastHeartbeat("read_through");
       kafka.refuse(record, error);
@@ -113,7 +113,7 @@ class RefusalTest {
     Files.move(bad, folder.resolve("bad.log.1"));
     append(bad, 2, 4);
     kafka.refuse(BAD_POSITION, new RecordTooLargeException("x"));
-    try (Agent agent = new Agent(kafka, folder, Role.FOLLOW)) {
+    try (SteppedAgent agent = new SteppedAgent(kafka, folder, Role.FOLLOW)) {
       agent.turn();
       assertEquals(List.of(), numbers(kafka, "bad"));
     }
@@ -124,7 +124,7 @@ class RefusalTest {
   void leavesToTheNextStartWhatCannotWaitInMemory() throws Exception {
     kafka.refuse("\"used_tokens\":7,", new RecordTooLargeException("x"));
     append(bad, 2, 20_000);
-    try (Agent agent = new Agent(kafka, folder, Role.FOLLOW)) {
+    try (SteppedAgent agent = new SteppedAgent(kafka, folder, Role.FOLLOW)) {
       agent.turn();
       kafka.mend();
       kafka.clock.add(Committer.OFFER_AGAIN);
@@ -151,7 +151,7 @@ class RefusalTest {
   @MethodSource("faultsOfATopic")
   void namesAndWaitsOutATopicThatTakesNothing(RuntimeException error, String words)
       throws Exception {
-    try (Agent agent = new Agent(kafka, folder, Role.FOLLOW)) {
+    try (SteppedAgent agent = new SteppedAgent(kafka, folder, Role.FOLLOW)) {
       kafka.refuse("\"type\"", error);
       List<String> problems = new ArrayList<>();
       kafka.meanwhile =
@@ -174,13 +174,14 @@ class RefusalTest {
   @Test
   void doesNotStartIfItsClaimIsRefused() {
     kafka.refuse("owner", new RecordTooLargeException("x"));
-    Failure failure = assertThrows(Failure.class, () -> new Agent(kafka, folder, Role.FOLLOW));
+    Failure failure =
+        assertThrows(Failure.class, () -> new SteppedAgent(kafka, folder, Role.FOLLOW));
     assertTrue(failure.getMessage().contains("max.message.bytes"), failure::getMessage);
   }
 
   private void assertRestartLeaves(int badLines, int goodLines) throws Exception {
     kafka.mend();
-    try (Agent next = new Agent(kafka, folder, Role.FOLLOW)) {
+    try (SteppedAgent next = new SteppedAgent(kafka, folder, Role.FOLLOW)) {
       next.turn();
     }
     assertEquals(upTo(badLines), numbers(kafka, "bad"));

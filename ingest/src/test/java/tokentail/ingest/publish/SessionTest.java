@@ -3,8 +3,8 @@ package tokentail.ingest.publish;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tokentail.ingest.publish.Agent.append;
-import static tokentail.ingest.publish.Agent.numbers;
+import static tokentail.ingest.publish.SteppedAgent.append;
+import static tokentail.ingest.publish.SteppedAgent.numbers;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,8 +30,8 @@ class SessionTest {
     append(folder.resolve("a.log"), 0, 2);
   }
 
-  private Agent start(Role role) throws InterruptedException {
-    return new Agent(kafka, folder, role);
+  private SteppedAgent start(Role role) throws InterruptedException {
+    return new SteppedAgent(kafka, folder, role);
   }
 
   private static void assertFails(String words, Executable action) {
@@ -49,7 +49,7 @@ class SessionTest {
 
   @Test
   void doesNotRepeatACommitWhoseAnswerWasLost() throws Exception {
-    try (Agent agent = start(Role.FOLLOW)) {
+    try (SteppedAgent agent = start(Role.FOLLOW)) {
       loseTheNextAnswer();
       agent.turn();
       assertEquals(List.of(0, 1), numbers(kafka, "a"));
@@ -59,7 +59,7 @@ class SessionTest {
 
   @Test
   void doesNotGuessWhileAnOpenTransactionHidesTheAnswer() throws Exception {
-    try (Agent agent = start(Role.ONCE)) {
+    try (SteppedAgent agent = start(Role.ONCE)) {
       loseTheNextAnswer();
       kafka.transactionOpen = true;
       assertFails("cannot reach", agent::turn);
@@ -69,7 +69,7 @@ class SessionTest {
 
   @Test
   void followsThroughAnOutageAndNamesItOnceItLasts() throws Exception {
-    try (Agent agent = start(Role.FOLLOW)) {
+    try (SteppedAgent agent = start(Role.FOLLOW)) {
       kafka.refuse("", new TimeoutException("away"));
       List<Optional<String>> problems = new ArrayList<>();
       kafka.meanwhile =
@@ -89,7 +89,7 @@ class SessionTest {
 
   @Test
   void onceGivesUpOnAnOutageAfter45Seconds() throws Exception {
-    try (Agent agent = start(Role.ONCE)) {
+    try (SteppedAgent agent = start(Role.ONCE)) {
       kafka.refuse("", new TimeoutException("away"));
       assertFails("cannot reach", agent::turn);
       assertEquals(90, agent.meter("kafka.failures"));
@@ -98,7 +98,7 @@ class SessionTest {
 
   @Test
   void goesOnAfterItsTransactionTimedOutAndSaysSoIfThatRepeats() throws Exception {
-    try (Agent agent = start(Role.FOLLOW)) {
+    try (SteppedAgent agent = start(Role.FOLLOW)) {
       kafka.refuse("", new ProducerFencedException("timed out"));
       kafka.meanwhile = duration -> agent.committer.problem().ifPresent(problem -> kafka.mend());
       agent.turn();
@@ -109,8 +109,8 @@ class SessionTest {
 
   @Test
   void stopsForASuccessorWithoutFencingIt() throws Exception {
-    try (Agent first = start(Role.FOLLOW);
-        Agent second = start(Role.FOLLOW)) {
+    try (SteppedAgent first = start(Role.FOLLOW);
+        SteppedAgent second = start(Role.FOLLOW)) {
       assertFails("fenced: another ingest", first::turn);
       second.turn();
       assertEquals(0, second.meter("kafka.failures"));
@@ -120,9 +120,9 @@ class SessionTest {
 
   @Test
   void onceLeavesARunningAgentItsLogs() throws Exception {
-    try (Agent following = start(Role.FOLLOW)) {
+    try (SteppedAgent following = start(Role.FOLLOW)) {
       kafka.meanwhile = duration -> following.turn();
-      try (Agent once = start(Role.ONCE)) {
+      try (SteppedAgent once = start(Role.ONCE)) {
         assertEquals(Set.of(folder.toRealPath().resolve("a.log").toString()), once.taken);
       }
     }
@@ -130,8 +130,8 @@ class SessionTest {
 
   @Test
   void onceTakesOverFromASilentAgent() throws Exception {
-    try (Agent silent = start(Role.FOLLOW);
-        Agent once = start(Role.ONCE)) {
+    try (SteppedAgent silent = start(Role.FOLLOW);
+        SteppedAgent once = start(Role.ONCE)) {
       once.turn();
       assertFails("fenced: another ingest", silent::turn);
       assertEquals(List.of(0, 1), numbers(kafka, "a"));

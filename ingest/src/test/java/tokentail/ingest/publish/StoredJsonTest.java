@@ -43,7 +43,7 @@ class StoredJsonTest {
         Claim.class);
     assertRoundTrips(
         "{\"v\":1,\"owner\":\"id\",\"sequence\":9,\"read_through_millis\":5,\"lost_bytes\":4,\"gaps\":1,\"stopped\":true}",
-        Progress.class);
+        AgentProgress.class);
   }
 
   record Cursor(long bytesRead) {}

@@ -12,22 +12,22 @@ import tokentail.events.PathStatus;
 class HoldsTest {
   private static final long NOW = 1_000_000;
 
-  private final Holds holds = new Holds(NOW);
+  private final NodeReadThrough times = new NodeReadThrough(NOW);
 
   private Behind behind() {
-    return holds.status(0, 0, List.of(), new PathStatus("kafka:t", 1, 0, 0, null)).behind();
+    return times.status(0, 0, List.of(), new PathStatus("kafka:t", 1, 0, 0, null)).behind();
   }
 
   @Test
   void oneStoppedShipperAmongThousandsHoldsOnlyItsNode() {
     IntStream.range(0, 5_000)
-        .forEach(n -> holds.node("n" + n, "kafka:t/0", n == 7 ? 500 : NOW - n));
+        .forEach(n -> times.node("n" + n, "kafka:t/0", n == 7 ? 500 : NOW - n));
     assertEquals(new Behind(NOW - 10_000, Map.of("node=n7", 500L)), behind());
   }
 
   @Test
   void moreStoppedShippersThanFitHoldTheirPartitionButNoOther() {
-    IntStream.range(0, 5_000).forEach(n -> holds.node("n" + n, "kafka:t/0", 1 + n));
+    IntStream.range(0, 5_000).forEach(n -> times.node("n" + n, "kafka:t/0", 1 + n));
     Behind behind = behind();
     assertEquals(NOW - 10_000, behind.othersThroughMillis());
     assertEquals(600L, behind.throughMillis().get("node=n599"));

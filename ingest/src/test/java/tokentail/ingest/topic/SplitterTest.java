@@ -7,29 +7,30 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class SplitterTest {
-  private static Splitter.Hand follower(Integer... held) {
-    return new Splitter.Hand(true, 5, List.of(held));
+  private static PartitionAssignor.Partitions follower(Integer... held) {
+    return new PartitionAssignor.Partitions(true, 5, List.of(held));
   }
 
   @Test
   void aNewcomerTakesOnlyItsShare() {
     assertEquals(
         Map.of("a", follower(3, 4), "b", follower(0, 1), "c", follower(2)),
-        Splitter.split(Map.of("a", follower(3, 4), "b", follower(0, 1, 2), "c", follower())));
+        PartitionAssignor.split(
+            Map.of("a", follower(3, 4), "b", follower(0, 1, 2), "c", follower())));
   }
 
   @Test
   void aPartitionThatTwoRememberGoesToOne() {
     assertEquals(
         Map.of("a", follower(0, 1, 2), "b", follower(3, 4)),
-        Splitter.split(Map.of("a", follower(0, 1, 2, 3, 4), "b", follower(0, 1))));
+        PartitionAssignor.split(Map.of("a", follower(0, 1, 2, 3, 4), "b", follower(0, 1))));
   }
 
   @Test
   void aLoadOfHistoryGetsNothingWhileAnAgentFollows() {
-    Splitter.Hand once = new Splitter.Hand(false, 5, List.of());
+    PartitionAssignor.Partitions once = new PartitionAssignor.Partitions(false, 5, List.of());
     assertEquals(
         Map.of("a", once, "b", follower(0, 1, 2, 3, 4)),
-        Splitter.split(Map.of("a", once, "b", follower())));
+        PartitionAssignor.split(Map.of("a", once, "b", follower())));
   }
 }

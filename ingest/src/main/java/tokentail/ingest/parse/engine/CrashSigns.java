@@ -3,7 +3,7 @@ package tokentail.ingest.parse.engine;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
-import tokentail.ingest.parse.engine.Output.Place;
+import tokentail.ingest.parse.engine.EngineOutput.Place;
 
 /** Gathers one crash from its lines. Its cause can come before the first sign of it, or after. */
 final class CrashSigns {

@@ -32,7 +32,7 @@ final class Dynamo {
   }
 
   /** Reads what Dynamo itself says of the engine's life. */
-  static Verdict message(Line line, Server server, Engine vllm) {
+  static Verdict message(Line line, ServerReader server, Engine vllm) {
     if (line.startsWith("vLLM AsyncLLM health check failed")
         || line.startsWith("vLLM EngineDeadError")) {
       return server.crashed(vllm, Cause.of(line));

@@ -8,7 +8,7 @@ import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Line;
 
-/** Reads one kind of server's log. Each {@link Server} has an instance of its own. */
+/** Reads one kind of server's log. Each {@link ServerReader} has an instance of its own. */
 interface Engine {
   /** The engine's name in events, and what its lines mean to the exporter. */
   EngineKind kind();

@@ -15,7 +15,7 @@ final class Http {
   private Http() {}
 
   /** Reads uvicorn's {@code 127.0.0.1:50412 - "POST /v1/completions?x=1 HTTP/1.1" 200 OK}. */
-  static Verdict uvicorn(Line line, Server server, @Nullable Engine engine) {
+  static Verdict uvicorn(Line line, ServerReader server, @Nullable Engine engine) {
     line.skipSpaces();
     line.moveTo(Math.max(line.at(), line.indexOf(" ", LONGEST_ADDRESS)));
     if (!line.skip(" - \"")) {
@@ -33,7 +33,7 @@ final class Http {
   }
 
   /** Reads uvicorn's {@code ERROR: [Errno 98] error while attempting to bind on address}. */
-  static Verdict uvicornError(Line line, Server server) {
+  static Verdict uvicornError(Line line, ServerReader server) {
     line.skipSpaces();
     boolean unbound =
         line.skip("[Errno ")

@@ -42,9 +42,9 @@ final class LastWords {
               + "|\\[[\\w.-]+ *:[\\d: ]+] (?:Caught signal (?:4|6|7|8|11) \\("
               + "|Signal: (?:Segmentation fault|Aborted|Bus error|Illegal instruction) \\()");
 
-  private final Server server;
+  private final ServerReader server;
 
-  LastWords(Server server) {
+  LastWords(ServerReader server) {
     this.server = server;
   }
 

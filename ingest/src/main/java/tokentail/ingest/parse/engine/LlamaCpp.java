@@ -41,7 +41,7 @@ final class LlamaCpp implements Engine {
       List.of(MESSAGE, THREAD, TIMESTAMP, TASK, SLOT, METHOD, PATH, STATUS);
   private static final Schema SCHEMA = Schema.of(PATHS);
 
-  private final Server server;
+  private final ServerReader server;
 
   /** By port: two servers behind a router can each print the timings of a task 7, interleaved. */
   private final Map<Long, LlamaTimings> timings = new LinkedHashMap<>();
@@ -53,7 +53,7 @@ final class LlamaCpp implements Engine {
   /** A server that wakes loads its model again, in the words of a start. */
   private boolean waking;
 
-  LlamaCpp(Server server) {
+  LlamaCpp(ServerReader server) {
     this.server = server;
   }
 
@@ -262,7 +262,7 @@ final class LlamaCpp implements Engine {
 
   /** A start that fails tidies up as a stop does, between its error and its last line. */
   private Verdict ending(Line line) {
-    Life life = server.life();
+    LifecycleReader life = server.life();
     if (line.startsWith("cleaning up before exit...")) {
       return life.isStarting() || life.isCrashing() ? Verdict.PART : server.stopping(this);
     }

@@ -19,7 +19,7 @@ final class LlamaStart {
   private LlamaStart() {}
 
   /** Reads a message, with or without the name of its function. Returns whether it was one. */
-  static boolean read(Line line, Server server, Engine engine) {
+  static boolean read(Line line, ServerReader server, Engine engine) {
     if (line.peek() == 'b' || line.peek() == 's') {
       return readLaunch(line, server, engine);
     }
@@ -42,13 +42,13 @@ final class LlamaStart {
   }
 
   /** Reads the message of a slot that has no task. */
-  static void readSlot(Line line, Life life) {
+  static void readSlot(Line line, LifecycleReader life) {
     if (line.skip("new slot, n_ctx = ") || line.skip("new slot n_ctx_slot = ")) {
       life.factsOfLoading().count("n_ctx_slot", line);
     }
   }
 
-  private static boolean readLaunch(Line line, Server server, Engine engine) {
+  private static boolean readLaunch(Line line, ServerReader server, Engine engine) {
     if (line.startsWith("system_info: n_threads = ") && server.suspect(engine.kind())) {
       server.life().factsOfLaunch().pairs(line.excerpt(), SETTINGS);
       return true;

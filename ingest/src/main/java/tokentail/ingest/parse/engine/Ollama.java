@@ -30,14 +30,14 @@ final class Ollama implements Engine {
           "OLLAMA_NUM_PARALLEL>num_parallel OLLAMA_CONTEXT_LENGTH>context_length"
               + " OLLAMA_MAX_LOADED_MODELS>max_loaded_models OLLAMA_MAX_QUEUE>max_queue");
 
-  private final Server server;
+  private final ServerReader server;
 
   /** A hash of the name of the first model file that was loaded. */
   private @Nullable Integer firstModel;
 
   private boolean mixedModels;
 
-  Ollama(Server server) {
+  Ollama(ServerReader server) {
     this.server = server;
   }
 

@@ -25,21 +25,21 @@ public final class Servers {
   private static final long SERVER_BYTES = 4096;
   private static final long ID_BYTES = 100;
 
-  private final Output out;
-  private final Map<String, Server> servers = new LinkedHashMap<>(2, 0.75f, true);
+  private final EngineOutput out;
+  private final Map<String, ServerReader> servers = new LinkedHashMap<>(2, 0.75f, true);
   private final Map<String, Systemd> systemds = new LinkedHashMap<>(2, 0.75f, true);
 
   /** The last server whose lines give no name. It is kept even before it shows an engine. */
-  private @Nullable Server unnamed;
+  private @Nullable ServerReader unnamed;
 
   private String unnamedKey = "";
   private boolean shipped;
 
-  public Servers(Output out, JsonNode saved) {
+  public Servers(EngineOutput out, JsonNode saved) {
     this.out = out;
     for (JsonNode state : saved) {
       String prefix = ServerKey.of(state.path("prefix").asText(), state.path("node").asText());
-      Server server = create(prefix);
+      ServerReader server = create(prefix);
       server.restore(state);
       servers.put(prefix, server);
     }
@@ -47,9 +47,9 @@ public final class Servers {
 
   /** The paths that any engine reads from a JSON record. */
   public static List<JsonPath> jsonPaths() {
-    List<Engine> engines = new Server("", new NoOutput()).engines();
+    List<Engine> engines = new ServerReader("", new NoOutput()).engines();
     return Stream.concat(
-            Stream.of(Server.MESSAGE),
+            Stream.of(ServerReader.MESSAGE),
             engines.stream().flatMap(engine -> engine.jsonPaths().stream()))
         .toList();
   }
@@ -77,8 +77,8 @@ public final class Servers {
     if (Slurm.mayRead(line) && Slurm.read(line, out.time(), inJob(prefix))) {
       return Verdict.RECORD;
     }
-    Server known = servers.get(prefix);
-    Server server = known == null ? create(prefix) : known;
+    ServerReader known = servers.get(prefix);
+    ServerReader server = known == null ? create(prefix) : known;
     verdict = server.read(writer, line);
     if (writer != null && verdict == Verdict.RECORD && !systemds.isEmpty()) {
       Systemd systemd = systemds.get(server.node());
@@ -90,7 +90,7 @@ public final class Servers {
   }
 
   public Verdict read(String prefix, Json record) {
-    Server server = servers.get(prefix);
+    ServerReader server = servers.get(prefix);
     server = server == null ? create(prefix) : server;
     return admit(prefix, server, server.read(record));
   }
@@ -100,7 +100,7 @@ public final class Servers {
    * before, by a release that knew no nodes, is that machine's.
    */
   public void locate(String node) {
-    for (Server server : on("")) {
+    for (ServerReader server : on("")) {
       String key = ServerKey.of(server.name(), node);
       if ((server.writer() != null || server.name().isEmpty()) && !servers.containsKey(key)) {
         servers.remove(server.name());
@@ -126,12 +126,12 @@ public final class Servers {
         });
   }
 
-  private List<Server> on(String node) {
+  private List<ServerReader> on(String node) {
     return servers.values().stream().filter(server -> server.node().equals(node)).toList();
   }
 
   /** A job's log is the whole file, unless a shipper has put several in it. */
-  private List<Server> inJob(String key) {
+  private List<ServerReader> inJob(String key) {
     String name = ServerKey.name(key);
     return on(ServerKey.node(key)).stream()
         .filter(
@@ -156,7 +156,7 @@ public final class Servers {
   }
 
   public boolean gaveEvents() {
-    return servers.values().stream().anyMatch(Server::gaveEvents);
+    return servers.values().stream().anyMatch(ServerReader::gaveEvents);
   }
 
   public void settleCrashes() {
@@ -165,7 +165,9 @@ public final class Servers {
 
   public void stopAll() {
     settleCrashes();
-    servers.values().stream().filter(Server::gaveEvents).forEach(server -> server.stopped(null));
+    servers.values().stream()
+        .filter(ServerReader::gaveEvents)
+        .forEach(server -> server.stopped(null));
   }
 
   public void save(ArrayNode saved) {
@@ -201,7 +203,7 @@ public final class Servers {
   /** About how much memory calls of {@link #forgetSome} can free. */
   public long stateBytes() {
     long bytes = SERVER_BYTES * Math.max(0, servers.size() - 1);
-    for (Server server : servers.values()) {
+    for (ServerReader server : servers.values()) {
       for (Engine engine : server.engines()) {
         bytes += ID_BYTES * engine.rememberedIds();
       }
@@ -220,17 +222,17 @@ public final class Servers {
   }
 
   private void forgetOldest() {
-    Iterator<Server> oldest = servers.values().iterator();
+    Iterator<ServerReader> oldest = servers.values().iterator();
     oldest.next().life().settleCrash();
     oldest.remove();
   }
 
-  private Server create(String prefix) {
+  private ServerReader create(String prefix) {
     if (!ServerKey.name(prefix).isEmpty()) {
-      return new Server(prefix, out);
+      return new ServerReader(prefix, out);
     }
     if (unnamed == null || !prefix.equals(unnamedKey)) {
-      unnamed = new Server(prefix, out);
+      unnamed = new ServerReader(prefix, out);
       unnamedKey = prefix;
     }
     return unnamed;
@@ -240,7 +242,7 @@ public final class Servers {
    * Remembers a server once its lines show an engine. In a compose log, {@code nginx-1 | } never
    * does, and so does not count towards {@link #MOST_SERVERS}.
    */
-  private Verdict admit(String prefix, Server server, Verdict verdict) {
+  private Verdict admit(String prefix, ServerReader server, Verdict verdict) {
     if (server.isKnown()) {
       servers.put(prefix, server);
     }

@@ -50,7 +50,7 @@ final class Sglang implements Engine {
   private static final List<JsonPath> PATHS =
       Stream.concat(Stream.of(MESSAGE, LEVEL, STAMP), SglangRequests.PATHS.stream()).toList();
 
-  private final Server server;
+  private final ServerReader server;
   private final SglangRanks ranks = new SglangRanks();
   private final SglangPages pages = new SglangPages();
   private final SglangRequests requests;
@@ -58,7 +58,7 @@ final class Sglang implements Engine {
   /** Whether the line has a stamp in brackets, as SGLang's own logger writes. */
   private boolean enveloped;
 
-  Sglang(Server server) {
+  Sglang(ServerReader server) {
     this.server = server;
     this.requests = new SglangRequests(server, this);
   }

@@ -70,10 +70,10 @@ final class SglangRequests {
 
   final RequestIds ids = new RequestIds();
   final FailedIds failed = new FailedIds();
-  private final Server server;
+  private final ServerReader server;
   private final Engine engine;
 
-  SglangRequests(Server server, Engine engine) {
+  SglangRequests(ServerReader server, Engine engine) {
     this.server = server;
     this.engine = engine;
   }

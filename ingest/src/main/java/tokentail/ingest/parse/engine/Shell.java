@@ -33,7 +33,7 @@ final class Shell {
 
   private Shell() {}
 
-  static Verdict read(Line line, Server server) {
+  static Verdict read(Line line, ServerReader server) {
     int first = line.peek();
     if (first >= 'A' && first <= 'S' && line.end() - line.at() <= LONGEST_BARE) {
       boolean died = !line.mayBeCut() && BARE.matcher(line.excerpt()).matches();

@@ -32,7 +32,7 @@ final class Slurm {
         || (line.peek() == '[' && line.peek(11) == 'T');
   }
 
-  static boolean read(Line line, LineTime time, Collection<Server> servers) {
+  static boolean read(Line line, LineTime time, Collection<ServerReader> servers) {
     if (line.startsWith("srun: error: ")) {
       return task(line, servers);
     }
@@ -45,7 +45,7 @@ final class Slurm {
     if (stamp != null) {
       time.read(Trust.LINE, Line.of(stamp));
     }
-    for (Server server : servers) {
+    for (ServerReader server : servers) {
       if (cancelledAt == null) {
         server.crashed(null, Cause.OOM);
       } else if (line.contains(" DUE TO NODE FAILURE")) {
@@ -57,7 +57,7 @@ final class Slurm {
     return true;
   }
 
-  private static boolean task(Line line, Collection<Server> servers) {
+  private static boolean task(Line line, Collection<ServerReader> servers) {
     Matcher task = TASK.matcher(line.excerpt());
     boolean died = task.lookingAt();
     if (died) {

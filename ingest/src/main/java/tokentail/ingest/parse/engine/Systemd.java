@@ -63,14 +63,14 @@ final class Systemd {
   }
 
   /** Reads a line of systemd's or the kernel's. An envelope can name the unit that it is about. */
-  Verdict read(Writer writer, String name, Line line, Collection<Server> servers) {
+  Verdict read(Writer writer, String name, Line line, Collection<ServerReader> servers) {
     return writer.program().equals("kernel")
         ? kernel(line, servers)
         : unit(line.excerpt(), name.endsWith(SERVICE) ? name : null, servers);
   }
 
   /** Notes that a server gave a record. */
-  void heard(Server server) {
+  void heard(ServerReader server) {
     startedServer |= justStarted && server.life().isNew();
     justStarted = false;
   }
@@ -86,7 +86,7 @@ final class Systemd {
     }
   }
 
-  private Verdict unit(String text, @Nullable String subject, Collection<Server> servers) {
+  private Verdict unit(String text, @Nullable String subject, Collection<ServerReader> servers) {
     Matcher about = ABOUT.matcher(text);
     Matcher job = JOB.matcher(text);
     String unit;
@@ -106,7 +106,7 @@ final class Systemd {
       justStarted = !severalStarted;
     }
     Verdict verdict = Verdict.NOISE;
-    for (Server server : servers) {
+    for (ServerReader server : servers) {
       boolean owned =
           (subject != null || server.name().endsWith(SERVICE))
               ? server.name().equals(subject == null ? unit + SERVICE : subject)
@@ -118,7 +118,7 @@ final class Systemd {
     return verdict;
   }
 
-  private boolean owns(String unit, Server server) {
+  private boolean owns(String unit, ServerReader server) {
     Writer writer = server.writer();
     Engine engine = server.engine();
     if (writer == null || engine == null) {
@@ -141,8 +141,8 @@ final class Systemd {
   }
 
   /** Passes a message on to its server, and says whether it was about its life. */
-  private static boolean tell(String message, Server server) {
-    Life life = server.life();
+  private static boolean tell(String message, ServerReader server) {
+    LifecycleReader life = server.life();
     Matcher exit = EXIT.matcher(message);
     if (exit.lookingAt()) {
       exited(exit.group(1).equals("exited"), Integer.parseInt(exit.group(2)), life);
@@ -168,7 +168,7 @@ final class Systemd {
     return true;
   }
 
-  private static void exited(boolean byItself, int status, Life life) {
+  private static void exited(boolean byItself, int status, LifecycleReader life) {
     int signal = byItself ? status - SHELL_SIGNAL_BASE : status;
     if (status == 0 || Cause.asksToStop(signal)) {
       life.stopped();
@@ -179,10 +179,10 @@ final class Systemd {
   }
 
   /** {@code Out of memory: Killed process 812 (python3) total-vm:..}. */
-  private static Verdict kernel(Line line, Collection<Server> servers) {
+  private static Verdict kernel(Line line, Collection<ServerReader> servers) {
     long pid = line.skipPast("ut of memory: Killed process ") ? line.integer() : -1;
     Verdict verdict = Verdict.NOISE;
-    for (Server server : servers) {
+    for (ServerReader server : servers) {
       Writer writer = server.writer();
       if (pid >= 0 && writer != null && writer.pid() == pid) {
         verdict = server.crashed(null, Cause.OOM_KILLED);

@@ -24,9 +24,9 @@ final class TensorRtLlm implements Engine {
   private static final Map<String, String> SETTINGS =
       StartFacts.names("max_seq_len max_num_requests max_num_tokens max_batch_size");
 
-  private final Server server;
+  private final ServerReader server;
 
-  TensorRtLlm(Server server) {
+  TensorRtLlm(ServerReader server) {
     this.server = server;
   }
 

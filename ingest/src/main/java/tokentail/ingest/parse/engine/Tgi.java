@@ -67,10 +67,10 @@ final class Tgi implements Engine {
     }
   }
 
-  private final Server server;
+  private final ServerReader server;
   private final TgiStart startUp;
 
-  Tgi(Server server) {
+  Tgi(ServerReader server) {
     this.server = server;
     this.startUp = new TgiStart(server);
   }

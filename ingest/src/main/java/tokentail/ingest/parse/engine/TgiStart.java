@@ -16,13 +16,13 @@ final class TgiStart {
               + " max_total_tokens max_batch_prefill_tokens max_batch_total_tokens max_batch_size"
               + " cuda_memory_fraction speculate");
 
-  private final Server server;
+  private final ServerReader server;
   private boolean inArguments;
 
   /** The setting whose value is on the next line. */
   private @Nullable String awaited;
 
-  TgiStart(Server server) {
+  TgiStart(ServerReader server) {
     this.server = server;
   }
 

@@ -25,13 +25,13 @@ final class Tracebacks {
           new Main(EngineKind.VLLM, "vllm/entrypoints/cli/serve.py\"", ", in cmd"),
           new Main(EngineKind.TRTLLM, "tensorrt_llm/commands/serve.py\"", ", in serve"));
 
-  private final Server server;
-  private final Life life;
+  private final ServerReader server;
+  private final LifecycleReader life;
 
   /** Whether the traceback that is being printed has passed through a main function. */
   private boolean uncaught;
 
-  Tracebacks(Server server, Life life) {
+  Tracebacks(ServerReader server, LifecycleReader life) {
     this.server = server;
     this.life = life;
   }

@@ -45,14 +45,14 @@ final class Vllm implements Engine {
   /** V0 warns of its first preemption, and then of every 50th. */
   private static final int PREEMPTIONS_PER_WARNING = 50;
 
-  private final Server server;
+  private final ServerReader server;
   private final VllmStatistics statistics;
   private final VllmLife life;
 
   /** Whether the line's level is DEBUG, at which idle workers also log that they wait. */
   private boolean debug;
 
-  Vllm(Server server) {
+  Vllm(ServerReader server) {
     this.server = server;
     this.statistics = new VllmStatistics(server, this);
     this.life = new VllmLife(server, this);

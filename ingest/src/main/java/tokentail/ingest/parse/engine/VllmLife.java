@@ -62,13 +62,13 @@ final class VllmLife {
 
   private static final long LATEST_REPEAT_MILLIS = 300_000;
 
-  private final Server server;
+  private final ServerReader server;
   private final Engine engine;
 
   /** When the engine said that it waits for its workers, if it has shown no work since. Else 0. */
   private long waitingMillis;
 
-  VllmLife(Server server, Engine engine) {
+  VllmLife(ServerReader server, Engine engine) {
     this.server = server;
     this.engine = engine;
   }

@@ -21,7 +21,7 @@ import tokentail.ingest.parse.text.Line;
  * </pre>
  */
 final class VllmStatistics {
-  private final Server server;
+  private final ServerReader server;
   private final Engine engine;
 
   /** The worker of the last statistics line. Those that follow it name none. */
@@ -30,7 +30,7 @@ final class VllmStatistics {
   /** When the logger was made, until its first line. That line's rates are means since then. */
   private long loggerBeganMillis;
 
-  VllmStatistics(Server server, Engine engine) {
+  VllmStatistics(ServerReader server, Engine engine) {
     this.server = server;
     this.engine = engine;
   }

@@ -4,7 +4,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.Request;
-import tokentail.ingest.parse.engine.Output;
+import tokentail.ingest.parse.engine.EngineOutput;
 import tokentail.ingest.parse.engine.Verdict;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.results.Result;
@@ -15,14 +15,14 @@ import tokentail.ingest.parse.text.LineTime;
 /** Offers the records of one log to its source's formats, of which the first that fits is taken. */
 public final class OwnReader {
   private final SourceFormats source;
-  private final Output out;
+  private final EngineOutput out;
   private final double bareUnitSeconds;
   private final BiConsumer<String, Result> results;
 
   /** {@code results} takes the requests that are not live traffic, with their server's prefix. */
   public OwnReader(
       SourceFormats source,
-      Output out,
+      EngineOutput out,
       double bareUnitSeconds,
       BiConsumer<String, Result> results) {
     this.source = source;

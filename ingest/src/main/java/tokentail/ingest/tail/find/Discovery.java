@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.names.Rotation;
 
 /** Walks the searches' paths for logs. It only polls, so it works on network file systems. */
 public final class Discovery {

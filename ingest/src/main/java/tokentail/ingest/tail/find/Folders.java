@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import tokentail.ingest.names.Rotation;
 
 /** Folder listings, shared so that ten thousand logs in one folder do not each list it. */
 public final class Folders {

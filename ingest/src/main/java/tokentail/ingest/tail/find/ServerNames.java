@@ -11,17 +11,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tokentail.ingest.names.PodLogs;
+import tokentail.ingest.names.Rotation;
 
 /** Names servers after their logs' paths, so that unrelated logs never share a name. */
 public final class ServerNames {
-  private static final Pattern POD =
-      Pattern.compile(".*/([a-z0-9-]+)_([a-z0-9.-]+)_[A-Za-z0-9-]+/([a-z0-9-]+)/\\d+\\.log");
-  private static final Pattern CONTAINER =
-      Pattern.compile(".*/([a-z0-9.-]+)_([a-z0-9-]+)_([a-z0-9-]+)-[0-9a-f]{64}\\.log");
 
   /** The path by which each name's log was found. A link keeps its name when it is repointed. */
   private final Map<String, Path> taken = new HashMap<>();
@@ -45,8 +41,8 @@ public final class ServerNames {
     for (Found log : logs) {
       Optional<String> fixed =
           Optional.ofNullable(log.configuredName())
-              .or(() -> kubernetes(log.live().toString()))
-              .or(() -> kubernetes(log.via().toString()));
+              .or(() -> PodLogs.serverOf(log.live().toString()))
+              .or(() -> PodLogs.serverOf(log.via().toString()));
       if (fixed.isPresent()) {
         names.put(log.live(), fixed.get());
       } else {
@@ -72,18 +68,6 @@ public final class ServerNames {
           });
     }
     return names;
-  }
-
-  /** The name {@code namespace/pod/container}, if the path is that of a pod's log. */
-  public static Optional<String> kubernetes(String path) {
-    Matcher pod = POD.matcher(path);
-    if (pod.matches()) {
-      return Optional.of(pod.group(1) + "/" + pod.group(2) + "/" + pod.group(3));
-    }
-    Matcher container = CONTAINER.matcher(path);
-    return container.matches()
-        ? Optional.of(container.group(2) + "/" + container.group(1) + "/" + container.group(3))
-        : Optional.empty();
   }
 
   private static String stem(Path path) {

@@ -12,7 +12,7 @@ import tokentail.ingest.tail.find.FileStat;
  * An open file's text. It stays readable when the file is renamed or deleted, unless {@link
  * OpenFiles} had to close it.
  */
-public sealed class Content implements Bytes, Closeable permits ArchiveContent {
+public sealed class Content implements ByteSource, Closeable permits ArchiveContent {
   final Handle handle;
 
   Content(Handle handle) {
@@ -49,7 +49,7 @@ public sealed class Content implements Bytes, Closeable permits ArchiveContent {
   @Override
   public long skipZeros(long from) throws IOException {
     return this instanceof ArchiveContent
-        ? Bytes.super.skipZeros(from)
+        ? ByteSource.super.skipZeros(from)
         : Holes.endOf(this, handle::nextData, from, handle.channel().size());
   }
 

@@ -28,7 +28,7 @@ public record Fingerprint(long start, long length, List<Integer> marks, int tail
   private static final int HEAD_MARKS = 7;
 
   /** The fingerprint of the first few bytes of text, or null if there is none yet. */
-  static @Nullable Fingerprint ofHead(Bytes text) throws IOException {
+  static @Nullable Fingerprint ofHead(ByteSource text) throws IOException {
     long start = text.skipZeros(0);
     byte[] head = new byte[WINDOW];
     int available = start < 0 ? 0 : text.read(start, head, WINDOW);
@@ -43,7 +43,7 @@ public record Fingerprint(long start, long length, List<Integer> marks, int tail
   }
 
   /** The bytes of an array, at the offsets from which they were read. */
-  public static Bytes view(byte[] bytes, long readFrom) {
+  public static ByteSource view(byte[] bytes, long readFrom) {
     return (offset, into, length) -> {
       System.arraycopy(bytes, (int) (offset - readFrom), into, 0, length);
       return length;
@@ -51,7 +51,7 @@ public record Fingerprint(long start, long length, List<Integer> marks, int tail
   }
 
   /** Covers the text up to a greater length. It reads from one window before the old length. */
-  Fingerprint extend(Bytes text, long newLength) throws IOException {
+  Fingerprint extend(ByteSource text, long newLength) throws IOException {
     if (newLength <= length) {
       return this;
     }
@@ -67,7 +67,7 @@ public record Fingerprint(long start, long length, List<Integer> marks, int tail
   }
 
   /** Whether the text begins with all that this covers. */
-  boolean matches(Bytes text) throws IOException {
+  boolean matches(ByteSource text) throws IOException {
     for (int mark = 0; mark < marks.size(); mark++) {
       if (!hasChecksum(text, markOffset(mark), marks.get(mark))) {
         return false;
@@ -77,7 +77,7 @@ public record Fingerprint(long start, long length, List<Integer> marks, int tail
   }
 
   /** The check after every read, of head and tail alone, that a file was not truncated. */
-  boolean stillMatches(Bytes text) throws IOException {
+  boolean stillMatches(ByteSource text) throws IOException {
     int head = Math.min(HEAD_MARKS, marks.size()) - 1;
     return hasChecksum(text, length, tail)
         && (head < 0 || hasChecksum(text, markOffset(head), marks.get(head)));
@@ -98,12 +98,12 @@ public record Fingerprint(long start, long length, List<Integer> marks, int tail
     return start + (FIRST_MARK << mark);
   }
 
-  private boolean hasChecksum(Bytes text, long end, int expected) throws IOException {
+  private boolean hasChecksum(ByteSource text, long end, int expected) throws IOException {
     return checksum(text, end) == Integer.toUnsignedLong(expected);
   }
 
   /** The checksum of the window before an offset, or -1 if the text does not reach it. */
-  private long checksum(Bytes text, long end) throws IOException {
+  private long checksum(ByteSource text, long end) throws IOException {
     byte[] window = new byte[(int) Math.min(WINDOW, end - start)];
     if (text.read(end - window.length, window, window.length) < window.length) {
       return -1;

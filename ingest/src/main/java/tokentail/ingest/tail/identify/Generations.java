@@ -19,11 +19,11 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.names.Rotation;
 import tokentail.ingest.tail.find.FileSpec;
 import tokentail.ingest.tail.find.FileStat;
 import tokentail.ingest.tail.find.Folders;
 import tokentail.ingest.tail.find.Found;
-import tokentail.ingest.tail.find.Rotation;
 
 /** The generations of one log, oldest first, kept in step with the files on disk. */
 public final class Generations {

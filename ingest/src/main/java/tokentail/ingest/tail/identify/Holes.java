@@ -18,15 +18,15 @@ final class Holes {
   private static final int SAMPLES = 256;
   private static final byte[] ZEROS = new byte[32 << 10];
 
-  private final Bytes file;
+  private final ByteSource file;
   private final byte[] block = new byte[ZEROS.length];
 
-  private Holes(Bytes file) {
+  private Holes(ByteSource file) {
     this.file = file;
   }
 
   /** The first offset from this one whose byte is not NUL, or -1. */
-  static long endOf(Bytes file, LongUnaryOperator nextData, long from, long size)
+  static long endOf(ByteSource file, LongUnaryOperator nextData, long from, long size)
       throws IOException {
     Holes holes = new Holes(file);
     long at = from;

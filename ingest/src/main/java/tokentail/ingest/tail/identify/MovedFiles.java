@@ -10,8 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import tokentail.ingest.names.Rotation;
 import tokentail.ingest.tail.find.FileStat;
-import tokentail.ingest.tail.find.Rotation;
 
 /**
  * Recognises a file that looks like a new log but was moved from a known one. After {@code mv

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.names.Rotation;
 import tokentail.ingest.tail.find.FileStat;
-import tokentail.ingest.tail.find.Rotation;
 
 /**
  * One look at a log's files. It works out which file contains each known generation, and sorts the

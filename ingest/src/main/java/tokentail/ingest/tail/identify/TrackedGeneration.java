@@ -217,7 +217,7 @@ public final class TrackedGeneration {
   }
 
   /** Extends the fingerprint over bytes that were read, up to this offset. */
-  public void cover(Bytes text, long end) throws IOException {
+  public void cover(ByteSource text, long end) throws IOException {
     fingerprint = fingerprint.extend(text, end);
   }
 

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import tokentail.ingest.tail.find.FileStat;
-import tokentail.ingest.tail.identify.Bytes;
+import tokentail.ingest.tail.identify.ByteSource;
 import tokentail.ingest.tail.identify.Content;
 import tokentail.ingest.tail.identify.OpenFiles;
 
@@ -34,7 +34,7 @@ public final class NotALog {
    * Whether most of a range is binary, and its end is no text. Zeros count for neither side, since
    * a log can have holes.
    */
-  static boolean isBinary(Bytes file, long from, long to) throws IOException {
+  static boolean isBinary(ByteSource file, long from, long to) throws IOException {
     byte[] block = new byte[SAMPLE_BYTES];
     int binary = 0;
     int text = 0;

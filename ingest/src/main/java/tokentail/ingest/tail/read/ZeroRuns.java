@@ -2,7 +2,7 @@ package tokentail.ingest.tail.read;
 
 import java.io.IOException;
 import tokentail.ingest.tail.find.FileStat;
-import tokentail.ingest.tail.identify.Bytes;
+import tokentail.ingest.tail.identify.ByteSource;
 
 /**
  * Decides when NUL bytes in a file can be passed. A network file system shows zeros where data has
@@ -21,7 +21,7 @@ final class ZeroRuns {
    * {@code to}. A writer that reserves space ahead fills such zeros later, so they are never
    * passed.
    */
-  int beforeUnwritten(Bytes text, byte[] buffer, int from, int to, long bufferOffset)
+  int beforeUnwritten(ByteSource text, byte[] buffer, int from, int to, long bufferOffset)
       throws IOException {
     if (to == from || buffer[to - 1] != 0 || bufferOffset + to <= dataAt) {
       return to;

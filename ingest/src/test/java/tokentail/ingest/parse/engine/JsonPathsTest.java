@@ -18,7 +18,7 @@ class JsonPathsTest {
     assertTrue(Json.class.desiredAssertionStatus());
     Schema all = Schema.of(Servers.jsonPaths());
     List<Json> whole = SampleObjects.scannedBy(() -> new JsonScanner(all));
-    for (Engine engine : new Server("", new NoOutput()).engines()) {
+    for (Engine engine : new ServerReader("", new NoOutput()).engines()) {
       Schema own = Schema.of(engine.jsonPaths());
       assertEquals(
           whole.stream().map(engine::read).toList(),

@@ -1,0 +1,64 @@
+package tokentail.exporter.detect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.HexFormat;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tokentail.exporter.labels.Labels;
+
+/**
+ * A finding, from its verdict to its end. The finding stays as it was at the verdict.
+ *
+ * @param id null until it opens, and in state that release 0.2.0 saved
+ * @param worker null if it concerns the whole server, or the server has one worker
+ * @param reason of a crash
+ * @param detail of a crash, if more is known
+ * @param endMillis null while it is open
+ */
+public record Incident(
+    @Nullable String id,
+    IncidentKind kind,
+    @Nullable String worker,
+    @Nullable String reason,
+    @Nullable String detail,
+    Finding finding,
+    @Nullable Long endMillis) {
+  /**
+   * The id follows from the server and the first sign, so it is the same live, in a replay and in a
+   * report.
+   */
+  public String idOn(Labels server) {
+    if (id != null) {
+      return id;
+    }
+    String key =
+        server
+            + " "
+            + kind
+            + " "
+            + worker
+            + " "
+            + finding.onset().timeMillis()
+            + " "
+            + finding.onset().offset();
+    return HexFormat.of()
+        .toHexDigits(UUID.nameUUIDFromBytes(key.getBytes(UTF_8)).getMostSignificantBits());
+  }
+
+  /**
+   * The same incident with its id fixed, so that it keeps it if its server moves to another host.
+   */
+  Incident identifiedOn(Labels server) {
+    return new Incident(idOn(server), kind, worker, reason, detail, finding, endMillis);
+  }
+
+  public Incident endedAt(long millis) {
+    return new Incident(
+        id, kind, worker, reason, detail, finding, Math.max(millis, finding.onset().timeMillis()));
+  }
+
+  public Incident withoutEnd() {
+    return new Incident(id, kind, worker, reason, detail, finding, null);
+  }
+}

@@ -1,0 +1,56 @@
+package tokentail.exporter.detect;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The config file's {@code objectives}. For each threshold, the first matching entry that sets it
+ * wins.
+ */
+public record Objectives(List<Entry> entries) {
+  public static final Objectives NONE = new Objectives(List.of());
+
+  /**
+   * Thresholds for the servers that match. What the entry does not set is null.
+   *
+   * @param match a test for the value of each label. A label that a server lacks has the value ""
+   */
+  public record Entry(
+      Map<String, Predicate<String>> match,
+      @Nullable Double slowRatio,
+      @Nullable Double minSpeedTps,
+      @Nullable Duration maxQueueWait,
+      @Nullable Duration maxTtft,
+      @Nullable List<String> peersBy,
+      @Nullable Set<IncidentKind> ignored) {}
+
+  public Objective of(Function<String, String> labels) {
+    List<Entry> matching =
+        entries.stream()
+            .filter(
+                entry ->
+                    entry.match().entrySet().stream()
+                        .allMatch(test -> test.getValue().test(labels.apply(test.getKey()))))
+            .toList();
+    Objective usual = Objective.DEFAULT;
+    return matching.isEmpty()
+        ? usual
+        : new Objective(
+            first(matching, Entry::slowRatio, usual.slowRatio()),
+            first(matching, Entry::minSpeedTps, usual.minSpeedTps()),
+            first(matching, Entry::maxQueueWait, usual.maxQueueWait()),
+            first(matching, Entry::maxTtft, usual.maxTtft()),
+            first(matching, Entry::peersBy, usual.peersBy()),
+            first(matching, Entry::ignored, usual.ignored()));
+  }
+
+  private static <T> T first(List<Entry> entries, Function<Entry, @Nullable T> key, T otherwise) {
+    return entries.stream().map(key).filter(Objects::nonNull).findFirst().orElse(otherwise);
+  }
+}

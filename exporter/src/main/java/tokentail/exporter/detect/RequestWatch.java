@@ -1,0 +1,88 @@
+package tokentail.exporter.detect;
+
+import java.time.Duration;
+import java.util.List;
+import tokentail.events.HttpRequest;
+import tokentail.events.Request;
+import tokentail.events.text.Words;
+
+/** Judges a server by the outcomes of its requests. */
+final class RequestWatch {
+  private final ShareWatch failed = new ShareWatch();
+  private final ShareWatch failedPosts = new ShareWatch();
+  private final ShareWatch lateFirstToken = new ShareWatch();
+  private final ShareWatch longQueueWait = new ShareWatch();
+
+  Streak longQueueWait() {
+    return longQueueWait.streak();
+  }
+
+  void request(Request request, Place place, Review review) {
+    Objective objective = review.subject().objective();
+    add(failed, request.failed(), place, review);
+    if (request.ttftSeconds() != null) {
+      add(lateFirstToken, request.ttftSeconds() > seconds(objective.maxTtft()), place, review);
+    }
+    if (request.queueSeconds() != null) {
+      add(longQueueWait, request.queueSeconds() > seconds(objective.maxQueueWait()), place, review);
+    }
+  }
+
+  /** Most servers log no requests by default, only access lines. Generation is always a POST. */
+  void post(HttpRequest request, Place place, Review review) {
+    add(failedPosts, request.status() / 100 == 5, place, review);
+  }
+
+  private void add(ShareWatch watch, boolean bad, Place place, Review review) {
+    advance(watch, place.timeMillis(), review);
+    watch.add(bad, place, review.readAtMillis());
+  }
+
+  void review(Review review) {
+    all().forEach(watch -> advance(watch, watch.now(review.hostMillis()), review));
+    report(review);
+  }
+
+  void reset() {
+    all().forEach(ShareWatch::reset);
+  }
+
+  private void advance(ShareWatch watch, long nowMillis, Review review) {
+    while (endMinute(watch, nowMillis, review.subject().objective())) {
+      report(review);
+    }
+  }
+
+  private boolean endMinute(ShareWatch watch, long nowMillis, Objective objective) {
+    if (watch.equals(lateFirstToken)) {
+      return watch.endMinute(
+          nowMillis,
+          ShareWatch.Rule.LATE_FIRST_TOKEN,
+          () ->
+              "waited over "
+                  + Words.duration(seconds(objective.maxTtft()))
+                  + " for their first token");
+    }
+    if (watch.equals(longQueueWait)) {
+      return watch.endMinute(
+          nowMillis,
+          ShareWatch.Rule.LONG_QUEUE_WAIT,
+          () -> "queued for over " + Words.duration(seconds(objective.maxQueueWait())));
+    }
+    return watch.endMinute(nowMillis, ShareWatch.Rule.FAILED, () -> "failed");
+  }
+
+  private void report(Review review) {
+    review.report(IncidentKind.FAILING, null, List.of(failed.streak(), failedPosts.streak()));
+    review.report(IncidentKind.HIGH_TTFT, null, List.of(lateFirstToken.streak()));
+    review.reportOverload(null, List.of());
+  }
+
+  private List<ShareWatch> all() {
+    return List.of(failed, failedPosts, lateFirstToken, longQueueWait);
+  }
+
+  private static double seconds(Duration duration) {
+    return duration.toMillis() / 1000.0;
+  }
+}

@@ -1,0 +1,79 @@
+package tokentail.exporter.detect;
+
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tokentail.exporter.labels.Labels;
+
+/** The server that a detector judges: its thresholds, and its place among its peers. */
+public final class Subject {
+  private final Labels server;
+  private final Function<String, String> labels;
+  private final Objectives objectives;
+  private final Peers peers;
+  private final Objective objective;
+  private final BiConsumer<IncidentChange, Incident> listener;
+
+  /** Null if the server lacks a label that its peers would have to share. */
+  private final @Nullable List<String> group;
+
+  /**
+   * Looks up the server's thresholds.
+   *
+   * @param server its host, its name and the labels of its source
+   * @param labels gives "" for a label that the server lacks
+   * @param listener is told of each change of an incident
+   */
+  public Subject(
+      Labels server,
+      Function<String, String> labels,
+      Criteria criteria,
+      BiConsumer<IncidentChange, Incident> listener) {
+    this.listener = listener;
+    this.server = server;
+    this.labels = labels;
+    objectives = criteria.objectives();
+    peers = criteria.peers();
+    objective = objectives.of(labels);
+    List<String> shared =
+        objective.peersBy().stream().sorted().map(name -> name + "=" + labels.apply(name)).toList();
+    group = objective.peersBy().stream().map(labels).anyMatch(String::isEmpty) ? null : shared;
+  }
+
+  Labels server() {
+    return server;
+  }
+
+  void announce(IncidentChange change, Incident incident) {
+    listener.accept(change, incident);
+  }
+
+  Objective objective() {
+    return objective;
+  }
+
+  /** An entry can also match on {@code worker}. */
+  Objective objective(@Nullable String worker) {
+    return worker == null || objectives.entries().isEmpty()
+        ? objective
+        : objectives.of(name -> name.equals("worker") ? worker : labels.apply(name));
+  }
+
+  void post(SpeedMemory memory, long atMillis) {
+    if (group != null) {
+      peers.post(group, server, memory, atMillis);
+    }
+  }
+
+  /** Says that the server has stopped, or goes on under another name. */
+  public void retire() {
+    if (group != null) {
+      peers.retire(group, server);
+    }
+  }
+
+  List<Peers.Peer> others() {
+    return group == null ? List.of() : peers.others(group, server);
+  }
+}

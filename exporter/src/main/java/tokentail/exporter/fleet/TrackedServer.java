@@ -1,0 +1,360 @@
+package tokentail.exporter.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Benchmark;
+import tokentail.events.Body;
+import tokentail.events.DecodeBatch;
+import tokentail.events.InFlight;
+import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
+import tokentail.events.Observation;
+import tokentail.events.Origin;
+import tokentail.events.PrefillBatch;
+import tokentail.events.Probe;
+import tokentail.events.Request;
+import tokentail.exporter.detect.IncidentChange;
+import tokentail.exporter.detect.Moment;
+import tokentail.exporter.detect.Place;
+import tokentail.exporter.detect.ProcessWatch;
+import tokentail.exporter.detect.ServerState;
+import tokentail.exporter.detect.Subject;
+import tokentail.exporter.labels.Labels;
+import tokentail.exporter.story.Column;
+import tokentail.exporter.story.LoadSample;
+import tokentail.exporter.story.Story;
+
+/** A server or a result file: takes its events to the series that they feed. */
+final class TrackedServer implements ProcessWatch.Server {
+  private static final long STOPPED_KEPT_MILLIS = 10 * 60_000;
+
+  /** So that a nightly or weekly run still has the earlier ones to be held against. */
+  private static final int LATEST_RUN_KEPT_TIMES = 8;
+
+  private Labels labels = Labels.NONE;
+  private String file = "";
+  private long seenAtMillis;
+  private long heardAtMillis;
+  private TokenBasis tokenBasis = TokenBasis.RESULTS;
+  private boolean stale;
+  @JsonUnwrapped private final ProcessWatch process = new ProcessWatch();
+  private final Models models = new Models();
+
+  private Story story = Story.recent();
+  private @Nullable PartitionClock partitionClock;
+  @JsonIgnore private @Nullable Placement placement;
+
+  /** What the listener was last told. */
+  @JsonIgnore private @Nullable ServerState toldState;
+
+  @JsonIgnore private @Nullable Subject toldSubject;
+
+  static TrackedServer of(Labels labels, Placement placement) {
+    TrackedServer server = new TrackedServer();
+    server.labels = labels;
+    server.story = placement.listener().story();
+    server.place(placement);
+    return server;
+  }
+
+  void place(Placement now) {
+    placement = now;
+    models.all().forEach(series -> series.place(now));
+  }
+
+  private Placement placement() {
+    return requireNonNull(placement);
+  }
+
+  Host host() {
+    return placement().host();
+  }
+
+  String name() {
+    return placement().name();
+  }
+
+  ServerListener listener() {
+    return placement().listener();
+  }
+
+  @Override
+  public long idleAfterMillis() {
+    return placement().criteria().idleAfterMillis();
+  }
+
+  @Override
+  public ModelSeries running() {
+    return requireNonNull(models.lastLogged());
+  }
+
+  void addTo(Usage usage) {
+    models.addTo(usage);
+  }
+
+  /** The source's own labels. */
+  Labels labels() {
+    return labels;
+  }
+
+  @Override
+  public List<ModelSeries> models() {
+    return models.all();
+  }
+
+  String file() {
+    return file;
+  }
+
+  @Nullable PartitionClock partitionClock() {
+    return partitionClock;
+  }
+
+  /** From now on, its time is its partition's and not its host's. */
+  PartitionClock keepOwnTime(long ownMillis) {
+    if (partitionClock == null) {
+      partitionClock = PartitionClock.at(seenAtMillis, ownMillis);
+    }
+    return partitionClock;
+  }
+
+  /** Says that another host has it now. */
+  void movedTo(Placement now, long ownMillis) {
+    keepOwnTime(ownMillis).setReleased(false);
+    place(now);
+    listener().movedTo(now.source());
+  }
+
+  /** Takes over what was learnt of the same server under its last host. */
+  void learnFrom(TrackedServer earlier) {
+    for (ModelSeries series : models.all()) {
+      earlier.models.all().stream()
+          .filter(old -> old.is(series.engineName(), series.model()))
+          .forEach(old -> series.detector().recall(old.detector().learnt()));
+    }
+  }
+
+  /** Says which file its next events are from. */
+  void readsFrom(String label) {
+    file = label;
+  }
+
+  void apply(Observation event, Moment moment, boolean live, Limits limits) {
+    seenAtMillis = moment.readAtMillis();
+    heardAtMillis = moment.ownMillis();
+    Body body = event.body();
+    Place place = new Place(event.timeMillis(), file, event.offset());
+    String engineBefore = models.runningEngine();
+    boolean workLeft =
+        body instanceof Lifecycle && models().stream().anyMatch(ModelSeries::hasWorkLeft);
+    ModelSeries series = models.seriesFor(event, placement(), limits);
+    SeriesLabels target = new SeriesLabels(event, series, models, limits);
+    EventCounter counter = new EventCounter(this, process, story);
+    series.saw(
+        body instanceof Probe && series.isLogged() ? series.lastEventMillis() : event.timeMillis(),
+        event.origin() == Origin.LOG);
+    if (event.origin() != Origin.LOG || body instanceof Benchmark) {
+      applyResult(target, counter, place, moment);
+      return;
+    }
+    counter.reviseTokenBasis(event, engineBefore, series);
+    boolean batch =
+        body instanceof DecodeBatch || body instanceof PrefillBatch || body instanceof InFlight;
+    // The event may end a stall that began since the last review. Only lines from the engine's own
+    // logger are stamped on the same clock as the batch lines.
+    reviewProcess(batch || body instanceof Lifecycle ? event.timeMillis() : 0, place, moment);
+    boolean wasPlain = isPlain();
+    if (!(body instanceof Probe)) {
+      setStale(event.stale() && live, moment);
+    }
+    if (batch) {
+      series.sawBatch(event.timeMillis());
+    }
+    if (body instanceof Lifecycle change) {
+      process.lifecycle(change, place, workLeft, this, moment);
+    } else if (body instanceof Notice notice && notice.kind() == Notice.Kind.FALSE_CRASH) {
+      process.withdrawCrash(this);
+    } else if (body instanceof Probe probe) {
+      process.probed(probe.outcome(), place, this, moment);
+    } else {
+      counter.count(body, place, target, moment);
+    }
+    host().recall(name(), series);
+    String worker = series.workerCalled(event.worker());
+    if (!process.isDead() || !batch) {
+      series.detector().observe(body, place, worker, series.engine(), series.subject(), moment);
+    }
+    if (!wasPlain || !isPlain()) {
+      reviewProcess(0, place, moment);
+    }
+    tell(target, worker);
+  }
+
+  /**
+   * Whether it is running with no incident open. A line that leaves it so calls for no further
+   * review.
+   */
+  private boolean isPlain() {
+    for (ModelSeries series : models()) {
+      if (series.detector().hasOpenIncident()) {
+        return false;
+      }
+    }
+    return process.state() == null && !stale;
+  }
+
+  private void applyResult(SeriesLabels target, EventCounter counter, Place place, Moment moment) {
+    Observation event = target.event();
+    target.series().belongsTo(target.limits().optionalText(event.source().collection(), event));
+    ResultIntake results = new ResultIntake(this, target);
+    if (event.body() instanceof Benchmark run) {
+      results.run(run);
+    } else if (event.body() instanceof Request request) {
+      results.row(request, counter.request(request, place, target, moment));
+    } else {
+      counter.count(event.body(), place, target, moment);
+    }
+  }
+
+  private void tell(SeriesLabels target, @Nullable String worker) {
+    Observation event = target.event();
+    Body body = event.body();
+    ModelSeries series = target.series();
+    long time = event.timeMillis();
+    LoadSample load = LoadSampler.after(body, time, worker, series, idleAfterMillis());
+    if (load != null) {
+      story.add(time, load);
+    } else if (body instanceof Lifecycle change) {
+      story.change(
+          time, series.model(), target.limits().optionalText(change.version(), event), change);
+    }
+    story.count(time, Column.REQUESTS, LoadSampler.requests(body, series.engine()));
+    story.count(time, Column.FAILED_REQUESTS, LoadSampler.isFailure(body, series.engine()) ? 1 : 0);
+    listener().saw(event, load);
+  }
+
+  private void setStale(boolean now, Moment moment) {
+    if (stale || now) {
+      stale = now;
+      models().forEach(series -> series.detector().setStale(now, series.subject(), moment));
+    }
+  }
+
+  /** Lets time pass for the detectors, and tells the listener if the state has changed. */
+  void review(Moment moment) {
+    for (ModelSeries series : models()) {
+      if (series.isLogged()) {
+        series.detector().review(series.subject(), moment);
+      }
+    }
+    ModelSeries last = models.lastLogged();
+    if (last == null) {
+      return;
+    }
+    reviewProcess(0, new Place(last.lastEventMillis(), file, 0), moment);
+    ServerState imposed = process.state();
+    ServerState state =
+        imposed != null ? imposed : last.activity(moment.hostMillis(), idleAfterMillis());
+    if (state != toldState || !last.subject().equals(toldSubject)) {
+      toldState = state;
+      toldSubject = last.subject();
+      listener().stateChanged(moment.hostMillis(), last.labels(), state);
+    }
+  }
+
+  private void reviewProcess(long stampMillis, Place latest, Moment moment) {
+    long silentThrough = partitionClock == null ? 0 : partitionClock.silentThroughMillis();
+    process.review(stampMillis, silentThrough, latest, this, moment);
+  }
+
+  /** Says that the fleet watches it no longer. */
+  void abandon() {
+    models().forEach(series -> series.close(IncidentChange.ABANDONED, series.lastEventMillis()));
+  }
+
+  TokenBasis tokenBasis() {
+    return tokenBasis;
+  }
+
+  void countTokensFrom(TokenBasis basis) {
+    tokenBasis = basis;
+  }
+
+  /** The exporter's own time counts too, for the host's stands still once its agent is gone. */
+  boolean isForgotten(long hostMillis, long ownMillis, long forgetAfterMillis) {
+    long kept =
+        process.state() == ServerState.STOPPED
+                || (partitionClock != null && partitionClock.isReleased())
+            ? Math.min(STOPPED_KEPT_MILLIS, forgetAfterMillis)
+            : forgetAfterMillis;
+    long silence = Math.max(hostMillis - seenAtMillis, ownMillis - heardAtMillis);
+    return silence > kept
+        && (silence / LATEST_RUN_KEPT_TIMES > kept || !models.holdOnlyResultsWithALatestRun());
+  }
+
+  /** A stopped server is soon forgotten, but may be about to start again with the same model. */
+  void leaveLearntWithItsHost() {
+    if (process.state() == ServerState.STOPPED) {
+      models.all().forEach(series -> host().keep(name(), series, heardAtMillis));
+    }
+  }
+
+  void postponeForgetting(long millis) {
+    seenAtMillis += millis;
+    heardAtMillis += millis;
+  }
+
+  void ownClockStepped(long millis) {
+    heardAtMillis += millis;
+    if (partitionClock != null) {
+      partitionClock.ownClockStepped(millis);
+    }
+  }
+
+  void resetCounters() {
+    models.all().forEach(ModelSeries::resetCounters);
+    story.clear();
+  }
+
+  /**
+   * Whether it seems to serve only because its lines have stopped coming, or are not being read.
+   */
+  private boolean isOutOfSight(ModelSeries series, Moment moment, long idleAfterMillis) {
+    if (partitionClock == null
+        || series.activity(moment.hostMillis(), idleAfterMillis) != ServerState.SERVING) {
+      return false;
+    }
+    long silentThrough = partitionClock.silentThroughMillis();
+    return (silentThrough != 0
+            && series.activity(silentThrough, idleAfterMillis) != ServerState.SERVING)
+        || moment.ownMillis() - Math.max(heardAtMillis, partitionClock.readAtOwnMillis())
+            > Host.SILENCE_MILLIS;
+  }
+
+  List<ServerView> views(boolean watched, boolean live, Moment moment) {
+    long nowMillis = moment.hostMillis();
+    long idleAfterMillis = idleAfterMillis();
+    List<ServerView> views = new ArrayList<>(models.all().size());
+    for (ModelSeries series : models.all()) {
+      boolean unknown =
+          !watched
+              || (live && process.state() == null && isOutOfSight(series, moment, idleAfterMillis));
+      views.add(
+          series.view(
+              file,
+              heardAtMillis,
+              stale,
+              story.view(),
+              unknown ? ServerState.UNKNOWN : process.state(),
+              watched,
+              nowMillis,
+              idleAfterMillis));
+    }
+    return views;
+  }
+}

@@ -1,4 +1,0 @@
-package tokentail.exporter.incidents;
-
-/** A line of a log, and its time by its own stamp. */
-public record Place(long timeMillis, String file, long offset) {}

@@ -1,0 +1,29 @@
+package tokentail.exporter.pages;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.PathStatus;
+
+/**
+ * What came of a path.
+ *
+ * @param reason the problem in words
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record PathRow(
+    String path,
+    long files,
+    long linesRead,
+    long linesRecognised,
+    PathStatus.@Nullable Problem problem,
+    @Nullable String reason) {
+  public static PathRow of(PathStatus status) {
+    return new PathRow(
+        status.path(),
+        status.files(),
+        status.linesRead(),
+        status.linesRecognised(),
+        status.problem(),
+        status.problem() == null ? null : status.problem().explanation());
+  }
+}

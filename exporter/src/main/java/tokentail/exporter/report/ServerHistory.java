@@ -1,0 +1,314 @@
+package tokentail.exporter.report;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Lifecycle;
+import tokentail.events.Observation;
+import tokentail.events.Request;
+import tokentail.events.text.Words;
+import tokentail.exporter.detect.Finding;
+import tokentail.exporter.detect.Incident;
+import tokentail.exporter.detect.IncidentChange;
+import tokentail.exporter.detect.IncidentKind;
+import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.detect.Place;
+import tokentail.exporter.detect.ServerState;
+import tokentail.exporter.fleet.ServerListener;
+import tokentail.exporter.labels.Labels;
+import tokentail.exporter.pages.IncidentRow;
+import tokentail.exporter.pages.Plots;
+import tokentail.exporter.pages.ServerName;
+import tokentail.exporter.pages.StartRow;
+import tokentail.exporter.story.Column;
+import tokentail.exporter.story.LoadSample;
+import tokentail.exporter.story.Points;
+import tokentail.exporter.story.Story;
+
+/** All that a report keeps of one server while its history is played. */
+final class ServerHistory implements ServerListener {
+  static final String CUT_SHORT = "hung, killed or copied early";
+
+  private Labels source;
+  private final Consumer<ServerHistory> onMove;
+  private final Story story;
+  private final long fromMillis;
+  private final EndedIncidents episodes;
+  private final Latencies latencies;
+  private final LoadShape shape = new LoadShape();
+  private final Capacity capacity = new Capacity();
+  private final Set<String> workers = new HashSet<>(0);
+  private @Nullable StateBand states;
+  private long firstMillis;
+  private long lastMillis;
+  private @Nullable LoadSample lastReading;
+  private Labels labels;
+  private @Nullable ServerState state;
+  private int openSlowdowns;
+
+  /**
+   * What was open when the fleet forgot the server. It lasts until the server returns, if it does.
+   */
+  private final List<EndedIncidents.Episode> abandoned = new ArrayList<>(0);
+
+  ServerHistory(
+      Labels source,
+      int points,
+      long fromMillis,
+      EndedIncidents.Tally tally,
+      Measurements store,
+      Consumer<ServerHistory> onMove) {
+    this.onMove = onMove;
+    this.source = source;
+    this.labels = source;
+    this.story = Story.whole(points);
+    this.fromMillis = fromMillis;
+    this.episodes = new EndedIncidents(tally);
+    this.latencies = new Latencies(store);
+  }
+
+  @Override
+  public void movedTo(Labels source) {
+    this.source = source;
+    onMove.accept(this);
+  }
+
+  @Override
+  public Story story() {
+    return story;
+  }
+
+  @Override
+  public void incident(IncidentChange change, @Nullable String model, Incident incident) {
+    if (incident.kind() == IncidentKind.SLOW || incident.kind() == IncidentKind.DECAY) {
+      openSlowdowns += change == IncidentChange.OPENED ? 1 : -1;
+    }
+    if (change == IncidentChange.ABANDONED) {
+      abandoned.add(new EndedIncidents.Episode(model, incident.withoutEnd()));
+    } else if (change == IncidentChange.ENDED
+        && requireNonNull(incident.endMillis()) >= fromMillis) {
+      episodes.add(new EndedIncidents.Episode(model, incident));
+    }
+  }
+
+  /** Says that the fleet has met the server again, or for the first time. */
+  void appearsAt(long millis) {
+    abandoned.stream()
+        .filter(episode -> millis >= fromMillis)
+        .forEach(
+            episode ->
+                episodes.add(
+                    new EndedIncidents.Episode(
+                        episode.model(), episode.incident().endedAt(millis))));
+    abandoned.clear();
+  }
+
+  @Override
+  public void saw(Observation event, @Nullable LoadSample reading) {
+    if (event.body() instanceof Lifecycle) {
+      lastReading = null;
+    }
+    if (event.timeMillis() < fromMillis) {
+      return;
+    }
+    if (states == null) {
+      firstMillis = event.timeMillis();
+      states = new StateBand(firstMillis);
+      if (state != null) {
+        states.sample(firstMillis, state);
+      }
+    }
+    states.sawLine();
+    lastMillis = event.timeMillis();
+    if (reading != null) {
+      lastReading = reading;
+      shape.add(reading);
+      if (openSlowdowns == 0) {
+        capacity.add(reading);
+      }
+      if (event.worker() != null && workers.size() < 100) {
+        workers.add(event.worker());
+      }
+    }
+    if (event.body() instanceof Request request) {
+      latencies.add(request);
+    }
+  }
+
+  @Override
+  public void stateChanged(long timeMillis, Labels labels, ServerState state) {
+    this.labels = labels;
+    this.state = state;
+    if (states != null) {
+      states.sample(timeMillis, state);
+    }
+  }
+
+  @Nullable String model() {
+    return labels.get("model");
+  }
+
+  @Nullable Long generatedTokens() {
+    return whole(total(Column.TOKENS));
+  }
+
+  /** False if all its lines came before the range. */
+  boolean isInRange() {
+    return states != null;
+  }
+
+  Labels source() {
+    return source;
+  }
+
+  double total(Column column) {
+    return story.view().points().over(column, 0, Long.MAX_VALUE);
+  }
+
+  /** Call once, at the end of the history, and before {@link #report}. */
+  List<ReportedIncident> incidents(boolean joinWorkers, long idleAfterMillis, LogLines lines) {
+    abandoned.forEach(episodes::add);
+    List<ReportedIncident> rows = new ArrayList<>();
+    for (List<EndedIncidents.Episode> group : episodes.groups()) {
+      for (List<EndedIncidents.Episode> shown :
+          joinWorkers ? List.of(group) : group.stream().map(List::of).toList()) {
+        rows.add(incident(shown, workersOf(group), idleAfterMillis, lines));
+      }
+    }
+    return rows;
+  }
+
+  private static long workersOf(List<EndedIncidents.Episode> group) {
+    return group.stream().map(episode -> episode.incident().worker()).distinct().count();
+  }
+
+  /** The earliest of the group speaks for it, and the costs are added up. */
+  private ReportedIncident incident(
+      List<EndedIncidents.Episode> group,
+      long troubledWorkers,
+      long idleAfterMillis,
+      LogLines lines) {
+    EndedIncidents.Episode first =
+        Collections.min(group, Comparator.comparingLong(EndedIncidents.Episode::startMillis));
+    Incident last = group.get(group.size() - 1).incident();
+    long openUntil = Math.max(first.startMillis(), lastMillis);
+    long lengthMillis = requireNonNullElse(last.endMillis(), openUntil) - first.startMillis();
+    // Other logs went on and made this one look quiet, but nothing shows that its own time passed.
+    boolean unwitnessed = last.endMillis() == null && lengthMillis < idleAfterMillis;
+    Incident own = first.incident();
+    String summary =
+        unwitnessed && last.kind() == IncidentKind.STALLED && lastReading != null
+            ? "Its log ends " + inFlight(lastReading) + ": " + CUT_SHORT
+            : own.finding().summary();
+    long others = workersOf(group) - 1;
+    String worker =
+        others > 0
+            ? own.worker() + " and " + Words.count((double) others, "other worker")
+            : own.worker();
+    Place onset = lines.withWholePath(own.finding().onset());
+    Incident shown =
+        new Incident(
+            own.id(),
+            own.kind(),
+            worker,
+            own.reason(),
+            own.detail(),
+            new Finding(onset, summary, own.finding().figures()),
+            last.endMillis());
+    Points points = story.view().points();
+    List<Cost> costs =
+        group.stream()
+            .map(EndedIncidents.Episode::incident)
+            .map(
+                each ->
+                    new Cost(
+                        each,
+                        requireNonNullElse(each.endMillis(), openUntil),
+                        points,
+                        workers.size(),
+                        troubledWorkers))
+            .toList();
+    return new ReportedIncident(
+        IncidentRow.of(source, shown),
+        first.model(),
+        whole(costs.stream().mapToDouble(Cost::requests).sum()),
+        unwitnessed ? null : lengthMillis / 1000,
+        unwitnessed ? null : whole(costs.stream().mapToDouble(Cost::lostTokens).sum()),
+        lines.numberOf(onset));
+  }
+
+  /** Null for less than one, and for what is not known. */
+  private static @Nullable Long whole(double value) {
+    return value >= 0.5 && Double.isFinite(value) ? Math.round(value) : null;
+  }
+
+  private static String inFlight(LoadSample last) {
+    return "with "
+        + Words.count(last.running(), "request")
+        + " running"
+        + (last.queued() > 0 ? " and " + Words.amount(last.queued()) + " queued" : "");
+  }
+
+  ReportedServer report(
+      Objectives objectives, long sampleMillis, boolean withPlots, @Nullable Double shareOfModel) {
+    StateBand band = requireNonNull(states);
+    ServerState last = band.end(lastMillis, sampleMillis);
+    boolean cutShort = lastReading != null && lastReading.workLeft() && last == ServerState.SERVING;
+    return new ReportedServer(
+        ServerName.of(source),
+        labels.get("engine"),
+        model(),
+        Instant.ofEpochMilli(firstMillis),
+        Instant.ofEpochMilli(lastMillis),
+        last,
+        episodes.count(),
+        cutShort,
+        summary(cutShort),
+        whole(total(Column.REQUESTS)),
+        whole(total(Column.FAILED_REQUESTS)),
+        generatedTokens(),
+        shape.peakFigures(),
+        StartRow.of(story.view().starts()),
+        latencies.percentiles(),
+        capacity.estimate(
+            objectives.of(name -> requireNonNullElse(labels.get(name), "")).minSpeedTps()),
+        withPlots ? band.periods() : null,
+        withPlots ? new Plots(story.view().points()) : null,
+        shareOfModel);
+  }
+
+  private String summary(boolean cutShort) {
+    List<String> parts = new ArrayList<>();
+    String oneWay = shape.oneWay();
+    boolean worked =
+        story.view().lastBusy() != null || total(Column.REQUESTS) > 0 || total(Column.TOKENS) > 0;
+    if (episodes.count() > 0) {
+      parts.add(Words.count((double) episodes.count(), "incident"));
+    } else if (cutShort || !worked) {
+      parts.add(worked ? "no incident" : "no work logged");
+    } else {
+      parts.add(oneWay == null ? "healthy" : "a healthy " + oneWay);
+    }
+    parts.addAll(shape.peaks());
+    double speed = story.view().points().over(Column.SPEED, 0, Long.MAX_VALUE);
+    if (Double.isNaN(total(Column.THROUGHPUT)) && speed > 0) {
+      parts.add("about " + Words.amount(speed) + " tokens/s a request");
+    }
+    if (total(Column.FAILED_REQUESTS) > 0) {
+      parts.add(Words.count(total(Column.FAILED_REQUESTS), "failed request"));
+    }
+    return String.join(", ", parts)
+        + (cutShort
+            ? ". Its log ends " + inFlight(requireNonNull(lastReading)) + ": " + CUT_SHORT
+            : "");
+  }
+}

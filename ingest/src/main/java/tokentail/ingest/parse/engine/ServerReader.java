@@ -1,0 +1,311 @@
+package tokentail.ingest.parse.engine;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Body;
+import tokentail.events.DecodeBatch;
+import tokentail.events.EngineKind;
+import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
+import tokentail.events.Request;
+import tokentail.events.Unrecognised;
+import tokentail.ingest.parse.engine.EngineOutput.Place;
+import tokentail.ingest.parse.json.Json;
+import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.text.Bytes;
+import tokentail.ingest.parse.text.Line;
+import tokentail.ingest.parse.text.LineTime;
+
+/** One server in a log: which engine it runs, with what model, and where it is in its life. */
+final class ServerReader {
+  static final JsonPath MESSAGE = JsonPath.of("message|msg");
+
+  private final UnreadStatistics unread = new UnreadStatistics();
+  private String prefix;
+  private final EngineOutput out;
+  private final LifecycleReader life;
+  private final Tracebacks tracebacks;
+  private final LastWords lastWords = new LastWords(this);
+
+  /** SGLang is last, because it alone searches a line instead of matching its start. */
+  private final List<Engine> engines =
+      List.of(
+          new Vllm(this),
+          new Ollama(this),
+          new LlamaCpp(this),
+          new Tgi(this),
+          new TensorRtLlm(this),
+          new Sglang(this));
+
+  private @Nullable Engine engine;
+  private boolean gaveEvents;
+  private boolean escaped;
+
+  /** The program that wrote its last record, if the log says. */
+  private @Nullable Writer writer;
+
+  ServerReader(String prefix, EngineOutput out) {
+    this.prefix = prefix;
+    this.out = out;
+    this.life = new LifecycleReader(out, this::changed);
+    this.tracebacks = new Tracebacks(this, life);
+  }
+
+  Verdict read(@Nullable Writer by, Line line) {
+    escaped = false;
+    int start = line.at();
+    boolean stranger = by != null && writer != null && !by.program().equals(writer.program());
+    // Behind the name of one of vLLM's processes, Vllm asks for this itself.
+    Verdict verdict = stranger || line.peek() == '(' ? Verdict.FOREIGN : readUnlogged(line, false);
+    Engine usual = engine;
+    if (verdict == Verdict.FOREIGN && usual != null) {
+      verdict = usual.read(line);
+    }
+    for (int i = 0; i < engines.size() && verdict == Verdict.FOREIGN; i++) {
+      if (!engines.get(i).equals(usual)) {
+        line.moveTo(start);
+        verdict = engines.get(i).read(line);
+      }
+    }
+    line.moveTo(start);
+    boolean understood = verdict == Verdict.RECORD || verdict == Verdict.PART;
+    if (by != null && (understood || (writer == null && usual == null && engine != null))) {
+      writer = by;
+    }
+    if (!understood) {
+      noteUnread(line);
+    }
+    if (verdict == Verdict.NOISE && !escaped) {
+      life.unknownMessage();
+    }
+    return verdict;
+  }
+
+  /** Says that the message in hand can have no raw line break from a client in it. */
+  void escapesItsText() {
+    escaped = true;
+  }
+
+  /**
+   * Reads a line as one that no logger wrote: a traceback's, or a process's last words. It is
+   * {@code own} if a prefix shows it to be this server's. The line is not moved.
+   */
+  Verdict readUnlogged(Line line, boolean own) {
+    if (line.peek() == '[' && Bytes.isDigit(line.peek(1))) {
+      tracebacks.end(); // A logger's stamp, as on most lines.
+      return Verdict.FOREIGN;
+    }
+    int start = line.at();
+    Tracebacks.skipRank(line);
+    Verdict verdict = tracebacks.read(line, own);
+    if (verdict == Verdict.FOREIGN && engine != null) {
+      verdict = lastWords.read(line);
+    }
+    line.moveTo(start);
+    return verdict;
+  }
+
+  Verdict read(Json record) {
+    Verdict verdict = Verdict.FOREIGN;
+    for (int i = 0; i < engines.size() && verdict == Verdict.FOREIGN; i++) {
+      verdict = engines.get(i).read(record);
+    }
+    if (verdict == Verdict.FOREIGN && record.has(MESSAGE)) {
+      noteUnread(record.get(MESSAGE).line());
+    }
+    return verdict;
+  }
+
+  private void noteUnread(Line line) {
+    Unrecognised lines = gaveEvents ? unread.note(line) : null;
+    if (lines != null) {
+      send(out.here(), life.model(), null, lines);
+    }
+  }
+
+  String node() {
+    return ServerKey.node(prefix);
+  }
+
+  String name() {
+    return ServerKey.name(prefix);
+  }
+
+  void rekey(String key) {
+    prefix = key;
+  }
+
+  List<Engine> engines() {
+    return engines;
+  }
+
+  LifecycleReader life() {
+    return life;
+  }
+
+  Tracebacks tracebacks() {
+    return tracebacks;
+  }
+
+  @Nullable Writer writer() {
+    return writer;
+  }
+
+  LineTime time() {
+    return out.time();
+  }
+
+  void advise(String message) {
+    out.advise(message);
+  }
+
+  /** The engine that the server is taken to run. */
+  @Nullable Engine engine() {
+    return engine;
+  }
+
+  boolean runs(Engine candidate) {
+    return candidate.equals(engine);
+  }
+
+  boolean runs(EngineKind kind) {
+    return engine != null && engine.kind() == kind;
+  }
+
+  /**
+   * Takes the server to run this engine, unless one is known. If SGLang uses vLLM as a library, its
+   * log has lines of both, so a line alone never changes the engine. An event does.
+   */
+  void suspect(Engine candidate) {
+    engine = engine == null ? candidate : engine;
+  }
+
+  /** As {@link #suspect(Engine)}, and says whether the server is then taken to run it. */
+  boolean suspect(EngineKind kind) {
+    engines.stream().filter(each -> each.kind() == kind).forEach(this::suspect);
+    return runs(kind);
+  }
+
+  boolean gaveEvents() {
+    return gaveEvents;
+  }
+
+  boolean isKnown() {
+    return gaveEvents || engine != null;
+  }
+
+  /** Gives an event. With no engine named, it is of the one that the server is taken to run. */
+  void emit(@Nullable Engine from, @Nullable String worker, Body body) {
+    emit(from, null, worker, body);
+  }
+
+  /** Gives an event, about another model than the server's if one is named. */
+  void emit(@Nullable Engine from, @Nullable String ownModel, @Nullable String worker, Body body) {
+    Place here = out.here();
+    if (life.works(body, here.timeMillis())) {
+      send(here, life.model(), null, new Notice(Notice.Kind.FALSE_CRASH));
+    }
+    adopt(from);
+    if (body instanceof DecodeBatch
+        || (body instanceof Request && (engine == null || !engine.kind().printsBatches()))) {
+      unread.reset();
+    }
+    send(here, ownModel == null ? life.model() : ownModel, worker, body);
+  }
+
+  // These pass a line's news on to the server's life, and name the engine if the line shows it.
+
+  Verdict starting(Engine from, @Nullable String model) {
+    life.settleCrash();
+    adopt(from);
+    life.starting(model);
+    return Verdict.RECORD;
+  }
+
+  Verdict ready(Engine from) {
+    life.settleCrash();
+    adopt(from);
+    life.ready();
+    return Verdict.RECORD;
+  }
+
+  Verdict unhealthy(Engine from) {
+    adopt(from);
+    life.unhealthy();
+    return Verdict.RECORD;
+  }
+
+  Verdict stopping(@Nullable Engine from) {
+    adopt(from);
+    life.stopping();
+    return Verdict.RECORD;
+  }
+
+  Verdict stopped(@Nullable Engine from) {
+    adopt(from);
+    life.stopped();
+    return Verdict.RECORD;
+  }
+
+  Verdict crashBegins(@Nullable Engine from, Cause cause) {
+    adopt(from);
+    life.crashBegins(cause);
+    return Verdict.RECORD;
+  }
+
+  Verdict crashed(@Nullable Engine from, Cause cause) {
+    adopt(from);
+    life.crashed(cause);
+    return Verdict.RECORD;
+  }
+
+  /** A crash, which waits for a traceback unless its own line tells the cause. */
+  Verdict crashing(@Nullable Engine from, Cause cause) {
+    return cause.isKnown() ? crashed(from, cause) : crashBegins(from, cause);
+  }
+
+  void save(ObjectNode saved) {
+    saved.put("prefix", ServerKey.name(prefix)).put("events", gaveEvents);
+    if (!node().isEmpty()) {
+      saved.put("node", node());
+    }
+    if (engine != null) {
+      saved.put("engine", engine.kind().toString());
+    }
+    if (writer != null) {
+      saved.put("program", writer.program()).put("pid", writer.pid());
+    }
+    life.save(saved);
+    tracebacks.save(saved);
+    unread.save(saved);
+    engines.forEach(each -> each.save(saved));
+  }
+
+  void restore(JsonNode saved) {
+    gaveEvents = saved.path("events").asBoolean();
+    String program = saved.path("program").textValue();
+    writer = program == null ? null : new Writer(program, saved.path("pid").asLong());
+    life.restore(saved);
+    tracebacks.restore(saved);
+    unread.restore(saved);
+    for (Engine each : engines) {
+      engine = each.kind().toString().equals(saved.path("engine").asText()) ? each : engine;
+      each.restore(saved);
+    }
+  }
+
+  private void adopt(@Nullable Engine from) {
+    engine = from == null ? engine : from;
+  }
+
+  private void changed(Place place, Lifecycle change) {
+    send(place, life.model(), null, change);
+  }
+
+  private void send(Place place, @Nullable String about, @Nullable String worker, Body body) {
+    gaveEvents = true;
+    out.emit(prefix, place, engine == null ? null : engine.kind().toString(), about, worker, body);
+  }
+}

@@ -1,0 +1,14 @@
+package tokentail.ingest.probe;
+
+/**
+ * Where one server is asked.
+ *
+ * @param host a name, an IPv4 address, or an IPv6 address in brackets
+ * @param prefix what stands before each endpoint's path: empty, or such as {@code /llm}
+ */
+record ProbeTarget(boolean tls, String host, int port, String prefix) {
+  @Override
+  public String toString() {
+    return (tls ? "https://" : "http://") + host + ":" + port + prefix;
+  }
+}
