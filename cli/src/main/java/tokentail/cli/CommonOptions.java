@@ -1,11 +1,19 @@
 package tokentail.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.OutputStream;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options of every command. */
 final class CommonOptions {
+  @Spec(Spec.Target.MIXEE)
+  private @Nullable CommandSpec command;
+
   @SuppressWarnings("UnusedVariable") // Defaults reads it from the parser, before any field is set.
   @Option(
       names = "--config",
@@ -20,5 +28,9 @@ final class CommonOptions {
     if (on) {
       Logging.verbose();
     }
+  }
+
+  OutputStream stdout() {
+    return ((RootCommand) requireNonNull(command).root().userObject()).stdout;
   }
 }

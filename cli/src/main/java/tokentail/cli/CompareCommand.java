@@ -73,7 +73,7 @@ final class CompareCommand implements Callable<Integer> {
     ComparisonFormat chosen =
         format != null ? format : OutputFile.formatOf(output, ComparisonFormat.TEXT);
     OutputFile.writeWithVerdict(
-        output, chosen.write(comparison), Terminal.text(comparison.verdict()));
+        output, common.stdout(), chosen.write(comparison), Terminal.text(comparison.verdict()));
     if (comparison.pairs().isEmpty()) {
       throw new Failure(
           "BASE and NEW have nothing in common to compare: give results of the same benchmark, or logs of like work");

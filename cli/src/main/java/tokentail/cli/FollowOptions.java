@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import tokentail.cli.config.OptionValues;
-import tokentail.ingest.CommitInterval;
+import tokentail.ingest.agent.CommitInterval;
 import tokentail.ingest.source.ReadSettings;
 import tokentail.ingest.tail.TailSettings;
 import tokentail.ingest.tail.find.PathGlob;

@@ -15,7 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tokentail.exporter.http.WebServer;
-import tokentail.ingest.Ingester;
+import tokentail.ingest.agent.Ingester;
 import tokentail.ingest.source.ReadSettings;
 
 @Command(

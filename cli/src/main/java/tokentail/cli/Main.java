@@ -1,5 +1,8 @@
 package tokentail.cli;
 
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -36,15 +39,19 @@ public final class Main extends RootCommand {
   /** The command worked, and found what it was asked to fail on. */
   static final int FOUND = 3;
 
-  private Main() {}
-
-  public static void main(String[] args) {
-    Shutdown.exit(commandLine(System.getenv(), args).execute(args));
+  private Main(OutputStream stdout) {
+    super(stdout);
   }
 
-  static CommandLine commandLine(Map<String, String> environment, String... args) {
-    Defaults defaults = new Defaults(environment, () -> allCommands().getCommandSpec());
-    return commandsFor(args)
+  public static void main(String[] args) {
+    Shutdown.exit(
+        commandLine(System.getenv(), new FileOutputStream(FileDescriptor.out), args).execute(args));
+  }
+
+  static CommandLine commandLine(
+      Map<String, String> environment, OutputStream stdout, String... args) {
+    Defaults defaults = new Defaults(environment, () -> allCommands(stdout).getCommandSpec());
+    return commandsFor(args, stdout)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOverwrittenOptionsAllowed(true)
@@ -57,17 +64,17 @@ public final class Main extends RootCommand {
   }
 
   /** Reading every command's options is slow, so only the one that is named is read. */
-  private static CommandLine commandsFor(String[] args) {
+  private static CommandLine commandsFor(String[] args, OutputStream stdout) {
     for (Class<?> command : Main.class.getAnnotation(Command.class).subcommands()) {
       if (args.length > 0 && command.getAnnotation(Command.class).name().equals(args[0])) {
-        return new CommandLine(new RootCommand()).addSubcommand(command);
+        return new CommandLine(new RootCommand(stdout)).addSubcommand(command);
       }
     }
-    return allCommands();
+    return allCommands(stdout);
   }
 
-  private static CommandLine allCommands() {
-    return new CommandLine(new Main());
+  private static CommandLine allCommands(OutputStream stdout) {
+    return new CommandLine(new Main(stdout));
   }
 
   private static int wrongUsage(ParameterException error, Defaults defaults) {

@@ -6,8 +6,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedOutputStream;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -57,18 +55,22 @@ final class OutputFile {
   }
 
   /** If the text goes to a file, its verdict is printed too. */
-  static void writeWithVerdict(@Nullable Path path, String text, String verdict) {
-    write(path, out -> out.write(text.getBytes(UTF_8)));
+  static void writeWithVerdict(
+      @Nullable Path path, OutputStream stdout, String text, String verdict) {
+    write(path, stdout, out -> out.write(text.getBytes(UTF_8)));
     if (!isStdout(path) && Files.isRegularFile(requireNonNull(path)) && !path.startsWith("/dev")) {
-      write(null, out -> out.write((verdict + "\nThe rest is in " + path + "\n").getBytes(UTF_8)));
+      write(
+          null,
+          stdout,
+          out -> out.write((verdict + "\nThe rest is in " + path + "\n").getBytes(UTF_8)));
     }
   }
 
   /** A reader that leaves early, such as {@code head}, is no failure. */
-  static void write(@Nullable Path path, Content content) {
+  static void write(@Nullable Path path, OutputStream stdout, Content content) {
     try {
       if (path == null || isStdout(path)) {
-        fill(new FileOutputStream(FileDescriptor.out), content);
+        fill(stdout, content);
         return;
       }
       Path file = fileBehind(path);

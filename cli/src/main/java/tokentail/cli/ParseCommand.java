@@ -1,10 +1,10 @@
 package tokentail.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.Callable;
 import org.slf4j.Logger;
@@ -36,12 +36,12 @@ final class ParseCommand implements Callable<Integer> {
     OneOffReader reading = source.reading();
     if (explain) {
       try (reading) {
-        reading.explain(System.out::println);
+        reading.explain(new PrintStream(common.stdout(), true, UTF_8)::println);
       }
       return reading.isIncomplete() || reading.events() == 0 ? Main.FAILED : 0;
     }
     try (reading;
-        EventPrinter printer = new EventPrinter(new FileOutputStream(FileDescriptor.out))) {
+        EventPrinter printer = new EventPrinter(common.stdout())) {
       reading.read(printer::print, printer::send, share -> {});
     } catch (UncheckedIOException e) {
       if (Failure.reason(requireNonNull(e.getCause())).contains("broken pipe")) {

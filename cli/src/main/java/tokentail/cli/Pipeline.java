@@ -6,7 +6,7 @@ import java.util.concurrent.ExecutionException;
 import tokentail.events.Failure;
 import tokentail.exporter.Exporter;
 import tokentail.exporter.http.WebServer;
-import tokentail.ingest.Ingester;
+import tokentail.ingest.agent.Ingester;
 
 /** Ingest and export in one process. When either ends, so does the other. */
 final class Pipeline {

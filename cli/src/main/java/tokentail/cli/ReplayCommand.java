@@ -187,6 +187,7 @@ final class ReplayCommand implements Callable<Integer> {
   private void write(Replay replay) {
     OutputFile.write(
         output,
+        common.stdout(),
         out -> {
           if (format == Format.OPENMETRICS) {
             sumUp("Wrote", replay.writeOpenMetrics(step, out), replay);

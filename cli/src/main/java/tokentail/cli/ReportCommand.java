@@ -107,7 +107,8 @@ final class ReportCommand implements Callable<Integer> {
         }
       }
     }
-    OutputFile.writeWithVerdict(output, chosen.write(outcome), Terminal.text(outcome.verdict()));
+    OutputFile.writeWithVerdict(
+        output, common.stdout(), chosen.write(outcome), Terminal.text(outcome.verdict()));
     if (incomplete || outcome.isEmpty()) {
       return Main.FAILED;
     }

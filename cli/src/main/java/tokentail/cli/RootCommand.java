@@ -1,5 +1,6 @@
 package tokentail.cli;
 
+import java.io.OutputStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
 
@@ -18,4 +19,11 @@ import picocli.CommandLine.ScopeType;
       "",
       "A flag beats TOKENTAIL_<OPTION> in the environment, which beats the --config file."
     })
-class RootCommand {}
+class RootCommand {
+  /** Not {@code System.out}, which hides failed writes. */
+  final OutputStream stdout;
+
+  RootCommand(OutputStream stdout) {
+    this.stdout = stdout;
+  }
+}

@@ -90,7 +90,7 @@ class GatewayTest {
 
   private static Set<String> incidents(Path config) throws IOException {
     String report =
-        Tokentail.run(
+        Tokentail.inProcess(
                 "report", config.resolveSibling("*.log"), "--config", config, "--format", "json")
             .succeeded()
             .out();

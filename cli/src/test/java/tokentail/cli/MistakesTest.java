@@ -56,14 +56,17 @@ class MistakesTest {
   void anUnknownConfigKey() throws IOException {
     Path config = Files.writeString(folder.resolve("c.yml"), "idle_after: 10s\n");
     assertSays(
-        Tokentail.run("export", "--config", config), 2, "unknown key \"idle_after\"", "idle-after");
+        Tokentail.inProcess("export", "--config", config),
+        2,
+        "unknown key \"idle_after\"",
+        "idle-after");
   }
 
   @Test
   void aProbeThatIsNoUrl() throws IOException {
     Path config =
         Files.writeString(folder.resolve("c.yml"), "sources: [{path: a.log, probe: yes please}]\n");
-    assertSays(Tokentail.run("parse", "--config", config), 2, "probe is not", "http://");
+    assertSays(Tokentail.inProcess("parse", "--config", config), 2, "probe is not", "http://");
   }
 
   @Test
@@ -77,7 +80,7 @@ class MistakesTest {
   @Test
   void aMissingFileBesideAGoodOne() throws IOException {
     Tokentail.Result result =
-        Tokentail.run(
+        Tokentail.inProcess(
             "parse",
             folder.resolve("no\u001b[2J.log"),
             new NumberedLog(folder.resolve("good.log")).append(2).path);
@@ -88,7 +91,8 @@ class MistakesTest {
   @Test
   void aFileWithNoKnownRecord() throws IOException {
     assertSays(
-        Tokentail.run("parse", Files.writeString(folder.resolve("notes.txt"), "Dear diary\n")),
+        Tokentail.inProcess(
+            "parse", Files.writeString(folder.resolve("notes.txt"), "Dear diary\n")),
         1,
         "notes.txt: no record",
         "docs/formats.md");
@@ -97,7 +101,9 @@ class MistakesTest {
   @Test
   void anEmptyFile() throws IOException {
     assertSays(
-        Tokentail.run("parse", Files.createFile(folder.resolve("new.log"))), 1, "new.log is empty");
+        Tokentail.inProcess("parse", Files.createFile(folder.resolve("new.log"))),
+        1,
+        "new.log is empty");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ class OptionsTest {
     String[] args =
         Stream.concat(Stream.of("run", "--config", config.toString()), Stream.of(flags))
             .toArray(String[]::new);
-    return Main.commandLine(environment, args)
+    return Main.commandLine(environment, OutputStream.nullOutputStream(), args)
         .parseArgs(args)
         .subcommand()
         .commandSpec()
@@ -133,7 +134,10 @@ class OptionsTest {
     String manual = Files.readString(Project.root().resolve("docs/commands.md"));
     assertEquals(
         List.of(),
-        Main.commandLine(Map.of()).getSubcommands().values().stream()
+        Main.commandLine(Map.of(), OutputStream.nullOutputStream())
+            .getSubcommands()
+            .values()
+            .stream()
             .flatMap(command -> command.getCommandSpec().optionsMap().keySet().stream())
             .filter(flag -> flag.startsWith("--") && !manual.contains("`" + flag))
             .distinct()

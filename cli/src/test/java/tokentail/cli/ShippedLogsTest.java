@@ -8,11 +8,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("slow")
 class ShippedLogsTest {
   private static final String DECODE =
       "2026-03-19T09:00:%02dZ %s llm[4]: Decode batch. #running-req: 7, #token: 100,"
@@ -32,7 +30,7 @@ class ShippedLogsTest {
   void explainsAFileWithoutQuotingIt() throws IOException {
     Path log = twoMachines("SECRET running: 3, waiting: 4, free: 5\n");
     Path other = Files.writeString(folder.resolve("other.log"), "SECRET\n");
-    String out = Tokentail.run("parse", "--explain", log, other).succeeded().out();
+    String out = Tokentail.inProcess("parse", "--explain", log, other).succeeded().out();
     for (String expected :
         List.of(
             "syslog",
@@ -50,14 +48,14 @@ class ShippedLogsTest {
 
   @Test
   void namesakesOnTwoNodesAreTwoServers() throws IOException {
-    String out = Tokentail.run("report", twoMachines("")).succeeded().out();
+    String out = Tokentail.inProcess("report", twoMachines("")).succeeded().out();
     assertTrue(out.contains("2 servers"), out);
   }
 
   @Test
   void aStreamIsRefusedWithWhatToUse() {
     for (Tokentail.Result result :
-        List.of(Tokentail.run("ingest", "-"), Tokentail.run("run", "/dev/stdin"))) {
+        List.of(Tokentail.inProcess("ingest", "-"), Tokentail.inProcess("run", "/dev/stdin"))) {
       assertEquals(2, result.status());
       assertTrue(result.err().contains("tokentail parse -"), result.err());
     }

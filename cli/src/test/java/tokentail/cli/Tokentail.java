@@ -1,9 +1,12 @@
 package tokentail.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -19,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The real program in a child JVM. Arguments are turned into text, so paths can be given as is. */
 public final class Tokentail implements AutoCloseable {
@@ -112,6 +116,26 @@ public final class Tokentail implements AutoCloseable {
   public static Result run(Object... args) {
     try (Tokentail command = start(args)) {
       return command.awaitExit();
+    }
+  }
+
+  /**
+   * Runs a command in this JVM, which is far quicker. It must start no broker or server, and read
+   * no standard input.
+   */
+  public static Result inProcess(Object... args) {
+    String[] words = Stream.of(args).map(Object::toString).toArray(String[]::new);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    PrintStream realErr = System.err;
+    System.setErr(new PrintStream(err, true, UTF_8));
+    try {
+      return new Result(
+          Main.commandLine(Map.of(), out, words).execute(words),
+          out.toString(UTF_8),
+          err.toString(UTF_8));
+    } finally {
+      System.setErr(realErr);
     }
   }
 

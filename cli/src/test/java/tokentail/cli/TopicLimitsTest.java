@@ -124,7 +124,7 @@ class TopicLimitsTest {
       assertEquals("{100}", committed.catchUp().tally("llm/chat/server").seen.toString());
       assertEquals("{200}", committed.tally("llm/code/server").seen.toString());
     }
-    Tokentail.Result parsed = Tokentail.run("parse", record);
+    Tokentail.Result parsed = Tokentail.inProcess("parse", record);
     assertEquals("", parsed.out());
     assertTrue(parsed.err().contains("format: json"), parsed.err());
   }

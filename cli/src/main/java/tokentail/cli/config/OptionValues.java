@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 import tokentail.events.text.Durations;
-import tokentail.ingest.CommitInterval;
+import tokentail.ingest.agent.CommitInterval;
 
 /** Reads the values of options, and says what is expected when it cannot. */
 public final class OptionValues {

@@ -34,17 +34,17 @@ class CompareCommandTest {
     Path slower = results("slower.jsonl", "branch", 56, 57, 55);
     Path summary = folder.resolve("summary.md");
 
-    assertEquals(3, Tokentail.run("compare", base, slower, "--output", summary).status());
+    assertEquals(3, Tokentail.inProcess("compare", base, slower, "--output", summary).status());
     assertTrue(
         Files.readString(summary)
             .contains("| **decode** | **70 tokens/s** | **56 tokens/s** | **-20%** |"));
-    assertEquals(0, Tokentail.run("compare", base, slower, "--threshold=25%").status());
+    assertEquals(0, Tokentail.inProcess("compare", base, slower, "--threshold=25%").status());
     assertEquals(
         1,
-        Tokentail.run("compare", base, Project.root().resolve("examples/logs/requests.jsonl"))
+        Tokentail.inProcess("compare", base, Project.root().resolve("examples/logs/requests.jsonl"))
             .status());
-    assertEquals(1, Tokentail.run("compare", base, folder.resolve("typo")).status());
-    assertEquals(2, Tokentail.run("compare", base).status());
+    assertEquals(1, Tokentail.inProcess("compare", base, folder.resolve("typo")).status());
+    assertEquals(2, Tokentail.inProcess("compare", base).status());
   }
 
   @Test
@@ -56,8 +56,9 @@ class CompareCommandTest {
     Path logs = Files.createDirectory(folder.resolve("logs"));
     ZonedDateTime now = ZonedDateTime.now(ZoneOffset.UTC);
     new DemoFleet(logs, now).advanceTo(now.toInstant());
-    Tokentail.run("compare", base, base, "--output", comparison).succeeded();
-    Tokentail.run("report", base, logs.resolve("bench-sweep.json"), "--output", report).succeeded();
+    Tokentail.inProcess("compare", base, base, "--output", comparison).succeeded();
+    Tokentail.inProcess("report", base, logs.resolve("bench-sweep.json"), "--output", report)
+        .succeeded();
 
     try (Browser browser = new Browser(folder)) {
       browser.open(comparison.toUri().toString());

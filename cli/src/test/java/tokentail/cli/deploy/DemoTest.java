@@ -37,8 +37,11 @@ class DemoTest {
           () -> JSON.readTree(demo.get("/status.json").body()),
           status ->
               status.at("/servers/total").asInt() == 10
-                  && status.at("/benchmarks/total").asInt() == 5
-                  && status.at("/results/total").asInt() == 1);
+                  && status.at("/like_runs/rows").valueStream().anyMatch(block -> block.has("tool"))
+                  && status
+                      .at("/like_runs/rows")
+                      .valueStream()
+                      .anyMatch(block -> !block.has("tool")));
       demo.stop().succeeded();
     }
     try (Stream<Path> left = Files.list(folder)) {
@@ -50,7 +53,7 @@ class DemoTest {
   void logsEveryIncidentInItsFirstEightySeconds() throws Exception {
     ZonedDateTime start = ZonedDateTime.now(ZoneOffset.UTC).minusMinutes(2);
     new DemoFleet(folder, start).advanceTo(start.plusSeconds(80).toInstant());
-    String parsed = Tokentail.run("parse", folder, "--timezone=UTC").succeeded().out();
+    String parsed = Tokentail.inProcess("parse", folder, "--timezone=UTC").succeeded().out();
     List<JsonNode> events = JSON.readerFor(JsonNode.class).<JsonNode>readValues(parsed).readAll();
 
     assertEquals(

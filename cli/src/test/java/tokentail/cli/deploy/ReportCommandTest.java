@@ -47,7 +47,7 @@ class ReportCommandTest {
   }
 
   private static Tokentail.Result report(Object... args) {
-    return Tokentail.run(
+    return Tokentail.inProcess(
         Stream.of(new Object[] {"report"}, SAME, args).flatMap(Stream::of).toArray());
   }
 

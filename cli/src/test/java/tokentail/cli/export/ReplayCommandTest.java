@@ -47,7 +47,7 @@ class ReplayCommandTest {
 
   @Test
   void printsTheEventsThatParseGives() {
-    String parsed = Tokentail.run("parse", logs, "--timezone", "UTC").succeeded().out();
+    String parsed = Tokentail.inProcess("parse", logs, "--timezone", "UTC").succeeded().out();
     String replayed = Tokentail.run(args("replay")).succeeded().out();
 
     assertEquals(2 * 1081, replayed.lines().count());

@@ -23,7 +23,10 @@ public final class BatchIntervals {
   /** vLLM prints the cache's share in steps of this. */
   private static final double SHARE_STEP = 0.001;
 
-  /** Pauses of this share cannot take the best lines down to 70%, and more could. */
+  /**
+   * If a worker is idle for no more than this share of its lines, its best lines still show over
+   * 70% of its true speed. With more idleness they may not.
+   */
   private static final double SELDOM_EMPTY = 0.15;
 
   private static final int LINES_REMEMBERED = 30;

@@ -48,7 +48,8 @@ final class Drift {
 
   /** Notes a window that was not slow, with the speed that the memory expects for it. */
   void add(Work work, Place first, double remembered) {
-    // A fast window makes up for a slow one, but only a little: it may just have had easy work.
+    // A window counts as only a little faster than expected, however fast it was, since it may just
+    // have had easy work.
     level =
         Math.min(1, level + (Math.min(work.speed() / remembered, 1 / STEADY) - level) / WINDOWS);
     if (work.measure() == Work.Measure.STEPS) {

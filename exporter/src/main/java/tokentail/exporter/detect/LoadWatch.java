@@ -51,7 +51,8 @@ final class LoadWatch {
   }
 
   boolean isMinuteOver(long nowMillis) {
-    // A projected time can run a moment ahead of the next stamp, so only a large step back counts.
+    // Between lines, the time is estimated, and can run a moment ahead of the next stamp. So only a
+    // large step back means that the clock was set.
     Place first = minute.first;
     return first != null
         && (nowMillis / MINUTE > first.timeMillis() / MINUTE

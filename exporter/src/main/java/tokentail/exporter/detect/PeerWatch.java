@@ -15,17 +15,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class PeerWatch {
   /**
-   * More than {@link SpeedWatch} takes, so that a worker which has slowed down is called that
-   * first.
+   * This takes more windows than {@link SpeedWatch} does. So a worker that falls below its own
+   * earlier speed is reported as slow, before it can be reported as slower than its peers.
    */
   private static final int WINDOWS = 5;
 
   private static final int WINDOWS_TO_END = 3;
 
-  /** Of two servers, neither is the odd one. */
+  /** With only one peer, a gap in speed does not show which of the two is abnormal. */
   private static final int LEAST_PEERS = 2;
 
-  /** A new server that has kept up for 20 busy minutes is on its own from then on. */
+  /**
+   * Once a new server has matched its predecessor's speed for 20 busy minutes, it is no longer
+   * compared with it.
+   */
   private static final int PROBATION_WINDOWS = 30;
 
   private static final long YOUNG_MILLIS = Duration.ofDays(1).toMillis();
@@ -40,7 +43,7 @@ final class PeerWatch {
   private final Streak slowerThanPeers = new Streak();
   private final Streak slowRollout = new Streak();
 
-  /** During its probation, the memory of a server of its group that was there before it. */
+  /** While the server is new: the speeds learnt by a server of its group that ran before it. */
   private @Nullable SpeedMemory predecessor;
 
   private int probation;
@@ -102,7 +105,8 @@ final class PeerWatch {
   }
 
   /**
-   * While a faster server is still at work, this one is a slow replica, and the model is not slow.
+   * If the faster server is still working, this is one slow replica, not a rollout that has slowed
+   * the whole model.
    */
   private void compareWithPredecessor(
       SpeedMemory before, Work work, Place first, List<SpeedMemory> peers, Objective objective) {

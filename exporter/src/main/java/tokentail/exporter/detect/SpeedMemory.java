@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 final class SpeedMemory {
   private static final int MOST = 32;
 
-  /** The median of three is safe from one odd window. */
+  /**
+   * The expected speed is the median of this many earlier windows, so that one odd window cannot
+   * move it.
+   */
   private static final int ENOUGH = 3;
 
   private static final int NEAREST = 5;

@@ -13,7 +13,10 @@ final class SpeedWatch {
   /** Two minutes. A restart of a neighbour or a burst of long prompts is over sooner. */
   private static final int WINDOWS_TO_DECIDE = 3;
 
-  /** One window that is this little above the threshold neither adds to a streak nor breaks it. */
+  /**
+   * A window that is above the threshold by less than this is too close to call. It neither adds to
+   * a streak nor breaks it.
+   */
   private static final double NEAR_MISS = 0.1;
 
   /** A speed that has lasted this long is the new normal. */
@@ -101,7 +104,8 @@ final class SpeedWatch {
   private void learn(Work work, double ratio) {
     fasterWindows = ratio > FASTER ? fasterWindows + 1 : 0;
     if (!drift.isSteady()) {
-      // During a slide, a new load is remembered at the speed that it would have had without it.
+      // If the worker is slowly decaying when it meets a new load, we remember the speed that it
+      // would have had without the decay.
       memory.learnIfNew(work.withSpeed(work.speed() / drift.level()));
     } else if (!memory.learnIfNew(work)) {
       memory.refresh(work, fasterWindows >= WINDOWS_TO_BE_FASTER);

@@ -57,7 +57,10 @@ final class Takeover {
     notListening = false;
   }
 
-  /** A new SGLang reads a prompt to warm up before it is ready, so prefill settles no doubt. */
+  /**
+   * A new SGLang process runs a prefill to warm up. So after a doubtful start, a prefill line does
+   * not prove that the first process lives.
+   */
   void progress(Place place, boolean onlyPrefill) {
     if (doubt != null && onlyPrefill) {
       return;
@@ -182,7 +185,8 @@ final class Takeover {
     if (settled == null) {
       return;
     }
-    // A crash that is not of a start, with no start before it, was the server's own after all.
+    // If the crash is not a failed start, and no start was logged before it, it was the first
+    // process that crashed. That process was then not killed.
     Lifecycle failure = settled.failure;
     if (lastProgress != null && (failure == null || notListening || endsAStart(failure))) {
       step.killed(lastProgress, requireNonNull(settled.line));

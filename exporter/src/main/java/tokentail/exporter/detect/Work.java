@@ -42,8 +42,9 @@ public record Work(
   private static final double SHARE_OF_A_STEP = 0.35;
 
   /**
-   * Near its ceiling a worker trades much speed for little more total throughput. With this power,
-   * a fifth more in total excuses half the speed.
+   * Near its ceiling, a worker's speed for each request falls steeply while its total throughput
+   * barely rises. With this exponent, a total that is a fifth higher explains a speed that is half
+   * as high.
    */
   private static final double TOTAL_POWER = 4;
 

@@ -1,6 +1,8 @@
 /**
  * The one place that decides what is wrong with a server. Start at {@link
- * tokentail.exporter.detect.Detector}; docs/detector.md explains the method.
+ * tokentail.exporter.detect.Detector} for speed and load, and at {@link
+ * tokentail.exporter.detect.ProcessWatch} for stalls and crashes; docs/detector.md explains the
+ * method.
  *
  * <ul>
  *   <li>An <b>interval</b> is the time that one batch line or one request covers. A <b>window</b>

@@ -62,7 +62,10 @@ public final class Counters {
     return more == null ? total : Double.valueOf((total == null ? 0 : total) + more.doubleValue());
   }
 
-  /** Prometheus takes a fall for a restart from 0, so a count above 1 would seem to rise again. */
+  /**
+   * Only a count of 1 is taken back. Prometheus reads any fall as a restart from 0, so a fall from
+   * 3 to 2 would look like two new crashes.
+   */
   void withdrawCrash(Lifecycle.Reason reason) {
     crashes.remove(reason.toString(), 1L);
   }

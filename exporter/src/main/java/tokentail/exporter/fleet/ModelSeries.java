@@ -55,7 +55,8 @@ final class ModelSeries implements WatchedModel {
   private long lastBatchMillis;
 
   /**
-   * Null until first needed. State from a release that did not keep it may lack one access line.
+   * How many requests have been counted whose access lines are still to come. It is null in state
+   * that release 0.1.0 saved, where there may be one.
    */
   private @Nullable Integer unanswered;
 
@@ -196,8 +197,8 @@ final class ModelSeries implements WatchedModel {
   }
 
   /**
-   * The label of the worker that an event names. Only batch lines make workers, and so many at
-   * most.
+   * The label of the worker that an event names. A name that no batch line has shown counts as
+   * {@code other} if the workers are at their limit, and otherwise as no worker.
    */
   @Nullable String workerCalled(@Nullable String name) {
     String label = name == null || name.isEmpty() ? null : LabelText.value(name);

@@ -1,5 +1,5 @@
 /**
- * The fleet's state machine: events go in, and immutable <i>views</i> and their samples come out.
+ * The fleet's state machine: events go in, and immutable <i>views</i> and changes come out.
  *
  * <p>A <i>fleet</i> holds <i>hosts</i>, a host holds <i>servers</i>, and a server holds series for
  * each <i>model</i>. A <i>worker</i> is one scheduler of a server, such as a data-parallel rank.

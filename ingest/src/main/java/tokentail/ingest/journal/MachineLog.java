@@ -110,7 +110,8 @@ final class MachineLog {
   }
 
   /**
-   * The old last entry of a quiet unit is vacuumed in time. If we were watching, nothing is lost.
+   * journald deletes old entries, in time also the last one that we read of a quiet unit. If we
+   * were reading all along, no later entry can have been deleted unread.
    */
   private void noteIfVacuumed() {
     if (cursor == null || vacuumed || metCursor || passedCursor) {

@@ -127,7 +127,8 @@ final class Echoes {
       return owed.stream().anyMatch(each -> isSameLine(each.accessLine, event));
     }
     if (body instanceof Lifecycle change) {
-      // SGLang logs that our check failed. Only a token ends "unhealthy", and ours are left out.
+      // SGLang logs a failure of our own health check. That line is left out: only a later token
+      // ends the state "unhealthy", and the tokens of our questions are left out too.
       return change.state() == Lifecycle.State.UNHEALTHY
           && owed.stream()
               .anyMatch(

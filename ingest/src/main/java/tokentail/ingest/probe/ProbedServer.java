@@ -47,7 +47,10 @@ final class ProbedServer {
   private long concludedAtMillis;
   private @Nullable Outcome reported;
 
-  /** Whether only its history says that it is up. It then has to answer once before it can die. */
+  /**
+   * Whether we know that it is up only from old lines. If so, it must answer one probe before a
+   * failed probe counts as its death.
+   */
   private boolean historic;
 
   /** Whether it went on working while its address refused us. */

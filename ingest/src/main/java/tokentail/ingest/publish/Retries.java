@@ -99,7 +99,8 @@ final class Retries {
       throw new Failure(fault, error);
     }
     failures.increment();
-    // After one fencing, the next attempt either works or stops with the name of the real cause.
+    // Kafka may report a fencing when a transaction has merely timed out. So we try once more: that
+    // attempt either works, or names the agent that has replaced us.
     boolean fenced = Transactions.isFenced(error);
     boolean lasts = time.hasPassed(HITCH, beganNanos) && (!fenced || wasFenced);
     wasFenced |= fenced;

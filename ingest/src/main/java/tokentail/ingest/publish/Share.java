@@ -57,7 +57,10 @@ final class Share {
     later.liveServers.forEach(this::noteLive);
   }
 
-  /** One more than a heartbeat can name is enough to hold all of the host's servers back. */
+  /**
+   * If more servers are blocked than a heartbeat can name, it holds back the time of the whole
+   * host. So there is no need to remember more than that.
+   */
   private void noteLive(String server) {
     if (liveServers.size() <= Behind.MOST_SELECTORS) {
       liveServers.add(server);

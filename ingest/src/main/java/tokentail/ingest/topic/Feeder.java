@@ -235,7 +235,10 @@ final class Feeder implements AutoCloseable {
     }
   }
 
-  /** A term is always followed by a new generation, which fences commits that are under way. */
+  /**
+   * Each term is followed by a new generation of the group. Kafka then refuses any commit of the
+   * old term that is still under way.
+   */
   private void endTerm() {
     if (lease != null) {
       lease.end();

@@ -64,7 +64,11 @@ final class Fetcher implements AutoCloseable {
     aimAt(survey);
   }
 
-  /** A busy partition keeps its goal until it is reached, or it might never reach one. */
+  /**
+   * A partition's goal is its end at some earlier moment. We keep that goal until we reach it. If
+   * each new end replaced it, a partition that is always being written to would never count as
+   * read.
+   */
   void aimAt(TopicShape survey) {
     ends = survey.ends();
     ends.forEach(

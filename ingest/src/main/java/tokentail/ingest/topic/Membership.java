@@ -43,7 +43,10 @@ final class Membership implements PartitionAssignor.Member, AutoCloseable {
     consumer.subscribe(List.of(topics.positions()));
   }
 
-  /** Returns a new outcome once. With {@code wait}, it gives the group's answers time to come. */
+  /**
+   * Returns the outcome of each rebalance once. With {@code wait}, it gives the group's answers
+   * time to come.
+   */
   @Nullable Rebalance poll(boolean wait) {
     consumer.poll(Duration.ofMillis(wait ? 50 : 0));
     Rebalance outcome = news;
@@ -51,7 +54,7 @@ final class Membership implements PartitionAssignor.Member, AutoCloseable {
     return outcome;
   }
 
-  /** Asks for a new outcome, of a topic with this many partitions. */
+  /** Asks the group to assign anew a topic with this many partitions. */
   void rebalance(int partitionCount) {
     count = partitionCount;
     consumer.enforceRebalance();

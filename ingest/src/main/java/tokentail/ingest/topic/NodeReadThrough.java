@@ -44,7 +44,10 @@ final class NodeReadThrough {
     hold(Behind.selector(Behind.FILE, file), millis);
   }
 
-  /** Holds a node's servers, of which one is in this partition. An empty name is no node's. */
+  /**
+   * Notes how far a node's lines have come. If the node has no name, that time applies to its whole
+   * partition, {@code file}.
+   */
   void node(String node, String file, long millis) {
     if (node.isEmpty()) {
       partition(file, millis);
@@ -54,8 +57,9 @@ final class NodeReadThrough {
   }
 
   /**
-   * Nodes that have been silent longest are named. The rest hold their whole partitions, which
-   * costs the other servers there least if their times are the latest.
+   * A heartbeat can name only so many nodes, so it names those that have been silent longest. Each
+   * further node holds back the time of its whole partition. Those nodes were heard most recently,
+   * so they delay the other servers there the least.
    */
   SourceReader.Status status(long lagBytes, long gaps, List<String> moved, PathStatus path) {
     nodes.sort(Comparator.comparingLong(SilentNode::millis));

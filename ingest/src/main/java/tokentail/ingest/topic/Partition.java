@@ -46,7 +46,10 @@ final class Partition {
     offset = Math.max(offset, next);
   }
 
-  /** Makes sure that the next advance has the cursor, whose lease decides on the batch's events. */
+  /**
+   * Stores the cursor with the next commit, even if it has not moved. The commit then carries the
+   * lease, so Kafka refuses its events if another agent has the partition by then.
+   */
   void touch() {
     changed = true;
   }

@@ -135,7 +135,8 @@ final class Router {
       open.read(bytes, new Span(record.offset(), at, end));
     }
     if (bare != null && open != null) {
-      // A restart goes on with the next record, so nothing may wait for it.
+      // After a restart, reading goes on with the next record. So an unfinished document ends with
+      // its record, and does not wait for the next.
       if (open.parser().midRecord()) {
         logs.reading(bare, record.offset(), time).endOfFile();
       }

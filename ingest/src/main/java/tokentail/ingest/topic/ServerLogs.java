@@ -133,7 +133,8 @@ final class ServerLogs {
 
   private LogSession session(ServerLog log) {
     LogSession session = log.session(context, out);
-    // Looking a log up makes it the last to leave memory.
+    // The maps keep their order of access, so these look-ups also make the log the last to be put
+    // away.
     if (unsaved.add(log) && (all.get(log) == null || withParser.get(log) == null)) {
       weigh(log);
     }
@@ -230,7 +231,10 @@ final class ServerLogs {
     shippers.keySet().retainAll(nodes);
   }
 
-  /** Only servers with work in hand can look stalled, so only their shippers need to hold time. */
+  /**
+   * Reports how far each node's lines have come. Only a server with work in hand can look stalled,
+   * so the nodes of the others are left out.
+   */
   void hold(NodeReadThrough times, long nowMillis) {
     for (ServerLog log : all.keySet()) {
       if (log.isBusy() && nowMillis - log.heardAtMillis < HOLD_MILLIS) {

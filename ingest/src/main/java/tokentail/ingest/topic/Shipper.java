@@ -5,7 +5,10 @@ package tokentail.ingest.topic;
  * too, so the silence of the node's servers is not held against them.
  */
 final class Shipper {
-  /** After such a silence, one server's lines may come some seconds before another's. */
+  /**
+   * When a shipper comes back after this long, it may send one server's backlog seconds before
+   * another's. So the node's time stays where it was for {@link #SETTLE_MILLIS} more.
+   */
   private static final long SILENCE_MILLIS = 15_000;
 
   private static final long SETTLE_MILLIS = 10_000;
@@ -21,7 +24,7 @@ final class Shipper {
     throughMillis = heardAtMillis;
   }
 
-  /** Notes a record of the node, whatever it times. */
+  /** Notes a record of the node, whatever it holds. */
   void heard(long nowMillis) {
     if (heardAtMillis == 0) {
       throughMillis = nowMillis;

@@ -34,7 +34,7 @@ final class Stored {
 
   /**
    * @param node its label {@code node}, or empty
-   * @param busy whether it had work in assigned, so that silence would make it look stalled
+   * @param busy whether it had work in hand, so that silence would make it look stalled
    * @param heardAtMillis the time of a recent line, which need not be the last
    * @param offset that line's record
    * @param parser a checkpoint's state as JSON text, which takes a fraction of a tree's memory

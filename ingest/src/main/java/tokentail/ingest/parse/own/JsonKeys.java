@@ -12,7 +12,6 @@ import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Line;
-import tokentail.ingest.tail.find.Found;
 
 /**
  * Reads a JSON object, by itself or after a logger's prefix: {@code INFO gateway {"ttft": 0.2}}.

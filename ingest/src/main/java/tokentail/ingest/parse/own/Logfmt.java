@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.text.Line;
-import tokentail.ingest.tail.find.Found;
 
 /** Reads {@code level=info msg="request done" ttft=120ms}, passing over words that are no pair. */
 record Logfmt(Set<String> keys) implements Notation {

@@ -231,8 +231,8 @@ public final class Generations {
             .collect(Collectors.toCollection(HashSet::new));
     List<Candidate> fresh = new ArrayList<>();
     for (Candidate file : plan.fresh()) {
-      // A rotated file is deleted, and an unrelated file gets its inode. That file is a candidate
-      // because of the inode, but its text is no part of this log.
+      // If a rotated file is deleted, an unrelated new file may get its inode. That makes the new
+      // file a candidate, although its text is no part of this log.
       if (!isOurs(file)
           || context.ageLimit().ignores(file.stat, context.now())
           || (!offered.contains(file.path) && adoption.offer(file))) {

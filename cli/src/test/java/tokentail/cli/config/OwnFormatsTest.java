@@ -1,4 +1,4 @@
-package tokentail.cli;
+package tokentail.cli.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import tokentail.cli.config.ConfigFile;
+import tokentail.cli.Project;
 import tokentail.events.EventReader;
 import tokentail.events.EventWriter;
 import tokentail.events.Failure;

@@ -1,4 +1,4 @@
-package tokentail.ingest;
+package tokentail.ingest.agent;
 
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;

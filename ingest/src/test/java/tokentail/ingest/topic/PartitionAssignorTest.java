@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class SplitterTest {
+class PartitionAssignorTest {
   private static PartitionAssignor.Partitions follower(Integer... held) {
     return new PartitionAssignor.Partitions(true, 5, List.of(held));
   }

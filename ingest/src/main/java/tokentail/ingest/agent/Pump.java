@@ -1,4 +1,4 @@
-package tokentail.ingest;
+package tokentail.ingest.agent;
 
 import io.micrometer.core.instrument.Clock;
 import java.time.Instant;

@@ -1,4 +1,4 @@
-package tokentail.ingest;
+package tokentail.ingest.agent;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;

@@ -1,4 +1,4 @@
-package tokentail.ingest;
+package tokentail.ingest.agent;
 
 import static java.util.Objects.requireNonNull;
 

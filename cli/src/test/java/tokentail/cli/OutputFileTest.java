@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tokentail.events.Failure;
 
-class OutputTest {
+class OutputFileTest {
   private static final OutputFile.Content NEW = out -> out.write("new".getBytes(UTF_8));
 
   @TempDir Path folder;
@@ -32,6 +33,7 @@ class OutputTest {
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
     OutputFile.write(
         file,
+        OutputStream.nullOutputStream(),
         out -> {
           NEW.writeTo(out);
           out.flush();
@@ -52,8 +54,11 @@ class OutputTest {
           throw new IOException("No space left on device");
         };
 
-    assertThrows(Failure.class, () -> OutputFile.write(file, failing));
-    assertThrows(Failure.class, () -> OutputFile.write(folder.resolve("other"), failing));
+    assertThrows(
+        Failure.class, () -> OutputFile.write(file, OutputStream.nullOutputStream(), failing));
+    assertThrows(
+        Failure.class,
+        () -> OutputFile.write(folder.resolve("other"), OutputStream.nullOutputStream(), failing));
     assertEquals("earlier", Files.readString(file));
     assertEquals(List.of(file), files());
   }
@@ -61,8 +66,8 @@ class OutputTest {
   @Test
   void writesThroughASymlinkWhetherOrNotItsFileExists() throws IOException {
     Path link = Files.createSymbolicLink(folder.resolve("latest"), Path.of("out"));
-    OutputFile.write(link, out -> out.write('x'));
-    OutputFile.write(link, NEW);
+    OutputFile.write(link, OutputStream.nullOutputStream(), out -> out.write('x'));
+    OutputFile.write(link, OutputStream.nullOutputStream(), NEW);
 
     assertTrue(Files.isSymbolicLink(link));
     assertEquals("new", Files.readString(folder.resolve("out")));
@@ -74,7 +79,7 @@ class OutputTest {
     new ProcessBuilder(Programs.require("mkfifo").toString(), pipe.toString()).start().waitFor();
     Process reader = new ProcessBuilder("cat", pipe.toString()).start();
     try {
-      OutputFile.write(pipe, NEW);
+      OutputFile.write(pipe, OutputStream.nullOutputStream(), NEW);
 
       assertFalse(Files.isRegularFile(pipe));
       assertEquals("new", new String(reader.getInputStream().readAllBytes(), UTF_8));
@@ -86,7 +91,11 @@ class OutputTest {
   @Test
   void namesAPlaceThatCannotBeWritten() {
     for (Path place : List.of(folder, folder.resolve("missing/out"))) {
-      String message = assertThrows(Failure.class, () -> OutputFile.write(place, NEW)).getMessage();
+      String message =
+          assertThrows(
+                  Failure.class,
+                  () -> OutputFile.write(place, OutputStream.nullOutputStream(), NEW))
+              .getMessage();
       assertTrue(message.startsWith("cannot write to " + place + " ("), message);
     }
   }

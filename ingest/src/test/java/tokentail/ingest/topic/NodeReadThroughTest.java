@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import tokentail.events.Behind;
 import tokentail.events.PathStatus;
 
-class HoldsTest {
+class NodeReadThroughTest {
   private static final long NOW = 1_000_000;
 
   private final NodeReadThrough times = new NodeReadThrough(NOW);

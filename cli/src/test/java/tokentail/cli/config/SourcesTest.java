@@ -1,4 +1,4 @@
-package tokentail.cli;
+package tokentail.cli.config;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -12,11 +12,9 @@ import java.util.Set;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tokentail.cli.config.ConfigFile;
-import tokentail.cli.config.Sources;
 import tokentail.events.Failure;
 
-class SourcesConfigTest {
+class SourcesTest {
   @TempDir Path folder;
 
   private Sources read(String source) throws IOException {

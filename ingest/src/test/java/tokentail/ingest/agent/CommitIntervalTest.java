@@ -1,4 +1,4 @@
-package tokentail.ingest;
+package tokentail.ingest.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
