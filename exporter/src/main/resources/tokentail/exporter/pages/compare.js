@@ -39,7 +39,16 @@ document.body.append(
     "main",
     {},
     ...comparison.pairs.map(({ name, notes, measures }, i) =>
-      section(`pair-${i}`, name, "", element("p", {}, notes.join(" ")), table(MEASURE_COLUMNS, measures.map((measure, row) => ({ ...measure, cells: comparison.cells[i][row] })))),
+      section(
+        `pair-${i}`,
+        name,
+        "",
+        element("p", {}, notes.join(" ")),
+        table(
+          MEASURE_COLUMNS,
+          measures.map((measure, row) => ({ ...measure, cells: comparison.cells[i][row] })),
+        ),
+      ),
     ),
     unpaired("only-base", comparison.base, comparison.only_in_base),
     unpaired("only-new", comparison.new, comparison.only_in_new),
