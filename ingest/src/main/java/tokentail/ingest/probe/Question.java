@@ -50,7 +50,7 @@ record Question(Kind kind, String path, @Nullable String json) {
       case TGI -> List.of(get(Kind.LOOPS, "/health"));
       // Whatever reaches a runner loads a model, or keeps one loaded.
       case OLLAMA -> List.of(get(Kind.LISTENS, "/api/version"));
-      case TIMED, UNKNOWN -> List.of(HEALTH);
+      default -> List.of(HEALTH);
     };
   }
 
