@@ -5,25 +5,35 @@ sources:
   - paths: examples/formats/litellm.jsonl
     origin: log
     format:
-      when: call_type ~ completion
-      fields:
-        time: endTime
-        model: model_group
-        request_id: id
-        prompt_tokens: prompt_tokens
-        completion_tokens: completion_tokens
-        ttft_seconds: {from: completionStartTime, minus: startTime}
-        duration_seconds: {from: endTime, minus: startTime}
-      failed: status == failure
-      labels:
-        upstream: api_base
-        tenant: metadata.user_api_key_team_alias
+      - when: [call_type ~ completion|responses, stream]
+        fields:
+          time: endTime
+          model: model_group
+          request_id: id
+          prompt_tokens: prompt_tokens
+          completion_tokens: completion_tokens
+          ttft_seconds: {from: completionStartTime, minus: startTime}
+          duration_seconds: {from: endTime, minus: startTime}
+        failed: status == failure
+        labels: {upstream: api_base, tenant: metadata.user_api_key_team_alias}
+      # For an answer that was not streamed, completionStartTime is its end, so it has no TTFT.
+      - when: call_type ~ completion|responses
+        fields:
+          time: endTime
+          model: model_group
+          request_id: id
+          prompt_tokens: prompt_tokens
+          completion_tokens: completion_tokens
+          duration_seconds: {from: endTime, minus: startTime}
+        failed: status == failure
+        labels: {upstream: api_base, tenant: metadata.user_api_key_team_alias}
 
   # nginx's combined format, followed by rt=$request_time upstream=$upstream_addr.
+  # After a retry that lists several upstreams, of which the last has answered.
   - paths: examples/formats/nginx.log
     origin: log
     format:
-      pattern: '\[(?P<time>[^\]]+)\] "POST /v1/\S+ [^"]*" (?P<status>\d+) .* rt=(?P<duration>\S+) upstream=(?P<upstream>[^\s,]+)'
+      pattern: '\[(?P<time>[^\]]+)\] "POST /v1/\S+ [^"]*" (?P<status>\d+) .* rt=(?P<duration>\S+) upstream=(?:\S+(?:,| :) )*(?P<upstream>[^\s,]+)'
       failed: status >= 500
       labels: [upstream]
 

@@ -584,13 +584,13 @@ groups:
         range: false
         expr: |
           count by (cluster, model) (group by (cluster, model, host, server) (
-            last_over_time((llm_server_state{state=~"serving|idle", model!=""} == 1 unless on (host, server) llm_server_stale)[1h:1m])
+            last_over_time((llm_server_state{state=~"serving|idle|paused", model!=""} == 1 unless on (host, server) llm_server_stale)[1h:1m])
           ))
-          unless on (cluster, model) (llm_server_state{state=~"serving|idle"} == 1 unless on (host, server) llm_server_stale)
+          unless on (cluster, model) (llm_server_state{state=~"serving|idle|paused"} == 1 unless on (host, server) llm_server_stale)
           unless on (cluster, model) (
             llm_server_state{state="starting"} == 1 unless on (host, server) llm_server_stale
             and on (cluster, model)
-            last_over_time((llm_server_state{state=~"serving|idle"} == 1 unless on (host, server) llm_server_stale)[15m:1m])
+            last_over_time((llm_server_state{state=~"serving|idle|paused"} == 1 unless on (host, server) llm_server_stale)[15m:1m])
           )
           unless on (cluster, model) (
             llm_last_event_timestamp_seconds + 600

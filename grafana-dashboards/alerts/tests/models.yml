@@ -186,6 +186,18 @@ tests:
         eval_time: 80m
         exp_samples: []
 
+  - name: a paused server is not down
+    interval: 30s
+    input_series:
+      - series: llm_server_state{host="h", server="a", model="m", state="serving"}
+        values: 1x10 0x60
+      - series: llm_server_state{host="h", server="a", model="m", state="paused"}
+        values: 0x10 1x60
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing", alertname=~"Llm.*"}[1d])
+        eval_time: 35m
+        exp_samples: []
+
   - name: a restart gets 20 minutes
     interval: 30s
     input_series:

@@ -13,7 +13,8 @@ public sealed interface Body
         InFlight,
         Probe,
         Handover,
-        Notice {
+        Notice,
+        Pause {
   EventType type();
 
   /** Gives its fields in the order of its JSON. */
@@ -34,6 +35,7 @@ public sealed interface Body
       case PROBE -> Probe.of(in);
       case HANDOVER -> Handover.of(in);
       case NOTICE -> Notice.of(in);
+      case PAUSE -> Pause.of(in);
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     };
   }

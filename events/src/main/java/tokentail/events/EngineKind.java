@@ -24,6 +24,8 @@ public enum EngineKind {
   LLAMACPP("llamacpp", BatchLines.NONE),
   TGI("tgi", BatchLines.NONE),
   OLLAMA("ollama", BatchLines.NONE, Figure.FINISHED_ANSWERS),
+  /** It runs no model itself, but passes requests on to servers, which it calls workers. */
+  SGLANG_ROUTER("sglang_router", BatchLines.NONE, Figure.FINISHED_ANSWERS),
   /** Any other engine whose batch lines give the period of their timer, as a user's format can. */
   TIMED("timed", BatchLines.ON_A_TIMER),
   /** An event that names no engine, or one that a later release added. */
@@ -52,7 +54,7 @@ public enum EngineKind {
     USED_TOKENS,
     CACHED_TOKENS,
     PREEMPTIONS,
-    /** Its access line comes when the answer is complete, and so stands for the request. */
+    /** Its access line tells how a request ended, and so stands for the request. */
     FINISHED_ANSWERS
   }
 

@@ -16,7 +16,8 @@ public enum EventType {
   IN_FLIGHT,
   PROBE,
   HANDOVER,
-  NOTICE;
+  NOTICE,
+  PAUSE;
 
   private final String text = name().toLowerCase(Locale.ROOT);
 

@@ -85,7 +85,8 @@ public enum Field {
   PREVIOUS_HOST(Kind.TEXT),
   PARTITIONS(Kind.CONTAINER),
   COPY(Kind.FLAG),
-  KIND(Kind.TEXT);
+  KIND(Kind.TEXT),
+  PAUSED(Kind.FLAG);
 
   /** What a field's value is, which says how it is read from a log. */
   public enum Kind {

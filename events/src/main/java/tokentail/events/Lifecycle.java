@@ -26,6 +26,12 @@ public record Lifecycle(
 
   private static final int MOST_SETTINGS = 32;
 
+  /** The setting of a server that sends or fetches its KV cache, as a prefill server does. */
+  public static final String KV_TRANSFER = "kv_transfer";
+
+  /** The setting of a server that can give back its GPU's memory while it runs. */
+  public static final String MEMORY_SAVER = "memory_saver";
+
   /** A change with no version and no settings. */
   public Lifecycle(State state, @Nullable Reason reason, @Nullable Detail detail) {
     this(state, reason, detail, null, Map.of());
@@ -101,6 +107,16 @@ public record Lifecycle(
     public String toString() {
       return text;
     }
+  }
+
+  /**
+   * Whether the server is, after this change, known to bear a request from outside its own traffic.
+   * That takes a start in which neither {@link #KV_TRANSFER} nor {@link #MEMORY_SAVER} was set.
+   */
+  public boolean leavesSturdy(boolean before) {
+    return (state == State.STARTING || (before && state != State.STOPPED && state != State.CRASHED))
+        && !settings.containsKey(KV_TRANSFER)
+        && !settings.containsKey(MEMORY_SAVER);
   }
 
   static Lifecycle of(FieldSource in) {

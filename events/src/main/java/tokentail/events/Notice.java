@@ -7,7 +7,13 @@ public record Notice(Kind kind) implements Body {
   /** Later releases add to this list. */
   public enum Kind {
     /** The server's last crash was none: it has gone on decoding steadily. */
-    FALSE_CRASH;
+    FALSE_CRASH,
+    /** A router has stopped sending requests to one of its workers, after several failed. */
+    WORKER_DROPPED,
+    /** A router sends requests to a dropped worker again. */
+    WORKER_RESTORED,
+    /** A worker did not answer its router's health check. */
+    WORKER_CHECK_FAILED;
 
     private final String text = name().toLowerCase(Locale.ROOT);
 

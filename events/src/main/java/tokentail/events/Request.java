@@ -38,6 +38,13 @@ public record Request(
     labels = labels.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(labels));
   }
 
+  /** The first token comes from the prompt's step, so an answer of one has no decode speed. */
+  public Request withoutFalseSpeed() {
+    return decodeTps != null && completionTokens != null && completionTokens < 2
+        ? of(FieldMap.of(this).with(Field.DECODE_TPS, null))
+        : this;
+  }
+
   /** The same request, as one whose speed is not judged. */
   public Request asMixed() {
     return of(FieldMap.of(this).with(Field.MIXED_MODELS, true));

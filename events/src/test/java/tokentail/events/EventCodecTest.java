@@ -37,6 +37,8 @@ class EventCodecTest {
               Lifecycle.State.CRASHED, Lifecycle.Reason.EXCEPTION, Lifecycle.Detail.SEGFAULT),
           new HttpRequest("GET", "/", 200, null),
           new Preemption(3),
+          new Pause(true),
+          new Pause(false),
           new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.OOM),
           new Benchmark(
               "sweep",

@@ -45,12 +45,23 @@ public final class Released {
       JsonNode json = JSON.readTree(new EventWriter().toBytes(event));
       if (TYPES.contains(json.path("type").asText())) {
         if (actual.size() < expected.size()) {
+          dropWhatWasWrong((ObjectNode) expected.get(actual.size()));
           keepFieldsOf(expected.get(actual.size()), json);
         }
         actual.add(json);
       }
     }
     assertEquals(expected, actual, where);
+  }
+
+  /** The release ignored llama.cpp's uptime, and gave a speed to an answer of one token. */
+  private static void dropWhatWasWrong(ObjectNode released) {
+    if (released.path("engine").asText().equals("llamacpp") && released.has("time_estimated")) {
+      released.remove("time");
+    }
+    if (released.path("completion_tokens").asInt(2) < 2) {
+      released.remove("decode_tps");
+    }
   }
 
   private static void keepFieldsOf(JsonNode model, JsonNode json) {

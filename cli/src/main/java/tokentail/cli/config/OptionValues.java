@@ -47,7 +47,11 @@ public final class OptionValues {
 
   public static ZoneId zone(String text) {
     try {
-      return ZoneId.of(text);
+      return ZoneId.of(
+          ZoneId.getAvailableZoneIds().stream()
+              .filter(text::equalsIgnoreCase)
+              .findFirst()
+              .orElse(text.toUpperCase(Locale.ROOT)));
     } catch (DateTimeException e) {
       throw new TypeConversionException(
           "'" + text + "' is not a time zone, such as UTC, Europe/Berlin or +08:00");

@@ -66,6 +66,9 @@ public final class Detector {
           other.prefillElsewhere(line);
         }
       }
+    } else if (body instanceof Request && engine == EngineKind.SGLANG_ROUTER) {
+      // A router gives these only when it logs no success, so they show no share of failures.
+      return;
     } else if (body instanceof Request request) {
       requests.request(request, place, step);
       if (!request.failed()
@@ -138,6 +141,12 @@ public final class Detector {
     Step step = new Step(subject, moment);
     forEachWorker((worker, watch) -> watch.restart(worker, step));
     subject.retire();
+  }
+
+  /** Says that the server was stopped on purpose, so its last requests can raise nothing more. */
+  void stopped(Subject subject, Moment moment) {
+    requests.reset();
+    requests.review(new Step(subject, moment));
   }
 
   /** Says whether the log is an old one. What was under way in it is over when new lines come. */

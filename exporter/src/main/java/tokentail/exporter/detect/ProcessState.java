@@ -64,6 +64,10 @@ final class ProcessState {
   boolean progress(long atMillis, long eventMillis) {
     boolean wasDead = isDead();
     unanswered = null;
+    // Lines about the work before a pause still come after it, and the parser says when it ends.
+    if (state == ServerState.PAUSED) {
+      return false;
+    }
     if (wasDead
         && canDrain()
         && Math.max(atMillis - sinceMillis, eventMillis - sinceEventMillis) <= DYING_MILLIS) {
@@ -82,6 +86,16 @@ final class ProcessState {
     return state == ServerState.CRASHED
         ? StateIncident.crashed(place, reason, detail)
         : StateIncident.unhealthy(place);
+  }
+
+  /** Begins or ends a pause, and returns whether one has ended. A dead server has none. */
+  boolean pause(boolean paused) {
+    boolean ends = !paused && state == ServerState.PAUSED;
+    if (ends || (paused && isUp())) {
+      state = paused ? ServerState.PAUSED : null;
+      unanswered = null;
+    }
+    return ends;
   }
 
   /** Takes a crashed server for a running one, and returns the crash's reason if there was one. */
@@ -118,7 +132,7 @@ final class ProcessState {
 
   /** Whether it has finished starting, and has not ended. */
   boolean isUp() {
-    return state == null || state == ServerState.UNHEALTHY;
+    return state == null || state == ServerState.UNHEALTHY || state == ServerState.PAUSED;
   }
 
   boolean isDead() {

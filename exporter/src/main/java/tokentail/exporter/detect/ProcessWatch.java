@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
+import tokentail.events.Pause;
 import tokentail.events.Probe;
 
 /**
@@ -56,6 +57,12 @@ public final class ProcessWatch {
   public void lifecycle(
       Lifecycle change, Place place, boolean workLeft, Server server, Moment moment) {
     takeover.line(change, place, life.isUp(), workLeft, new Step(server, moment));
+  }
+
+  public void pause(Pause change, Place place, Server server, Moment moment) {
+    if (life.pause(change.paused())) {
+      server.models().forEach(model -> model.resume(place, moment.readAtMillis()));
+    }
   }
 
   public void probed(Probe.Outcome outcome, Place place, Server server, Moment moment) {
@@ -125,6 +132,9 @@ public final class ProcessWatch {
         }
         if (newProcess || life.isDead()) {
           model.detector().restart(model.subject(), moment);
+        }
+        if (life.state() == ServerState.STOPPED) {
+          model.detector().stopped(model.subject(), moment);
         }
       }
       if (change.state() == Lifecycle.State.CRASHED) {

@@ -11,7 +11,8 @@ public enum ServerState {
   UNHEALTHY,
   STOPPED,
   CRASHED,
-  UNKNOWN;
+  UNKNOWN,
+  PAUSED;
 
   private final String text = name().toLowerCase(Locale.ROOT);
 

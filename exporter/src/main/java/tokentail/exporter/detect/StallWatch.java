@@ -77,6 +77,14 @@ public final class StallWatch {
     silentWhileWorking = !work.reportsProgress();
   }
 
+  /** A pause may have aborted its requests, so only the next line says whether it has any. */
+  public void resume(Place place, long atMillis) {
+    active(place, atMillis, false);
+    running = running == null ? null : 0.0;
+    queued = queued == null ? null : 0.0;
+    paused = true;
+  }
+
   private void active(Place place, long atMillis, boolean wasBusy) {
     activity.beat(atMillis, wasBusy ? Long.MAX_VALUE : 0);
     stampedActivity.beat(place.timeMillis(), wasBusy ? Long.MAX_VALUE : 0);

@@ -22,6 +22,9 @@ public interface WatchedModel {
   /** Forgets the load of a process that is gone. */
   void restart();
 
+  /** Says that a pause has ended, so that the silence in it counts for nothing. */
+  void resume(Place place, long atMillis);
+
   void countCrash(Lifecycle.Reason reason);
 
   void uncountCrash(Lifecycle.Reason reason);

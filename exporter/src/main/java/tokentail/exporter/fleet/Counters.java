@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
 import tokentail.events.EngineKind.Figure;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.events.Origin;
 import tokentail.exporter.labels.LabelSets;
 import tokentail.exporter.labels.Labels;
@@ -28,6 +29,7 @@ public final class Counters {
   private @Nullable Double cachedTokens;
   private @Nullable Double preemptions;
   private final Map<String, Long> crashes = new TreeMap<>();
+  private final Map<String, Long> notices = new TreeMap<>();
   private final LabelSets<Count> httpRequests = new LabelSets<>();
   private final LabelSets<RequestStats> requests = new LabelSets<>();
 
@@ -38,8 +40,12 @@ public final class Counters {
    * cannot see the step with which a series begins.
    */
   void expect(EngineKind engine) {
-    addTokens(
-        0, engine.printsBatches() ? 0 : null, engine.reports(Figure.CACHED_TOKENS) ? 0 : null);
+    if (engine == EngineKind.SGLANG_ROUTER) {
+      notices.putIfAbsent(Notice.Kind.WORKER_DROPPED.toString(), 0L);
+    } else {
+      addTokens(
+          0, engine.printsBatches() ? 0 : null, engine.reports(Figure.CACHED_TOKENS) ? 0 : null);
+    }
     if (engine.reports(Figure.PREEMPTIONS)) {
       addPreemptions(0);
     }
@@ -72,6 +78,10 @@ public final class Counters {
 
   void addCrash(Lifecycle.Reason reason) {
     crashes.merge(reason.toString(), 1L, Long::sum);
+  }
+
+  void addNotice(Notice.Kind kind) {
+    notices.merge(kind.toString(), 1L, Long::sum);
   }
 
   void addHttpRequest(Labels labels) {
@@ -120,6 +130,10 @@ public final class Counters {
     return requests.values().stream().mapToLong(RequestStats::ok).sum();
   }
 
+  public void forEachNotice(BiConsumer<String, Long> action) {
+    notices.forEach(action);
+  }
+
   public void forEachHttpSet(ObjLongConsumer<Labels> action) {
     httpRequests.forEach((labels, count) -> action.accept(labels, count.value));
   }
@@ -138,6 +152,7 @@ public final class Counters {
     if (!zeroed) {
       copy.crashes.putAll(crashes);
     }
+    notices.forEach((kind, count) -> copy.notices.put(kind, zeroed ? 0 : count));
     copy.httpRequests.copyFrom(
         httpRequests,
         count -> {

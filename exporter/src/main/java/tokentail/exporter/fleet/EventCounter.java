@@ -10,6 +10,7 @@ import tokentail.events.FieldMap;
 import tokentail.events.HttpRequest;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Preemption;
@@ -54,6 +55,8 @@ record EventCounter(TrackedServer server, ProcessWatch process, Story story) {
       http(http, place, target, moment);
     } else if (body instanceof Preemption preemption) {
       series.counters().addPreemptions(preemption.requests());
+    } else if (body instanceof Notice notice) {
+      series.counters().addNotice(notice.kind());
     }
   }
 

@@ -17,6 +17,7 @@ import tokentail.exporter.detect.Cadence;
 import tokentail.exporter.detect.Detector;
 import tokentail.exporter.detect.IncidentChange;
 import tokentail.exporter.detect.IncidentKind;
+import tokentail.exporter.detect.Place;
 import tokentail.exporter.detect.ServerState;
 import tokentail.exporter.detect.StallWatch;
 import tokentail.exporter.detect.Subject;
@@ -269,6 +270,11 @@ final class ModelSeries implements WatchedModel {
     finishing.reset();
     unanswered = 0;
     requestSpeedTps = null;
+  }
+
+  @Override
+  public void resume(Place place, long atMillis) {
+    workers.values().forEach(worker -> worker.stalls().resume(place, atMillis));
   }
 
   void resetCounters() {

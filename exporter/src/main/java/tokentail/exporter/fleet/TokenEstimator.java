@@ -14,6 +14,7 @@ final class TokenEstimator {
   private static final double USUAL_STEPS_PER_LINE = 40;
   private static final double MOST_STEPS_PER_LINE = 1000;
   private static final double LONGEST_TIMER_SECONDS = 300;
+  private static final long SMALLEST_CHUNK = 1024;
 
   private @Nullable Long lastTimeMillis;
   private double lastRunning;
@@ -21,8 +22,21 @@ final class TokenEstimator {
   private double timerSeconds = 10;
   private double prefilling;
 
+  /** The gap before the last line, if that was one tick of a timer. */
+  private double lastTickSeconds;
+
+  /**
+   * SGLang's rates leave out each answer's first token, which comes from its prompt's step. They
+   * are added at the next decode line, since a model that only embeds its prompts has none.
+   */
+  private double firstTokens;
+
   void prefill(PrefillBatch line) {
     prefilling = requireNonNullElse(line.newRequests(), 0L);
+    // A batch that fills a whole chunk ends within a prompt, which the next batch counts again.
+    long tokens = requireNonNullElse(line.newTokens(), 0L);
+    boolean chunk = tokens > 0 && tokens % SMALLEST_CHUNK == 0;
+    firstTokens += Math.max(0, prefilling - (chunk ? 1 : 0));
   }
 
   Tokens decode(DecodeBatch line, long timeMillis, EngineKind engine) {
@@ -39,13 +53,16 @@ final class TokenEstimator {
             yield new Tokens(generationTps * seconds, promptTps * seconds);
           }
           case EVERY_STEP -> new Tokens(Math.max(0, running - prefilling), 0);
-          case EVERY_FEW_STEPS, NONE, UNDECLARED ->
+          case EVERY_FEW_STEPS ->
+              new Tokens(firstTokens + sinceLastLine(line, running, generationTps, gapSeconds), 0);
+          case NONE, UNDECLARED ->
               new Tokens(sinceLastLine(line, running, generationTps, gapSeconds), 0);
         };
     lastTimeMillis = timeMillis;
     lastRunning = running;
     lastHadThroughput = generationTps > 0 || promptTps > 0;
     prefilling = 0;
+    firstTokens = 0;
     return tokens;
   }
 
@@ -56,6 +73,8 @@ final class TokenEstimator {
     double generated = generationTps * gapSeconds;
     // A rate that is too high for its gap means that lines are missing, or the clock was set.
     boolean credible = generated <= most || gapSeconds <= 60;
+    // The first line after a start has no gap, but the prompts before it show that it did work.
+    credible &= lastTimeMillis != null || firstTokens == 0;
     return credible ? generated : USUAL_STEPS_PER_LINE * perStep * running;
   }
 
@@ -64,10 +83,13 @@ final class TokenEstimator {
     if (gapSeconds == 0) {
       return timerSeconds;
     }
-    if (lastHadThroughput && gapSeconds <= LONGEST_TIMER_SECONDS) {
-      timerSeconds = gapSeconds;
+    if (!lastHadThroughput || gapSeconds > LONGEST_TIMER_SECONDS) {
+      return Math.min(gapSeconds, timerSeconds);
     }
-    return Math.min(gapSeconds, timerSeconds);
+    // A process that was frozen makes one long tick, which says nothing of its timer.
+    timerSeconds = lastTickSeconds == 0 ? gapSeconds : Math.min(gapSeconds, lastTickSeconds);
+    lastTickSeconds = gapSeconds;
+    return gapSeconds;
   }
 
   /** A batch's new tokens, less those that probably only fill up pages of the KV cache. */

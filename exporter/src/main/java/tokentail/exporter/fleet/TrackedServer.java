@@ -15,6 +15,7 @@ import tokentail.events.Lifecycle;
 import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.Pause;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Probe;
 import tokentail.events.Request;
@@ -179,6 +180,8 @@ final class TrackedServer implements ProcessWatch.Server {
       process.lifecycle(change, place, workLeft, this, moment);
     } else if (body instanceof Notice notice && notice.kind() == Notice.Kind.FALSE_CRASH) {
       process.withdrawCrash(this);
+    } else if (body instanceof Pause pause) {
+      process.pause(pause, place, this, moment);
     } else if (body instanceof Probe probe) {
       process.probed(probe.outcome(), place, this, moment);
     } else {

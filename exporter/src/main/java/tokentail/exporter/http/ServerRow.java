@@ -35,7 +35,7 @@ record ServerRow(ServerView view, Load load) {
   private static final List<String> CONDITIONS_WORST_FIRST =
       Stream.concat(
               Stream.of(IncidentKind.values()).map(IncidentKind::inWords),
-              Stream.of("unknown", "starting", "serving", "idle", "stopped", "old log"))
+              Stream.of("unknown", "starting", "serving", "idle", "paused", "stopped", "old log"))
           .toList();
 
   static final Comparator<ServerRow> WORST_FIRST =

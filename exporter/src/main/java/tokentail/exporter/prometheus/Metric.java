@@ -42,6 +42,9 @@ public enum Metric {
   PREEMPTIONS(
       "llm_preemptions_total", "Running requests sent back to the queue for want of KV cache."),
   CRASHES("llm_crashes_total", "Crashes, by reason."),
+  NOTICES(
+      "llm_notices_total",
+      "Other things that the log tells of, such as a worker that a router dropped."),
   HTTP_REQUESTS("llm_http_requests_total", "HTTP requests in the server's access log."),
   REQUESTS("llm_requests_total", "Inference requests that finished or failed."),
   REQUEST_TTFT("llm_request_ttft_seconds", "Time to the first token.", RequestHistogram.TTFT),

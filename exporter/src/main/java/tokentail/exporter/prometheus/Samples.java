@@ -68,6 +68,8 @@ public final class Samples {
       case CACHED_TOKENS -> put(labels, counters.cachedTokens());
       case PREEMPTIONS -> put(labels, counters.preemptions());
       case CRASHES -> crashes(server);
+      case NOTICES ->
+          counters.forEachNotice((kind, count) -> put(labels.with("kind", kind), count));
       case HTTP_REQUESTS -> counters.forEachHttpSet((set, count) -> put(labels.with(set), count));
       case REQUESTS ->
           counters.forEachRequestSet((set, stats) -> outcomes(labels.with(set), stats));

@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,6 +27,14 @@ public final class RemoteWriter {
   private static final int ATTEMPTS = 7;
   private static final long FIRST_PAUSE_MILLIS = 250;
   private static final Pattern TOO_OLD = Pattern.compile("out of bounds|too.old|out.of.order");
+
+  /** The protocol requires these, and forbids a sender to let its users change them. */
+  private static final Map<String, String> OWN_HEADERS =
+      Map.of(
+          "Content-Type", "application/x-protobuf",
+          "Content-Encoding", "snappy",
+          "User-Agent", "tokentail",
+          "X-Prometheus-Remote-Write-Version", "0.1.0");
 
   private record Answer(int status, String text, long retryAfterMillis) {}
 
@@ -55,24 +64,25 @@ public final class RemoteWriter {
             + url.getHost()
             + (url.getPort() < 0 ? "" : ":" + url.getPort())
             + url.getRawPath();
-    template =
-        HttpRequest.newBuilder(url)
-            .timeout(Duration.ofSeconds(30))
-            .header("Content-Type", "application/x-protobuf")
-            .header("Content-Encoding", "snappy")
-            .header("User-Agent", "tokentail")
-            .header("X-Prometheus-Remote-Write-Version", "0.1.0");
+    template = HttpRequest.newBuilder(url).timeout(Duration.ofSeconds(30));
+    OWN_HEADERS.forEach(template::header);
     if (url.getUserInfo() != null) {
       template.header(
           "Authorization",
           "Basic " + Base64.getEncoder().encodeToString(url.getUserInfo().getBytes(UTF_8)));
     }
+    headers.forEach(this::addHeader);
+  }
+
+  private void addHeader(String header) {
+    int colon = header.indexOf(':');
+    String name = header.substring(0, Math.max(0, colon));
+    if (OWN_HEADERS.keySet().stream().anyMatch(name::equalsIgnoreCase)) {
+      throw new IllegalArgumentException(
+          "--remote-write-header cannot set " + name + ", which belongs to the protocol");
+    }
     try {
-      for (String header : headers) {
-        int colon = header.indexOf(':');
-        template.setHeader(
-            header.substring(0, Math.max(0, colon)), header.substring(colon + 1).strip());
-      }
+      template.setHeader(name, header.substring(colon + 1).strip());
     } catch (IllegalArgumentException e) {
       // Its message would quote the value, which is a secret.
       throw new IllegalArgumentException(
@@ -172,7 +182,7 @@ public final class RemoteWriter {
       case 401, 403 -> "give valid credentials with --remote-write-header";
       case 404, 405 ->
           "check the URL's path (/api/v1/write; Mimir: /api/v1/push), and start Prometheus with --web.enable-remote-write-receiver";
-      case 408, 429 -> null;
+      case 429 -> null;
       default -> answer.status >= 500 ? null : "check --remote-write and the receiver's limits";
     };
   }

@@ -17,6 +17,7 @@ final class StateBand {
           ServerState.UNKNOWN,
           ServerState.IDLE,
           ServerState.STOPPED,
+          ServerState.PAUSED,
           ServerState.SERVING,
           ServerState.STARTING,
           ServerState.UNHEALTHY,

@@ -10,7 +10,7 @@ const TWO_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 
 const TONES = {
   bad: ["crashed", "stalled", "unhealthy", "silent", "failing"],
   good: ["serving", "up"],
-  calm: ["starting", "idle"],
+  calm: ["starting", "idle", "paused"],
   faint: ["stopped", "old log"],
 };
 

@@ -14,10 +14,12 @@ import static tokentail.exporter.fleet.Script.request;
 import static tokentail.exporter.fleet.Script.vllm;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import tokentail.events.HttpRequest;
 import tokentail.events.Origin;
+import tokentail.events.PrefillBatch;
 
 class CountersTest {
   private static final String GENERATED = "llm_generation_tokens_total";
@@ -30,7 +32,7 @@ class CountersTest {
     script.log(prefill(2, 0L, 0L), decode(2, 0, 5)).at(2).log(decode(2, 0, 40));
     script.at(802).log(decode(2, 0, 0.1));
 
-    assertEquals(160, script.value(GENERATED));
+    assertEquals(2 + 2 * 40 + 160, script.value(GENERATED));
     assertEquals(600, script.value(PROMPT));
     assertEquals(200, script.value("llm_cached_tokens_total"));
   }
@@ -158,5 +160,24 @@ class CountersTest {
                 assertFalse(
                     name.matches("\\w+_(total|bucket|sum|count)\\{.*") && value != 0, name));
     assertEquals(1, script.value("llm_running_requests"));
+  }
+
+  @Test
+  void sglangsFirstTokensAndItsFirstLineCount() {
+    Script log = new Script(false);
+    PrefillBatch chunk = new PrefillBatch(1L, 4096L, 0L, null, 0L, 0L, null, Map.of());
+    log.log(chunk, Script.prefill(2, 0L, 0L));
+    assertEquals(0, log.value("llm_generation_tokens_total"));
+    assertEquals(
+        2 + 2 * 40, log.at(9).log(Script.decode(2, 0, 0.5)).value("llm_generation_tokens_total"));
+  }
+
+  @Test
+  void oneLongTickDoesNotStretchVllmsTimer() {
+    Script log = new Script(false);
+    log.engine = "vllm";
+    log.at(0).log(Script.vllm(1, 0, 0, 10)).at(10).log(Script.vllm(1, 0, 0, 10));
+    log.at(100).log(Script.vllm(0, 0, 0, 0)).at(500).log(Script.vllm(1, 0, 0, 10));
+    assertEquals(300, log.value("llm_generation_tokens_total"));
   }
 }

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import tokentail.events.HttpRequest;
+import tokentail.events.Lifecycle;
+import tokentail.events.Pause;
 import tokentail.exporter.detect.ServerState;
 
 class ServerStateTest {
@@ -48,7 +50,7 @@ class ServerStateTest {
     assertEquals(0, script.value(RATE));
     assertEquals(8, script.value(RUNNING));
     assertEquals(3, script.value("llm_queued_requests"));
-    assertEquals(8, script.select("llm_server_state").size());
+    assertEquals(9, script.select("llm_server_state").size());
     assertEquals(1, script.value("llm_server_state", "stalled"));
   }
 
@@ -185,5 +187,55 @@ class ServerStateTest {
     assertEquals(Map.of(), script.at(87_002).samples());
     script.fleet.sweep();
     assertEquals(0, script.fleet.serverCount());
+  }
+
+  @Test
+  void aPauseIsNoStallAndItsSilenceCountsForNothing() {
+    Script log = new Script(false);
+    log.engine = "vllm";
+    log.at(0).log(Script.vllm(4, 2, 10, 50));
+    log.at(5).log(new Pause(true));
+    log.at(10).log(Script.vllm(4, 2, 5, 25));
+    log.at(20).log(Script.vllm(4, 2, 0, 0));
+    assertEquals(ServerState.PAUSED, log.at(600).state());
+
+    assertEquals(ServerState.SERVING, log.log(new Pause(false)).state());
+    log.at(610).log(Script.vllm(4, 2, 10, 50));
+    assertEquals(0, log.value("llm_incidents_total", "stalled"));
+    assertEquals(ServerState.STALLED, log.at(700).state());
+  }
+
+  @Test
+  void aServerCanCrashWhileItIsPaused() {
+    Script log = new Script(false).log(Script.decode(1, 0, 50), new Pause(true));
+    log.at(5).log(Script.became(Lifecycle.State.CRASHED), new Pause(false));
+    assertEquals(ServerState.CRASHED, log.state());
+  }
+
+  @Test
+  void aStoppedServerDoesNotBeginToFail() {
+    Script log = new Script(false);
+    log.engine = "llamacpp";
+    for (int second = 0; second < 70; second += 5) {
+      log.at(second).log(Script.request(null, true));
+    }
+    log.log(Script.became(Lifecycle.State.STOPPED));
+    assertEquals(0, log.at(420).value("llm_incidents_total", "failing"));
+  }
+
+  @Test
+  void aRouterThatLogsOnlyFailuresShowsNoShareOfThem() {
+    Script log = new Script(false);
+    log.engine = "sglang_router";
+    for (int second = 0; second < 900; second += 10) {
+      log.at(second).log(Script.request(null, true));
+    }
+    assertEquals(90, log.value("llm_requests_total", "failed"));
+    assertEquals(0, log.value("llm_incidents_total", "failing"));
+
+    for (int second = 900; second < 1800; second += 10) {
+      log.at(second).log(new HttpRequest("POST", "/generate", 503, null));
+    }
+    assertEquals(1, log.value("llm_incidents_total", "failing"));
   }
 }

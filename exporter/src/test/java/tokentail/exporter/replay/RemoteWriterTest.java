@@ -83,6 +83,28 @@ class RemoteWriterTest {
             .contains("out_of_order_time_window"));
   }
 
+  @Test
+  void doesNotSendAgainAfterA408() {
+    answers.addAll(List.of("408 too slow", "200 ok"));
+
+    assertThrows(Failure.class, () -> send(""));
+    assertEquals(1, answers.size());
+  }
+
+  @Test
+  void keepsTheProtocolsOwnHeaders() {
+    for (String name :
+        List.of(
+            "content-type",
+            "Content-Encoding",
+            "USER-AGENT",
+            "X-Prometheus-Remote-Write-Version")) {
+      String refused =
+          assertThrows(IllegalArgumentException.class, () -> send("", name + ": x")).getMessage();
+      assertTrue(refused.contains("cannot set " + name), refused);
+    }
+  }
+
   private void send(String userInfo, String... headers) {
     URI url =
         URI.create(

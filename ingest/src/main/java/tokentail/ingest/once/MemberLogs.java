@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import tokentail.ingest.compress.Compression;
+import tokentail.ingest.names.Repeats;
 import tokentail.ingest.names.Rotation;
 import tokentail.ingest.tail.find.FileSpec;
 import tokentail.ingest.tail.find.Folders;
@@ -51,7 +52,8 @@ final class MemberLogs {
           member.folder()
               + Rotation.liveName(
                   member.fileName(), name -> names.contains(member.folder() + name));
-      if (!isHidden(live.substring(common))) {
+      if (!isHidden(live.substring(common))
+          && !Repeats.isRepeat("/" + live, other -> names.contains(other.substring(1)))) {
         families
             .computeIfAbsent(found(live, live.substring(common)), log -> new ArrayList<>(1))
             .add(member);

@@ -1,15 +1,18 @@
 package tokentail.ingest.parse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.Request;
 import tokentail.events.Source;
 import tokentail.ingest.parse.engine.EngineOutput;
 import tokentail.ingest.parse.engine.EngineOutput.Place;
@@ -32,11 +35,13 @@ final class Emitter implements EngineOutput {
   private long observedAt;
   private @Nullable Source source;
   private @Nullable LongSupplier lookAhead;
+  private @Nullable LongUnaryOperator spanFrom;
 
-  Emitter(ParserSettings settings, ParserSink sink, long previousStamp) {
+  Emitter(ParserSettings settings, ParserSink sink, JsonNode state) {
     this.settings = settings;
     this.sink = sink;
-    this.time = new LineTime(settings.zone(), previousStamp);
+    this.time = new LineTime(settings.zone());
+    time.restore(state);
   }
 
   void file(String path) {
@@ -80,6 +85,22 @@ final class Emitter implements EngineOutput {
   /** Says how to find the first stamp among the bytes in hand, for events that come before it. */
   void lookAhead(@Nullable LongSupplier firstStamp) {
     lookAhead = firstStamp;
+  }
+
+  /** Says how to find, once, how many milliseconds the file's lines span from an offset on. */
+  void measureWith(@Nullable LongUnaryOperator span) {
+    spanFrom = span;
+  }
+
+  @Override
+  public long estimateFromTheEnd() {
+    LongUnaryOperator span = spanFrom;
+    if (span == null || time.hasSeenDates()) {
+      return time.millis();
+    }
+    // The span covers all later restarts too, each as if it had come at once.
+    spanFrom = null;
+    return Math.max(time.previous(), time.modifiedAtMillis() - span.applyAsLong(offset));
   }
 
   private Place place() {
@@ -170,7 +191,7 @@ final class Emitter implements EngineOutput {
             engine,
             model == null ? settings.model() : checked(model),
             Redaction.name(worker),
-            Redaction.of(body),
+            Redaction.of(body instanceof Request request ? request.withoutFalseSpeed() : body),
             false));
   }
 }

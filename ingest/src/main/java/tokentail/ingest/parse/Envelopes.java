@@ -1,5 +1,7 @@
 package tokentail.ingest.parse;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
@@ -61,15 +63,22 @@ public final class Envelopes {
   }
 
   static Stream<JsonPath> jsonPaths() {
-    return Stream.concat(Shape.jsonPaths(), Stream.of(LAST_PIECE, STREAM, Otlp.RESOURCES));
+    return Stream.concat(
+        Shape.jsonPaths(), Stream.of(LAST_PIECE, STREAM, Otlp.RESOURCES, Otlp.TRACES));
   }
 
   static @Nullable List<Envelope> in(Json document, Dates dates) {
-    if (document.has(Otlp.RESOURCES)) {
+    if (document.has(Otlp.RESOURCES) || document.has(Otlp.TRACES)) {
       return Otlp.read(document, dates);
     }
-    Shape shape = Shape.of(document);
-    return shape == null ? null : List.of(of(shape, document, dates, Dates.NONE, null));
+    Envelope one = single(document, dates, Dates.NONE);
+    return one == null ? null : List.of(one);
+  }
+
+  /** The envelope that a record is, or null. If it has no time, it takes the outer one. */
+  static @Nullable Envelope single(Json record, Dates dates, long outerMillis) {
+    Shape shape = Shape.of(record);
+    return shape == null ? null : of(shape, record, dates, outerMillis, null);
   }
 
   /**
@@ -80,6 +89,7 @@ public final class Envelopes {
    * tag: [1773886570.5, {..}]                     Fluent Bit's file output
    * [[1773886570.5, {}], {..}]                    Fluent Bit's own form, with metadata
    * data: {..}                                    journalctl -o json-sse
+   * "a line, as a JSON string"                    the OpenTelemetry collector's raw encoding
    * </pre>
    */
   static @Nullable List<Envelope> framed(Line whole, Dates dates, Schema schema) {
@@ -88,6 +98,9 @@ public final class Envelopes {
       end--;
     }
     int last = end > whole.at() ? whole.bytes()[end - 1] : 0;
+    if (last == '"' && whole.peek() == '"') {
+      return quoted(whole.part(whole.at(), end), schema);
+    }
     if (last != '}' && last != ']') {
       return null;
     }
@@ -98,6 +111,19 @@ public final class Envelopes {
     }
     line.moveTo(whole.at());
     return last == '}' ? afterTabs(line, dates, schema) : inArray(line, dates, schema);
+  }
+
+  private static @Nullable List<Envelope> quoted(Line line, Schema schema) {
+    int start = line.at();
+    if (!line.skipQuoted() || !line.isEmpty()) {
+      return null;
+    }
+    String text = new String(line.bytes(), start, line.end() - start, UTF_8);
+    Json record = Json.parse(Line.of("{\"log\":" + text + "}"), schema);
+    Json body = record == null ? null : Shape.TAGGED.get(Part.LINE, record);
+    return record == null || body == null
+        ? null
+        : List.of(new Envelope(Otlp.TOOL, false, part -> null, Dates.NONE, body.bytes(), record));
   }
 
   private static @Nullable List<Envelope> afterTabs(Line line, Dates dates, Schema schema) {

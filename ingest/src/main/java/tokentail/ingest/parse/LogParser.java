@@ -6,6 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.engine.Verdict;
 import tokentail.ingest.parse.stored.StoredState;
+import tokentail.ingest.parse.text.LineTime;
 
 /**
  * Turns the bytes of one log into events, across its rotations. Not thread-safe.
@@ -19,11 +20,17 @@ public final class LogParser {
 
   private final RecordReader records;
   private final Framer framer;
+  private final ParserSettings settings;
   private boolean looksAhead;
+  private LookAhead.@Nullable Text text;
+
+  /** Whether the bytes before those in hand were part of a backlog. */
+  private boolean wasCatchingUp;
 
   /** Starts afresh, or from the state of a checkpoint, leaving out what it cannot read of that. */
   public LogParser(ParserSettings settings, ParserSink sink, @Nullable JsonNode savedState) {
     JsonNode state = StoredState.upgrade(savedState, sink::advice);
+    this.settings = settings;
     records = new RecordReader(settings, sink, state);
     framer = new Framer(records, state);
   }
@@ -42,6 +49,7 @@ public final class LogParser {
    */
   public void open(long fileId, String path, long offset) {
     records.out.file(path);
+    wasCatchingUp = false;
     framer.open(fileId, offset);
   }
 
@@ -55,6 +63,11 @@ public final class LogParser {
     if (backlogged()) {
       records.results.giveBatch();
     }
+    LookAhead.Text file = text;
+    if (file != null && time.catchingUp() && !wasCatchingUp) {
+      records.out.measureWith(offset -> LookAhead.span(file, offset, settings));
+    }
+    wasCatchingUp = time.catchingUp();
     // A log that has given events and no stamp is one that has none, such as llama.cpp's.
     records.out.lookAhead(
         !looksAhead || records.servers.gaveEvents()
@@ -100,6 +113,15 @@ public final class LogParser {
    */
   public void lookAheadForStamps() {
     looksAhead = true;
+  }
+
+  /** From now on, a log that has only uptimes is dated back from its file's modification time. */
+  public void lookAheadIn(LookAhead.Text openFile) {
+    text = openFile;
+  }
+
+  LineTime time() {
+    return records.out.time();
   }
 
   /** Whether a document has more events. Each {@link #feed}, even of nothing, gives a batch. */

@@ -5,6 +5,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.Shape.Part;
 import tokentail.ingest.parse.json.Json;
@@ -15,11 +16,12 @@ import tokentail.ingest.parse.text.Line;
 
 /** Reads the JSON form of OpenTelemetry's protocol, where one object holds many lines. */
 final class Otlp {
-  private static final String TOOL = "OpenTelemetry";
+  static final String TOOL = "OpenTelemetry";
   private static final JsonPath KEY = JsonPath.of("key");
   private static final JsonPath VALUE =
       JsonPath.of(
-          "value.stringValue|value.intValue|value.doubleValue|value.boolValue",
+          "value.stringValue|value.intValue|value.doubleValue|value.boolValue"
+              + "|value.arrayValue.values.0.stringValue",
           JsonPath.Keep.MESSAGE);
   private static final JsonPath ATTRIBUTES = pairsAt("attributes");
   private static final JsonPath RESOURCE = pairsAt("resource.attributes");
@@ -32,6 +34,16 @@ final class Otlp {
   private static final JsonPath SCOPES = JsonPath.of("scopeLogs").limitedTo(List.of(RECORDS));
   static final JsonPath RESOURCES =
       JsonPath.of("resourceLogs").limitedTo(List.of(RESOURCE, SCOPES));
+
+  private static final JsonPath START = JsonPath.of("startTimeUnixNano");
+  private static final JsonPath END = JsonPath.of("endTimeUnixNano");
+  private static final JsonPath STATUS = JsonPath.of("status.code");
+  private static final JsonPath SPANS =
+      JsonPath.of("spans").limitedTo(List.of(ATTRIBUTES, START, END, STATUS));
+  private static final JsonPath SPAN_SCOPES = JsonPath.of("scopeSpans").limitedTo(List.of(SPANS));
+  static final JsonPath TRACES =
+      JsonPath.of("resourceSpans").limitedTo(List.of(RESOURCE, SPAN_SCOPES));
+  private static final Set<String> ERROR = Set.of("2", "STATUS_CODE_ERROR");
 
   /** One log record, in either encoding. Its body is a {@code text}, or else {@code fields}. */
   record LogRecord(
@@ -59,7 +71,27 @@ final class Otlp {
         }
       }
     }
+    for (Json resource : each(document, TRACES)) {
+      Map<Part, String> shared = parts(pairs(resource, RESOURCE), Map.of());
+      for (Json scope : each(resource, SPAN_SCOPES)) {
+        for (Json span : each(scope, SPANS)) {
+          envelopes.add(envelope(ofSpan(span, dates), shared, dates, document.schema()));
+        }
+      }
+    }
     return envelopes;
+  }
+
+  /** A span as a record whose fields are its attributes, its times and whether it failed. */
+  private static LogRecord ofSpan(Json span, Dates dates) {
+    long end = span.get(END).time(dates);
+    Map<String, String> fields = new HashMap<>();
+    fields.put("start_time", Long.toString(span.get(START).time(dates)));
+    fields.put("end_time", Long.toString(end));
+    if (ERROR.contains(String.valueOf(span.get(STATUS).text()))) {
+      fields.put("failed", "true");
+    }
+    return new LogRecord(end, pairs(span, ATTRIBUTES), null, fields);
   }
 
   static Envelope envelope(LogRecord record, Map<Part, String> shared, Dates dates, Schema schema) {
@@ -68,9 +100,10 @@ final class Otlp {
     fields.putAll(record.fields());
     Json flat = Json.of(fields, schema);
     // The journald receiver's body is the journal's entry.
-    List<Envelope> entry = fields.containsKey("MESSAGE") ? Envelopes.in(flat, dates) : null;
-    return entry != null && !entry.isEmpty()
-        ? entry.get(0)
+    Envelope entry =
+        fields.containsKey("MESSAGE") ? Envelopes.single(flat, dates, record.timeMillis()) : null;
+    return entry != null
+        ? entry
         : new Envelope(TOOL, true, parts::get, record.timeMillis(), record.text(), flat);
   }
 

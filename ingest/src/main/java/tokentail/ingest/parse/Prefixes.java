@@ -24,6 +24,12 @@ final class Prefixes {
 
   private final EngineOutput out;
   private String server = "";
+
+  /**
+   * Whether a stamp ended in a bar, so that the next words before bars are columns and not names.
+   */
+  private boolean inColumns;
+
   final Syslog syslog;
 
   /** Told the name of each prefix that is found. */
@@ -38,6 +44,7 @@ final class Prefixes {
   /** Moves the line to its message, and returns the server that a prefix names, or "". */
   String strip(Line line) {
     server = "";
+    inColumns = false;
     for (int i = 0; i < MOST_STACKED; i++) {
       int start = line.at();
       if (!skipOne(line)) {
@@ -84,7 +91,7 @@ final class Prefixes {
       return true;
     }
     line.moveTo(start);
-    return compose(line);
+    return !inColumns && compose(line);
   }
 
   /** A stamp with a zone: {@code docker logs -t}, kubectl, Loki, CRI, or journald's ISO form. */
@@ -111,6 +118,7 @@ final class Prefixes {
    * It names no zone, so a stamp within the line is as good, and one with a zone is better.
    */
   private boolean localStamp(Line line, long millis) {
+    inColumns = line.startsWith(" | ");
     if (!(line.skip(" - ")
         || line.skip(": ")
         || line.skip(" | ")
@@ -157,7 +165,10 @@ final class Prefixes {
 
   /** {@code (SGLangEngine pid=912, ip=192.0.2.21) }. */
   private boolean ray(Line line) {
-    int end = line.skip('(') && !Servers.isProcessName(line) ? line.indexOf(")", LONGEST) : -1;
+    boolean named = line.skip('(') && !Servers.isProcessName(line);
+    int pid = named ? line.indexOf("pid=", LONGEST) : -1;
+    // The name may hold brackets of its own, as in MapWorker(MapBatches(ChatActor)).
+    int end = pid < 0 ? -1 : line.part(pid, line.end()).indexOf(")", LONGEST);
     String actor = end < 0 ? "" : ACTORS.of(line.bytes(), line.at(), end);
     if (actor.isEmpty()) {
       return false;
@@ -182,9 +193,18 @@ final class Prefixes {
     return line.skip(' ') || line.isEmpty() || line.peek() == '\r';
   }
 
+  /** False if a bracket in it closes the prefix, so that the rest is a message. */
+  private static boolean isOneName(String name) {
+    int depth = 0;
+    for (int i = 0; i < name.length() && depth >= 0; i++) {
+      depth += name.charAt(i) == '(' ? 1 : name.charAt(i) == ')' ? -1 : 0;
+    }
+    return depth == 0;
+  }
+
   private static String actorName(String prefix) {
     Matcher actor = ACTOR.matcher(prefix);
-    if (!actor.matches()) {
+    if (!actor.matches() || (actor.group(1) != null && !isOneName(actor.group(1)))) {
       return "";
     }
     String name = actor.group(1) == null ? "ray" : actor.group(1);

@@ -83,7 +83,7 @@ final class RecordReader {
   RecordReader(ParserSettings settings, ParserSink sink, JsonNode state) {
     this.settings = settings;
     this.sink = sink;
-    out = new Emitter(settings, sink, Dates.checked(state.path("stamp").asLong(Dates.NONE)));
+    out = new Emitter(settings, sink, state);
     servers = new Servers(out, state.path("servers"));
     servers.restoreUnits(state);
     results = new ResultQueue(out, settings, state);
@@ -243,9 +243,7 @@ final class RecordReader {
 
   ObjectNode save() {
     ObjectNode state = JsonNodeFactory.instance.objectNode();
-    if (out.time().previous() != Dates.NONE) {
-      state.put("stamp", out.time().previous());
-    }
+    out.time().save(state);
     if (!servers.isEmpty()) {
       servers.save(state.putArray("servers"));
     }

@@ -47,6 +47,18 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boole
       pipe _STREAM_ID|STREAM_ID|_PID|PID
       """;
 
+  private static final String JOURNAL_MARKS =
+      "__CURSOR|__REALTIME_TIMESTAMP|_SYSTEMD_UNIT|SYSTEMD_UNIT|_HOSTNAME|SYSLOG_IDENTIFIER";
+
+  private static final String JOURNAL_ENTRY =
+      """
+      line MESSAGE|message
+      time __REALTIME_TIMESTAMP|_SOURCE_REALTIME_TIMESTAMP|date|@timestamp|time
+      node _HOSTNAME|HOSTNAME|host
+      container CONTAINER_NAME
+      partial CONTAINER_PARTIAL_MESSAGE|_LINE_BREAK|LINE_BREAK
+      """;
+
   private static final String FLUENT =
       """
       line log|message
@@ -78,17 +90,12 @@ record Shape(String tool, List<JsonPath> marks, Map<Part, JsonPath> parts, boole
                   tag appname
                   partial _partial|_LINE_BREAK
                   """),
+          of("journald", JOURNAL_MARKS, JOURNAL + JOURNAL_ENTRY),
+          // With Fluent Bit's setting Lowercase.
           of(
               "journald",
-              "__CURSOR|__REALTIME_TIMESTAMP|_SYSTEMD_UNIT|SYSTEMD_UNIT|_HOSTNAME|SYSLOG_IDENTIFIER",
-              JOURNAL
-                  + """
-                  line MESSAGE|message
-                  time __REALTIME_TIMESTAMP|_SOURCE_REALTIME_TIMESTAMP|date|@timestamp|time
-                  node _HOSTNAME|HOSTNAME|host
-                  container CONTAINER_NAME
-                  partial CONTAINER_PARTIAL_MESSAGE|_LINE_BREAK|LINE_BREAK
-                  """),
+              JOURNAL_MARKS.toLowerCase(Locale.ROOT),
+              (JOURNAL + JOURNAL_ENTRY).toLowerCase(Locale.ROOT)),
           of(
               "Filebeat",
               "@timestamp @metadata.beat|agent.type|log.file.path|log.offset|input.type|host.name",

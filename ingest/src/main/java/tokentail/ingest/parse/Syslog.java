@@ -100,7 +100,9 @@ final class Syslog {
 
   /** Whether a word is like {@code gpu-1}, and so neither a level nor a message's first word. */
   private static boolean isMachine(String word) {
-    return Character.isLowerCase(word.charAt(0)) && word.chars().anyMatch(Bytes::isDigit);
+    return !Character.isUpperCase(word.charAt(0))
+        && word.chars().anyMatch(Character::isLowerCase)
+        && word.chars().anyMatch(Bytes::isDigit);
   }
 
   private boolean wrote(String machine, String program, long pid) {

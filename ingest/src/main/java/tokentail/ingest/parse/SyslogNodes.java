@@ -1,6 +1,6 @@
 package tokentail.ingest.parse;
 
-import tokentail.ingest.parse.text.Dates;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import tokentail.ingest.parse.text.Line;
 
 /** Tells which machine a line of syslog text is from, so that each can have its own parser. */
@@ -9,7 +9,7 @@ public final class SyslogNodes {
   private final Prefixes prefixes;
 
   public SyslogNodes(ParserSettings settings) {
-    out = new Emitter(settings, ParserSink.NONE, Dates.NONE);
+    out = new Emitter(settings, ParserSink.NONE, MissingNode.getInstance());
     prefixes = new Prefixes(out, wrapper -> {});
   }
 

@@ -8,6 +8,7 @@ import tokentail.events.EngineKind;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
+import tokentail.events.Pause;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Request;
 
@@ -27,7 +28,13 @@ final class Course {
   private long sinceMillis;
   private @Nullable String engine;
   private @Nullable String model;
-  private boolean hasWork;
+  private boolean paused;
+
+  /** As {@link Lifecycle#leavesSturdy}. */
+  private boolean sturdy;
+
+  /** Whether the log has access lines, without which a pause would not show. */
+  private boolean showsRequests;
 
   /** Whether anything came before the event that is being noted. */
   private boolean known;
@@ -40,6 +47,8 @@ final class Course {
     }
     sinceMillis = since;
     known = true;
+    sturdy = saved.path("sturdy").asBoolean();
+    paused = saved.has("rest");
     engine = saved.path("engine").asText(engine);
     model = saved.path("model").asText(model == null ? configuredModel : model);
     phase =
@@ -59,9 +68,8 @@ final class Course {
       sinceMillis = event.timeMillis();
     }
     known = true;
-    if (event.body() instanceof InFlight work) {
-      // A build that reports no progress can be quiet in a long prompt, and its loop is then busy.
-      hasWork = work.runningRequests() > 0 && work.reportsProgress();
+    if (event.body() instanceof Pause change) {
+      paused = change.paused();
     }
     boolean progress = isProgress(event.body());
     if (progress && (phase != Phase.ENDED || event.timeMillis() - sinceMillis > DYING_MILLIS)) {
@@ -82,9 +90,11 @@ final class Course {
         };
     if (next == Phase.STARTING && phase != Phase.STARTING) {
       beforeStart = known ? phase : Phase.ENDED;
-      hasWork = false;
+      showsRequests = false;
     }
     phase = next;
+    paused = false;
+    sturdy = change.leavesSturdy(sturdy);
   }
 
   /** A second process that finds the port taken leaves the first as it was. */
@@ -112,8 +122,18 @@ final class Course {
     return phase == Phase.UP;
   }
 
-  boolean hasWork() {
-    return hasWork;
+  boolean isPaused() {
+    return paused;
+  }
+
+  /** Notes an access line, which may be that of our own question. */
+  void sawRequest() {
+    showsRequests = true;
+  }
+
+  /** Whether a request for a token is known to do no harm. */
+  boolean mayGenerate() {
+    return sturdy && showsRequests;
   }
 
   EngineKind kind() {

@@ -37,7 +37,7 @@ final class Echoes {
 
   private static final int MOST_WORKERS = 1024;
 
-  /** SGLang rounds a prompt up to a page, and TensorRT-LLM puts it in a chat template. */
+  /** SGLang rounds a prompt up to a page. */
   private static final long LONGEST_PROMPT = 256;
 
   /** The lines that one question has yet to cause. */
@@ -139,7 +139,7 @@ final class Echoes {
     EngineKind engine = EngineKind.of(event.engine());
     String worker = requireNonNullElse(event.worker(), "");
     if (body instanceof PrefillBatch line) {
-      trailing = prefill(line, worker, engine);
+      trailing = prefill(line, worker);
     } else if (body instanceof DecodeBatch line) {
       trailing = decode(line, worker, engine);
     } else {
@@ -175,14 +175,14 @@ final class Echoes {
     return false;
   }
 
-  private boolean prefill(PrefillBatch line, String worker, EngineKind engine) {
+  private boolean prefill(PrefillBatch line, String worker) {
     long tokens = count(line.newTokens());
     long prompt = tokens + count(line.cachedTokens());
     boolean alone =
         count(line.newRequests()) == 1
             && count(line.runningRequests()) + count(line.queuedRequests()) == 0;
     boolean onePage = Long.bitCount(tokens) == 1 && prompt == tokens;
-    if (!alone || prompt > LONGEST_PROMPT || (engine == EngineKind.SGLANG && !onePage)) {
+    if (!alone || prompt > LONGEST_PROMPT || !onePage) {
       return false;
     }
     for (Owed each : owed) {

@@ -6,8 +6,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
+import tokentail.events.Pause;
 import tokentail.events.Probe.Outcome;
 
 /** Decides when one server is asked, and which outcomes are findings. */
@@ -35,7 +37,9 @@ final class ProbedServer {
   private long dueMillis;
   private @Nullable Pending pending;
 
-  /** Whether the log has shown progress, a start or an end since the last question was put. */
+  /**
+   * Whether the log has shown progress, a start, a pause or an end since the last question was put.
+   */
   private boolean moot;
 
   /** The bad outcome of the last try. */
@@ -68,13 +72,18 @@ final class ProbedServer {
 
   /** Passes on one of the server's events, unless it is an echo. */
   void hear(Observation event) {
+    if (event.body() instanceof HttpRequest) {
+      course.sawRequest();
+    }
     if (echoes.claims(event)) {
       return;
     }
     sink.accept(event);
     historic = event.stale() || event.backfill();
     boolean changed =
-        event.body() instanceof Lifecycle change && change.state() != Lifecycle.State.UNHEALTHY;
+        event.body() instanceof Pause
+            || (event.body() instanceof Lifecycle change
+                && change.state() != Lifecycle.State.UNHEALTHY);
     if (!course.note(event) && !changed) {
       return;
     }
@@ -101,13 +110,14 @@ final class ProbedServer {
     // The second case is a clock that was set back.
     return (now >= dueMillis || dueMillis - now > 2 * REPEAT_MILLIS)
         && course.isUp()
+        && !course.isPaused()
         && pending == null
         && concluded == null
         && now - readThroughMillis <= BEHIND_MILLIS;
   }
 
   void ask(Asker asker, ProbeTarget where, long now) {
-    List<Question> questions = Question.of(course.kind(), course.model(), course.hasWork());
+    List<Question> questions = Question.of(course.kind(), course.model(), course.mayGenerate());
     Question question = inquiry.next(questions, now);
     target = where;
     moot = false;

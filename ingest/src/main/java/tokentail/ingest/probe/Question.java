@@ -26,26 +26,28 @@ record Question(Kind kind, String path, @Nullable String json) {
   }
 
   private static final Question HEALTH = get(Kind.LISTENS, "/health");
+  private static final Question MODELS = get(Kind.LISTENS, "/v1/models");
 
   /**
    * The questions for an engine, the one that proves most first.
    *
-   * @param hasWork whether the log shows requests in flight
+   * @param mayGenerate whether a request for a token is known to do this server no harm
    */
-  static List<Question> of(EngineKind engine, @Nullable String model, boolean hasWork) {
+  static List<Question> of(EngineKind engine, @Nullable String model, boolean mayGenerate) {
     return switch (engine) {
-      case SGLANG, TRTLLM -> List.of(get(Kind.GENERATES, "/health_generate"), HEALTH);
+      // SGLang's /health makes a token too.
+      case SGLANG ->
+          mayGenerate ? List.of(get(Kind.GENERATES, "/health_generate"), MODELS) : List.of(MODELS);
       // /health answers 200 in a hang. Old versions want the model's name, and new ones need none.
       case VLLM ->
-          List.of(
-              get(Kind.RESTS, "/is_sleeping"),
-              get(Kind.RESTS, "/is_paused"),
-              completion(null),
-              completion(model),
-              HEALTH);
-      // /slots goes through the inference loop. It also wakes a sleeping server and keeps an idle
-      // one from falling asleep, so it is only for a server with work.
-      case LLAMACPP -> hasWork ? List.of(get(Kind.LOOPS, "/slots"), HEALTH) : List.of(HEALTH);
+          mayGenerate
+              ? List.of(
+                  get(Kind.RESTS, "/is_sleeping"),
+                  get(Kind.RESTS, "/is_paused"),
+                  completion(null),
+                  completion(model),
+                  HEALTH)
+              : List.of(HEALTH);
       // Its /health asks every shard.
       case TGI -> List.of(get(Kind.LOOPS, "/health"));
       // Whatever reaches a runner loads a model, or keeps one loaded.

@@ -19,6 +19,7 @@ import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.Pause;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Source;
 import tokentail.ingest.parse.LogParser;
@@ -160,7 +161,8 @@ final class ServerLog implements LogCursor {
       load(event, batch.runningRequests(), batch.waitingRequests());
     } else if (body instanceof InFlight flight) {
       load(event, flight.runningRequests(), null);
-    } else if (body instanceof Lifecycle life && life.state() != Lifecycle.State.UNHEALTHY) {
+    } else if (body instanceof Pause
+        || (body instanceof Lifecycle life && life.state() != Lifecycle.State.UNHEALTHY)) {
       busyWorkers.clear();
     }
     if (!event.timeEstimated()) {

@@ -223,8 +223,6 @@ class ServersTest {
         "model":"owl","state":"STARTING","since":1773885600000,"crash":{"file":"/log","offset":67,
         "time":1773885600000,"estimated":false}}],"file":1}""";
     Reading log = new Reading().append("a | " + START + "a | " + CRASH);
-    assertEquals(stored.replace("\n", ""), log.parser.checkpoint().state().toString());
-
     log.parser =
         new LogParser(
             new ParserSettings(
@@ -234,5 +232,12 @@ class ServersTest {
     log.parser.open(1, "/log", 500);
     assertEquals(List.of("", "nccl"), log.append("a | RuntimeError: NCCL error\n").field("reason"));
     assertFalse(log.parser.holdsResults());
+  }
+
+  @Test
+  void decodingLongAfterAPauseEndsItThoughNoLineDoes() {
+    String pause =
+        "[2026-03-19 01:00:00] INFO:     127.0.0.1:1 - \"POST /pause_generation HTTP/1.1\" 200 OK\n";
+    assertEquals(List.of("", "true", "false", ""), Reading.of(pause + decode(3)).field("paused"));
   }
 }

@@ -27,7 +27,7 @@ class EchoesTest {
     engine = kind;
     echoes.asked(
         new ProbeTarget(false, "a.test", 1, ""),
-        Question.of(kind, null, false).stream()
+        Question.of(kind, null, true).stream()
             .filter(question -> question.kind() == Question.Kind.GENERATES)
             .findFirst()
             .orElseThrow());
@@ -87,8 +87,8 @@ class EchoesTest {
 
   @Test
   void theStepsOfOneTokenAreOursAndNoMore() {
-    ask(EngineKind.TRTLLM);
-    assertTrue(claims(prefill(9)));
+    ask(EngineKind.SGLANG);
+    assertTrue(claims(prefill(1)));
     assertTrue(claims(decode(1, 0.0, null)));
     assertTrue(claims(decode(1, 50.0, null)));
     assertTrue(claims(decode(0, 0.0, null)));

@@ -104,13 +104,11 @@ class ProberTest {
   }
 
   @Test
-  void llamaCppsLoopIsAskedOnlyWhileItHasWork() {
-    Consumer<Body> log = add("a");
-    log.accept(new InFlight(1, true));
-    untilAsked(1);
-    log.accept(new InFlight(0, true));
+  void llamaCppsSlotsAreNeverAsked() {
+    add("a").accept(new InFlight(1, true));
     untilAsked(2);
-    assertEquals(List.of("/a/slots", "/a/health"), server.asked);
+    assertEquals(List.of("/a/health", "/a/health"), server.asked);
+    assertEquals(List.of(), warnings);
   }
 
   @Test
@@ -123,18 +121,6 @@ class ProberTest {
     log.accept(portTaken);
     untilAsked(1);
     assertEquals(List.of("/a/health"), server.asked);
-  }
-
-  @Test
-  void aWeakerQuestionIsWarnedOfOnce() {
-    server.handler =
-        exchange ->
-            LoopbackServer.answer(
-                exchange, exchange.getRequestURI().getPath().endsWith("slots") ? 501 : 200, "");
-    add("a").accept(new InFlight(1, true));
-    untilAsked(5);
-    assertEquals(1, warnings.size(), warnings::toString);
-    assertTrue(warnings.get(0).contains("/slots answers 501"), warnings::toString);
   }
 
   @Test

@@ -17,10 +17,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import tokentail.events.Observation;
 import tokentail.events.Probe;
 import tokentail.ingest.parse.own.SourceFormats;
@@ -35,6 +40,15 @@ class ProbeTest {
   private static final String SGLANG = "[2026-03-02 10:00:00] ";
   private static final String READY = SGLANG + "The server is fired up and ready to roll!\n";
   private static final String STOP = SGLANG + "SIGTERM received. signum=None frame=None.\n";
+
+  private static final String ANSWER = SGLANG + access("GET", "/model_info", 200);
+  private static final String STARTED = SGLANG + "server_args={'tp_size': 1}\n" + ANSWER + READY;
+  private static final String VLLM = "INFO 03-02 10:00:00 [core.py:1] ";
+  private static final String VLLM_STARTED =
+      VLLM
+          + "Initializing a V1 LLM engine (v0.32.0) with config: model='m', served_model_name=m, seed=0\n"
+          + "INFO:     Application startup complete.\n"
+          + access("GET", "/health", 200);
 
   private Rig rig;
   private LoopbackServer server;
@@ -142,13 +156,67 @@ class ProbeTest {
   }
 
   @Test
-  void aRestartedAgentAsksByTheStoredEngine() throws IOException {
-    rig.append(log, READY);
+  void aRestartedAgentAsksByTheStoredStart() throws IOException {
+    logEachQuestion();
+    rig.append(log, STARTED);
     rig.run(2);
     rig.stop();
+    until(() -> server.asked.size() >= 2);
+    // The first question's line shows that the log has access lines.
+    assertEquals(List.of("/v1/models", "/health_generate"), server.asked.subList(0, 2));
+    assertEquals(List.of(ALIVE), findings());
+    assertEquals(events().get(0).source(), events().get(3).source());
+  }
+
+  private void logEachQuestion() {
+    server.handler =
+        exchange -> {
+          serverWrites(log, SGLANG + access("GET", exchange.getRequestURI(), 200));
+          answer(exchange, 200, "");
+        };
+  }
+
+  static Stream<Arguments> serversThatATokenMayHarm() {
+    String prefill = VLLM + "Creating v1 connector with name: P2pNcclConnector and engine_id: 1\n";
+    return Stream.of(
+        Arguments.of("its start is not in the log", ANSWER + READY, "/v1/models"),
+        Arguments.of("a pause would not show", STARTED.replace(ANSWER, ""), "/v1/models"),
+        Arguments.of(
+            "it can release its memory",
+            STARTED.replace("1}", "1, 'enable_memory_saver': True}"),
+            "/v1/models"),
+        Arguments.of(
+            "it is a prefill server",
+            VLLM_STARTED.replace("seed=0\n", "seed=0\n" + prefill),
+            "/health"));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("serversThatATokenMayHarm")
+  void aTokenIsAskedForOnlyWhereThatIsKnownToBeSafe(String why, String lines, String path)
+      throws IOException {
+    rig.append(log, lines);
+    until(() -> server.asked.size() >= 2);
+    rig.stop();
+    until(() -> server.asked.size() >= 4);
+    assertEquals(List.of(path), server.asked.stream().distinct().toList(), why);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/pause_generation, /continue_generation",
+    "/release_memory_occupation, /resume_memory_occupation"
+  })
+  void aPausedServerIsLeftAloneAlsoAfterARestart(String pause, String resume) throws IOException {
+    rig.append(log, STARTED + SGLANG + access("POST", pause, 200));
+    letTimePass();
+    rig.stop();
+    letTimePass();
+    assertEquals(List.of(), server.asked);
+
+    rig.append(log, SGLANG + access("POST", resume, 200));
     untilFound(ALIVE);
     assertEquals("/health_generate", server.asked.get(0));
-    assertEquals(events().get(0).source(), events().get(1).source());
   }
 
   @Test
@@ -210,16 +278,17 @@ class ProbeTest {
   @Test
   void anAnswerThatTurnsUsDownIsLife() throws IOException {
     server.handler = exchange -> answer(exchange, 401, "");
-    rig.append(log, READY);
+    rig.append(log, STARTED);
     until(() -> server.asked.size() >= 3);
-    assertEquals(List.of("/health_generate", "/health", "/health"), server.asked.subList(0, 3));
+    assertEquals(
+        List.of("/health_generate", "/v1/models", "/v1/models"), server.asked.subList(0, 3));
     assertEquals(List.of(ALIVE), findings());
   }
 
   @Test
   void aSleepingVllmIsGivenNoWork() throws IOException {
     server.handler = exchange -> answer(exchange, 200, "{\"is_sleeping\":true}");
-    rig.append(log, statistics(50));
+    rig.append(log, VLLM_STARTED + statistics(50));
     until(() -> server.asked.size() >= 3);
     assertEquals(List.of("/is_sleeping"), server.asked.stream().distinct().toList());
     assertEquals(List.of(ALIVE), findings());
@@ -237,12 +306,12 @@ class ProbeTest {
                   + (post ? statistics(0.1) + statistics(0) : ""));
           answer(exchange, status, "");
         };
-    rig.append(log, statistics(50));
+    rig.append(log, VLLM_STARTED + statistics(50));
     until(() -> server.asked.size() >= 6);
     assertEquals(
         List.of("/is_sleeping", "/is_paused", "/v1/completions", "/v1/completions"),
         server.asked.subList(0, 4));
-    assertEquals(2, events().size(), events().toString());
+    assertEquals(5, events().size(), events().toString());
   }
 
   @Test
@@ -258,9 +327,10 @@ class ProbeTest {
           serverWrites(out, SGLANG + access("GET", exchange.getRequestURI(), 200));
           answer(exchange, 200, "");
         };
-    rig.append(log, READY);
+    rig.append(log, STARTED.replace(ANSWER, ""));
+    rig.run(2);
     rig.append(out, SGLANG + access("POST", "/generate", 200));
     until(() -> server.asked.size() >= 4);
-    assertEquals(3, events().size(), events().toString());
+    assertEquals(4, events().size(), events().toString());
   }
 }

@@ -88,7 +88,7 @@ final class CrashSigns {
     errorMillis = saved.path("error").path("time").asLong();
   }
 
-  private Cause errorAt(long millis) {
+  Cause errorAt(long millis) {
     return millis <= errorMillis + ERROR_MILLIS ? error : Cause.UNKNOWN;
   }
 }

@@ -41,6 +41,14 @@ public interface EngineOutput {
   /** The place of the line being read. */
   Place here();
 
+  /**
+   * The likeliest time of a backlog's line that begins a clock with no date, such as an uptime. It
+   * is the file's modification time, less the time that the lines from here on span.
+   */
+  default long estimateFromTheEnd() {
+    return time().millis();
+  }
+
   /** Gives an event. The prefix is the server's name in the log, or empty. */
   void emit(
       String prefix,

@@ -83,6 +83,7 @@ final class LastWords {
       case 'c', 'd', 'f', 'm', 'r' -> crashIf(mayBeHeap(line) && starts(HEAP, line), Cause.UNKNOWN);
       case '*' -> crashIf(line.startsWith("*** ") && starts(HANDLER, line), line);
       case '[' -> bracketed(line);
+      case ':' -> rocm(line);
       case 't' -> terminate(line);
       case ' ' -> line.startsWith("  what():") ? what(line) : Verdict.FOREIGN;
       default -> Verdict.FOREIGN;
@@ -94,9 +95,11 @@ final class LastWords {
   }
 
   private Verdict bracketed(Line line) {
+    if (line.indexOf("ignal", LONGEST_HEAD / 3) >= 0 && starts(HANDLER, line)) {
+      return crashIf(true, line);
+    }
     if (line.peek(1) != 'E' && line.peek(1) != 'F') {
-      boolean signal = line.peek(1) > '9' && line.indexOf("ignal", LONGEST_HEAD / 3) >= 0;
-      return crashIf(signal && starts(HANDLER, line), line);
+      return Verdict.FOREIGN;
     }
     Matcher torch = TORCH.matcher(line.excerpt());
     if (!torch.lookingAt()) {
@@ -106,6 +109,14 @@ final class LastWords {
     String exception = torch.group(1);
     return server.crashed(
         null, exception == null ? Cause.NCCL : Cause.of(Line.of(exception)).or(Cause.NCCL));
+  }
+
+  /** ROCm's runtime says why a queue failed, and then aborts the process. */
+  private Verdict rocm(Line line) {
+    boolean aborts =
+        line.startsWith(":0:rocdevice.cpp")
+            && (line.contains("aborting with error") || line.contains("Aborting with error"));
+    return aborts ? server.crashed(null, Cause.of(line).or(Cause.CUDA)) : Verdict.FOREIGN;
   }
 
   /** C++ names an uncaught exception's class, and gives its message on the next line. */

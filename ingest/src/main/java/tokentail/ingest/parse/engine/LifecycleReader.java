@@ -70,6 +70,9 @@ final class LifecycleReader {
   /** Whether that start found its port taken, which shows that another server runs. */
   private boolean portTaken;
 
+  /** Whether the log has shown this process's start, and nothing in it that forbids a probe. */
+  private boolean sturdy;
+
   LifecycleReader(EngineOutput out, BiConsumer<Place, Lifecycle> changes) {
     this.out = out;
     this.changes = changes;
@@ -234,9 +237,22 @@ final class LifecycleReader {
     signs.error(cause, now());
   }
 
+  /** What the errors of the last minute tell, if no work has followed them. */
+  Cause recentError() {
+    return signs.errorAt(now());
+  }
+
   /** The server has survived its errors. */
   void recovered() {
     signs.forgetError();
+  }
+
+  /** Gives the events of a step the model of one part of the server, such as a router's child. */
+  void about(@Nullable String part, Runnable step) {
+    String own = model;
+    model = part;
+    step.run();
+    model = own;
   }
 
   /** A sign of a crash, whose cause may be still to come. */
@@ -312,6 +328,9 @@ final class LifecycleReader {
     if (failedStart) {
       saved.put("failed_start", true).put("port_taken", portTaken);
     }
+    if (sturdy) {
+      saved.put("sturdy", true);
+    }
     signs.save(saved);
     doubt.save(saved);
     facts.save(saved);
@@ -326,6 +345,7 @@ final class LifecycleReader {
     earlierModel = Checked.text(saved.path("earlier_model").textValue());
     failedStart = saved.path("failed_start").asBoolean();
     portTaken = saved.path("port_taken").asBoolean();
+    sturdy = saved.path("sturdy").asBoolean();
     signs.restore(saved);
     doubt.restore(saved);
     facts.restore(saved);
@@ -380,6 +400,7 @@ final class LifecycleReader {
     if (next != State.UNHEALTHY) {
       facts.clear();
     }
+    sturdy = event.leavesSturdy(sturdy);
     changes.accept(place, event);
   }
 }

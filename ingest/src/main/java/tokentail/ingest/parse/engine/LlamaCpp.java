@@ -6,22 +6,24 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
 import tokentail.events.InFlight;
+import tokentail.events.Lifecycle;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.stored.StoredState;
 import tokentail.ingest.parse.text.Bytes;
-import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime.Trust;
 
 /**
  * llama.cpp's llama-server, by itself, as a router's child behind {@code [PORT]}, or inside Ollama.
- * The leading number is its uptime, not a date.
+ * The leading number is its uptime.
  *
  * <pre>75.13.525.105 I slot print_timing: id  3 | task 880 | total time = 12522.73 ms</pre>
  */
@@ -29,16 +31,10 @@ final class LlamaCpp implements Engine {
   private static final long OWN_PORT = 0;
   private static final long NO_TASK = -1;
   private static final int MOST_PORTS = 256;
-  private static final JsonPath MESSAGE = JsonPath.of("msg");
-  private static final JsonPath THREAD = JsonPath.of("tid");
-  private static final JsonPath TIMESTAMP = JsonPath.of("timestamp");
-  private static final JsonPath TASK = JsonPath.of("id_task|task_id");
-  private static final JsonPath SLOT = JsonPath.of("id_slot|slot_id");
-  private static final JsonPath METHOD = JsonPath.of("method");
-  private static final JsonPath PATH = JsonPath.of("path");
-  private static final JsonPath STATUS = JsonPath.of("status");
+  private static final JsonPath TYPE = JsonPath.of("type");
+  private static final JsonPath UPTIME_MICROS = JsonPath.of("time");
   private static final List<JsonPath> PATHS =
-      List.of(MESSAGE, THREAD, TIMESTAMP, TASK, SLOT, METHOD, PATH, STATUS);
+      Stream.concat(LlamaKeyValues.PATHS.stream(), Stream.of(TYPE, UPTIME_MICROS)).toList();
   private static final Schema SCHEMA = Schema.of(PATHS);
 
   private final ServerReader server;
@@ -46,8 +42,12 @@ final class LlamaCpp implements Engine {
   /** By port: two servers behind a router can each print the timings of a task 7, interleaved. */
   private final Map<Long, LlamaTimings> timings = new LinkedHashMap<>();
 
-  private final Map<Long, String> models = new LinkedHashMap<>();
+  private final LlamaRouter router = new LlamaRouter();
   private final LlamaSlots slots = new LlamaSlots();
+
+  /** By port, since each of a router's children prints an uptime of its own. */
+  private final Map<Long, LlamaClock> clocks = new LinkedHashMap<>();
+
   private long port;
 
   /** A server that wakes loads its model again, in the words of a start. */
@@ -64,6 +64,11 @@ final class LlamaCpp implements Engine {
 
   @Override
   public Verdict read(Line line) {
+    return read(line, false);
+  }
+
+  /** If the line is {@code known} to be llama.cpp's, it needs no mark that shows so. */
+  private Verdict read(Line line, boolean known) {
     port = OWN_PORT;
     if (line.skip('[')) {
       line.skipSpaces();
@@ -72,8 +77,22 @@ final class LlamaCpp implements Engine {
         return Verdict.FOREIGN;
       }
     }
-    boolean marked = skipUptimeAndLevel(line);
+    // A router's record holds the whole record of its child.
+    if (known && port != OWN_PORT && line.startsWith("{\"")) {
+      Json record = Json.parse(line, SCHEMA);
+      return record == null ? Verdict.FOREIGN : jsonLine(record);
+    }
+    return afterPort(line, known);
+  }
+
+  private Verdict afterPort(Line line, boolean known) {
+    long uptimeMillis = LlamaClock.read(line);
+    if (line.peek(1) == ' ' && "IWED".indexOf(line.peek()) >= 0) {
+      line.moveTo(line.at() + 2);
+    }
     line.skipSpaces();
+    tick(uptimeMillis, line);
+    boolean marked = uptimeMillis >= 0 || known;
     if (line.skip("slot ") && line.skipPast(": id ")) {
       line.skipSpaces();
       long id = line.integer();
@@ -82,15 +101,19 @@ final class LlamaCpp implements Engine {
       }
     }
     if (line.skip("INFO [") || line.skip("ERR [")) {
-      return keyValueLine(line);
+      return keyValues(LlamaKeyValues.of(line));
     }
-    if (line.skip("srv  ")) {
+    if (line.skip("srv  ") || line.skip("cmn  ")) {
       marked = true;
       server.suspect(this);
+      line.skipSpaces();
     }
     Verdict verdict = timing(line, NO_TASK);
     if (verdict == Verdict.FOREIGN && marked && port == OWN_PORT) {
       verdict = server.readUnlogged(line, false); // ggml's errors go through this logger.
+    }
+    if (verdict == Verdict.FOREIGN && router.model(port) != null) {
+      noteChildError(line);
     }
     // Messages stand behind the names of up to two functions, which change between builds.
     for (int functions = 0; functions <= 2 && verdict == Verdict.FOREIGN; functions++) {
@@ -110,13 +133,39 @@ final class LlamaCpp implements Engine {
     return PATHS;
   }
 
-  /** The JSON form of the 2024 log. */
   @Override
   public Verdict read(Json record) {
     port = OWN_PORT;
-    return record.has(MESSAGE) && record.has(THREAD)
-        ? keyValues(record.get(MESSAGE).line(), record)
-        : Verdict.FOREIGN;
+    Verdict verdict = jsonLine(record);
+    return verdict == Verdict.FOREIGN ? keyValues(LlamaKeyValues.of(record)) : verdict;
+  }
+
+  /** Reads a record of {@code --log-jsonl}, whose message may have several lines. */
+  private Verdict jsonLine(Json record) {
+    double micros = record.get(UPTIME_MICROS).number();
+    if (!"log".equals(record.get(TYPE).text())
+        || !record.has(LlamaKeyValues.MESSAGE)
+        || !(micros >= 0)) {
+      return Verdict.FOREIGN;
+    }
+    Line text = record.get(LlamaKeyValues.MESSAGE).line();
+    // The time is 0 on every line unless time stamps are switched on.
+    tick(micros > 0 ? (long) micros / 1000 : -1, text);
+    long writer = port;
+    Verdict best = Verdict.FOREIGN;
+    for (int at = 0, end; at < text.end(); at = end + 1) {
+      end = Bytes.lineEnd(text.bytes(), at, text.end());
+      Line line = text.part(at, end);
+      line.trimEnd();
+      Verdict verdict = writer == OWN_PORT ? read(line, true) : afterPort(line, true);
+      best = verdict.compareTo(best) > 0 ? verdict : best;
+    }
+    return server.runs(this) ? best : Verdict.FOREIGN;
+  }
+
+  /** Whether a slot has a request. */
+  boolean isBusy() {
+    return slots.isBusy();
   }
 
   @Override
@@ -127,7 +176,9 @@ final class LlamaCpp implements Engine {
     }
     timings.forEach(
         (at, block) -> block.save(state.withObjectProperty("blocks").putObject(at.toString())));
-    models.forEach((at, model) -> state.withObjectProperty("ports").put(at.toString(), model));
+    router.save(state);
+    clocks.forEach(
+        (at, clock) -> clock.save(state.withObjectProperty("clocks").putObject(at.toString())));
   }
 
   @Override
@@ -135,7 +186,8 @@ final class LlamaCpp implements Engine {
     slots.restore(state);
     waking = state.path("waking").asBoolean();
     restore(state.path("blocks"), timings, LlamaTimings::restore);
-    restore(state.path("ports"), models, JsonNode::asText);
+    router.restore(state, server::advise);
+    restore(state.path("clocks"), clocks, LlamaClock::restore);
   }
 
   private <T> void restore(JsonNode saved, Map<Long, T> byPort, Function<JsonNode, T> read) {
@@ -147,17 +199,22 @@ final class LlamaCpp implements Engine {
     }
   }
 
-  private static boolean skipUptimeAndLevel(Line line) {
-    int start = line.at();
-    boolean stamped = true;
-    for (int part = 0; part < 4 && stamped; part++) {
-      stamped = line.integer() >= 0 && line.skip(part < 3 ? '.' : ' ');
+  /** Other programs print an uptime too, so it counts once a message has shown a server. */
+  private void tick(long uptimeMillis, Line message) {
+    if (uptimeMillis < 0
+        || server.time().trust() != Trust.UNKNOWN
+        || (server.engine() == null
+            && !message.startsWith("srv  ")
+            && !message.startsWith("cmn  ")
+            && !message.startsWith("slot "))) {
+      return;
     }
-    line.moveTo(stamped ? line.at() : start);
-    if (line.peek(1) == ' ' && "IWED".indexOf(line.peek()) >= 0) {
-      line.moveTo(line.at() + 2);
+    LlamaClock clock = clocks.get(port);
+    if (clock == null) {
+      clock = new LlamaClock();
+      put(clocks, clock);
     }
-    return stamped;
+    clock.tick(uptimeMillis, server.output());
   }
 
   private Verdict slot(Line line, long id, boolean hasUptime) {
@@ -232,12 +289,19 @@ final class LlamaCpp implements Engine {
     if (port == OWN_PORT && LlamaStart.read(line, server, this)) {
       return Verdict.PART;
     }
+    if (marked && port != OWN_PORT && isListening(line) && server.life().isDown()) {
+      server.life().about(router.model(port), () -> server.ready(this));
+      return Verdict.RECORD;
+    }
     if (!marked || port != OWN_PORT || insideOllama()) {
       return Verdict.FOREIGN;
     }
+    if (line.startsWith("server is entering sleeping state")) {
+      return server.sleeps(this, true);
+    }
     if (line.startsWith("server is exiting sleeping state")) {
       waking = true;
-      return Verdict.PART;
+      return server.sleeps(this, false);
     }
     if (waking && line.startsWith("loading model '")) {
       waking = false;
@@ -249,15 +313,28 @@ final class LlamaCpp implements Engine {
           ? server.starting(this, line.text(name, line.end() - 1))
           : Verdict.MALFORMED;
     }
-    if (line.skip("spawning server instance with name=")) {
-      return child(line);
+    if (line.skip("instance name=")) {
+      return childExited(router.exit(line));
     }
-    if (line.startsWith("server is listening on")
-        || line.startsWith("router server is listening on")
-        || (line.startsWith("listening on ") && server.runs(this))) {
+    // The router could not reach a child, and has answered with an error.
+    if (line.startsWith("http client error: Failed to read connection")
+        || line.startsWith("http client error: Could not establish connection")) {
+      return failed(NO_TASK);
+    }
+    if (router.read(line)) {
+      server.suspect(this);
+      return Verdict.PART;
+    }
+    if (isListening(line)) {
       return server.ready(this);
     }
     return ending(line);
+  }
+
+  private boolean isListening(Line line) {
+    return line.startsWith("server is listening on")
+        || line.startsWith("router server is listening on")
+        || (line.startsWith("listening on ") && server.runs(this));
   }
 
   /** A start that fails tidies up as a stop does, between its error and its last line. */
@@ -298,71 +375,55 @@ final class LlamaCpp implements Engine {
     return emit(Requests.failed(task < 0 ? null : Long.toString(task)));
   }
 
-  private Verdict child(Line line) {
-    int nameEnd = line.lastIndexOf(" on port ");
-    String model = nameEnd < 0 ? null : line.text(line.at(), nameEnd);
-    if (model == null) {
+  /** A child's last words give the cause, and the router then says whether it has died. */
+  private void noteChildError(Line line) {
+    if (line.indexOf(" error", 200) >= 0 || line.indexOf("GGML_ASSERT", 200) >= 0) {
+      Cause cause = Cause.of(line);
+      // ggml's bare "CUDA error" can come before the line which says that memory ran out.
+      if (cause.reason() == Lifecycle.Reason.OOM) {
+        server.life().recovered();
+      }
+      server.life().error(cause);
+    }
+  }
+
+  /** The router outlives its child, and the next child to listen ends the crash. */
+  private Verdict childExited(LlamaRouter.@Nullable Exit exit) {
+    if (exit == null) {
       return Verdict.NOISE;
     }
-    line.moveTo(nameEnd + " on port ".length());
-    port = line.integer();
-    server.suspect(this);
-    put(models, model);
-    return Verdict.PART;
+    port = exit.port();
+    InFlight none = slots.idle(port);
+    Cause told = server.life().recentError();
+    if (none != null) {
+      emit(none);
+    }
+    if (exit.crashed()) {
+      server.life().about(exit.model(), () -> server.crashed(this, told.or(exit.cause())));
+    }
+    return Verdict.RECORD;
   }
 
-  /** Reads the rest of 2024's {@code INFO [ function] MESSAGE | tid="1" timestamp=1721900410}. */
-  private Verdict keyValueLine(Line line) {
-    line.skipSpaces();
-    int bar = line.skipWord("()") && line.skip("] ") ? line.indexOf(" | tid=", 200) : -1;
-    if (bar < 0) {
+  private Verdict keyValues(@Nullable LlamaKeyValues line) {
+    if (line == null) {
       return Verdict.FOREIGN;
     }
-    Line message = line.part(line.at(), bar);
-    Map<String, String> members = new LinkedHashMap<>();
-    line.moveTo(bar + " |".length());
-    while (line.skip(' ') && Bytes.isWord(line.peek())) {
-      int keyStart = line.at();
-      line.skipWord("");
-      String key = line.text(keyStart, line.at());
-      int quotes = line.skip('=') && line.peek() == '"' ? 1 : 0;
-      int start = line.at();
-      boolean whole = quotes == 1 ? line.skipQuoted() : line.skipWord(".+-");
-      String value = whole ? line.text(start + quotes, line.at() - quotes) : null;
-      if (key != null && value != null && SCHEMA.has(key)) {
-        members.putIfAbsent(key, value);
-      }
-    }
-    return keyValues(message, Json.of(members, SCHEMA));
-  }
-
-  private Verdict keyValues(Line message, Json fields) {
     server.suspect(this);
-    server.time().offer(Trust.EPOCH_FIELD, Dates.epoch(fields.get(TIMESTAMP).number()));
+    server.time().offer(Trust.EPOCH_FIELD, line.timeMillis());
+    Line message = line.message();
     if (message.skip("request") && message.isEmpty()) {
-      HttpRequest request =
-          Http.request(
-              Http.method(fields.get(METHOD).line()),
-              Http.path(fields.get(PATH).line(), '?'),
-              (long) fields.get(STATUS).number(),
-              null);
+      HttpRequest request = line.request();
       return request == null ? Verdict.MALFORMED : emit(request);
     }
     if (message.startsWith("task error")) {
-      return failed(fields.has(TASK) ? (long) fields.get(TASK).number() : NO_TASK);
+      return failed(line.task());
     }
-    InFlight work =
-        fields.has(SLOT)
-            ? slots.read(message, port, (long) fields.get(SLOT).number(), false)
-            : null;
-    if (work != null) {
-      return emit(work);
-    }
-    return timing(message, fields.has(TASK) ? (long) fields.get(TASK).number() : NO_TASK).orNoise();
+    InFlight work = slots.read(message, port, line.slot(), false);
+    return work == null ? timing(message, line.task()).orNoise() : emit(work);
   }
 
   private Verdict emit(Body body) {
-    server.emit(insideOllama() ? null : this, models.get(port), null, body);
+    server.emit(insideOllama() ? null : this, router.model(port), null, body);
     return Verdict.RECORD;
   }
 

@@ -55,6 +55,10 @@ final class LlamaSlots {
         busy.stream().filter(other -> other / MOST_SLOTS == port).count(), reportsProgress);
   }
 
+  boolean isBusy() {
+    return !busy.isEmpty();
+  }
+
   private void occupy(long key) {
     if (busy.add(key) && busy.size() > MOST_SLOTS) {
       busy.remove(busy.iterator().next());

@@ -27,6 +27,7 @@ final class LlamaStart {
       return false;
     }
     if (line.startsWith("initializing slots, ")
+        || line.startsWith("initializing, n_slots")
         || line.startsWith("n_ctx ")
         || line.startsWith("n_batch ")
         || line.startsWith("n_ubatch ")) {

@@ -4,12 +4,11 @@ import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.ingest.parse.engine.EngineOutput.Place;
-import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.LineTime;
 
 /** Discards everything, for a server that is made only to ask its engines what they read. */
 final class NoOutput implements EngineOutput {
-  private final LineTime time = new LineTime(ZoneOffset.UTC, Dates.NONE);
+  private final LineTime time = new LineTime(ZoneOffset.UTC);
 
   @Override
   public LineTime time() {

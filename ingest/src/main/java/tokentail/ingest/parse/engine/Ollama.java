@@ -18,7 +18,8 @@ import tokentail.ingest.parse.text.LineTime.Trust;
  */
 final class Ollama implements Engine {
   /** Each release names its runner in one of these ways. */
-  private static final List<String> RUNNERS = List.of("llama runner ", "llama-server ");
+  private static final List<String> RUNNERS =
+      List.of("llama runner ", "llama-server ", "mlx runner ");
 
   /** How Go's runtime starts the report of a process that it ends. */
   private static final List<String> GO_DEATHS =
@@ -31,14 +32,19 @@ final class Ollama implements Engine {
               + " OLLAMA_MAX_LOADED_MODELS>max_loaded_models OLLAMA_MAX_QUEUE>max_queue");
 
   private final ServerReader server;
+  private final LlamaCpp inner;
 
   /** A hash of the name of the first model file that was loaded. */
   private @Nullable Integer firstModel;
 
   private boolean mixedModels;
 
-  Ollama(ServerReader server) {
+  /** The offset from UTC of its own last stamp. Its access lines have the same, but print none. */
+  private @Nullable Integer offsetMillis;
+
+  Ollama(ServerReader server, LlamaCpp inner) {
     this.server = server;
+    this.inner = inner;
   }
 
   @Override
@@ -60,6 +66,7 @@ final class Ollama implements Engine {
       return Verdict.FOREIGN;
     }
     server.suspect(this);
+    offsetMillis = server.time().dates().lastOffsetMillis();
     if (line.startsWith(" msg=\"starting ") && line.skipPast(" --model ")) {
       loads(line);
       return Verdict.NOISE;
@@ -94,16 +101,26 @@ final class Ollama implements Engine {
   /** Ollama outlives the process that runs a model, and the next one to start ends the crash. */
   private Verdict runner(Line line) {
     if (RUNNERS.stream().anyMatch(line::skip)) {
-      if (line.startsWith("started in ")) {
+      if (line.startsWith("started in ") || line.startsWith("is ready\"")) {
         server.life().recovered();
         return server.life().isDown() ? server.ready(this) : Verdict.NOISE;
+      }
+      // Ollama also unloads a model with SIGKILL, and logs that if the runner ever printed an
+      // error.
+      if (line.startsWith("terminated\" error=\"signal: killed") && !inner.isBusy()) {
+        server.life().error(Cause.KILLED);
+        return Verdict.NOISE;
       }
       if (line.startsWith("terminated\"") || line.startsWith("process no longer running\"")) {
         return runnerDied(line);
       }
     }
-    if (line.skip("error loading llama server\"") || line.skip("Load failed\"")) {
-      // A load also fails when its client leaves, or when the model is known not to fit.
+    if (line.skip("error loading llama server\"")) {
+      boolean clientLeft = line.contains("context canceled");
+      return clientLeft ? Verdict.NOISE : runnerDied(line);
+    }
+    if (line.skip("Load failed\"")) {
+      // Ollama also says this when it refuses a model that it knows not to fit.
       boolean died =
           line.skipPast(" error=")
               && (line.contains(" process has terminated")
@@ -146,16 +163,20 @@ final class Ollama implements Engine {
     if (firstModel != null) {
       state.put("first_model", firstModel).put("mixed_models", mixedModels);
     }
+    if (offsetMillis != null) {
+      state.put("utc_offset", offsetMillis);
+    }
   }
 
   @Override
   public void restore(JsonNode state) {
     firstModel = state.has("first_model") ? state.path("first_model").asInt() : null;
     mixedModels = state.path("mixed_models").asBoolean();
+    offsetMillis = state.has("utc_offset") ? state.path("utc_offset").asInt() : null;
   }
 
   private Verdict access(Line line) {
-    server.time().read(Trust.LINE, line);
+    server.time().offer(Trust.LINE, server.time().dates().read(line, offsetMillis));
     long status = column(line, 1) ? line.integer() : -1;
     Double seconds = column(line, 1) ? Checked.amount(line.seconds()) : null;
     String method = column(line, 2) ? Http.method(line) : null;

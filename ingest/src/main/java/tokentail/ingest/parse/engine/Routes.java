@@ -17,7 +17,7 @@ public final class Routes {
                   + " invocations health health_generate healthz ping ready metrics version info load props slots docs"
                   + " openapi.json favicon.ico get_model_info get_server_info model_info server_info get_load flush_cache"
                   + " abort_request pause resume pause_generation continue_generation sleep wake_up is_sleeping is_paused"
-                  + " release_memory_occupation resume_memory_occupation tags ps show pull push create copy delete blobs")
+                  + " release_memory_occupation resume_memory_occupation release_kv_cache_memory tags ps show pull push create copy delete blobs")
               .split(" ", -1));
 
   private static final Pattern WORD = Pattern.compile("[a-z_.-]{1,32}|v\\d");

@@ -7,8 +7,10 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
+import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle;
 import tokentail.events.Notice;
+import tokentail.events.Pause;
 import tokentail.events.Request;
 import tokentail.events.Unrecognised;
 import tokentail.ingest.parse.engine.EngineOutput.Place;
@@ -28,15 +30,18 @@ final class ServerReader {
   private final LifecycleReader life;
   private final Tracebacks tracebacks;
   private final LastWords lastWords = new LastWords(this);
+  private final PauseReader pauses = new PauseReader();
+  private final LlamaCpp llamaCpp = new LlamaCpp(this);
 
   /** SGLang is last, because it alone searches a line instead of matching its start. */
   private final List<Engine> engines =
       List.of(
           new Vllm(this),
-          new Ollama(this),
-          new LlamaCpp(this),
+          new Ollama(this, llamaCpp),
+          llamaCpp,
           new Tgi(this),
           new TensorRtLlm(this),
+          new SglangRouter(this),
           new Sglang(this));
 
   private @Nullable Engine engine;
@@ -93,7 +98,7 @@ final class ServerReader {
    * {@code own} if a prefix shows it to be this server's. The line is not moved.
    */
   Verdict readUnlogged(Line line, boolean own) {
-    if (line.peek() == '[' && Bytes.isDigit(line.peek(1))) {
+    if (startsWithStamp(line)) {
       tracebacks.end(); // A logger's stamp, as on most lines.
       return Verdict.FOREIGN;
     }
@@ -105,6 +110,15 @@ final class ServerReader {
     }
     line.moveTo(start);
     return verdict;
+  }
+
+  /** A host's name in brackets can begin with a digit too. */
+  private static boolean startsWithStamp(Line line) {
+    return line.peek() == '['
+        && Bytes.isDigit(line.peek(1))
+        && line.peek(5) == '-'
+        && line.peek(8) == '-'
+        && line.peek(14) == ':';
   }
 
   Verdict read(Json record) {
@@ -151,6 +165,10 @@ final class ServerReader {
 
   @Nullable Writer writer() {
     return writer;
+  }
+
+  EngineOutput output() {
+    return out;
   }
 
   LineTime time() {
@@ -212,7 +230,23 @@ final class ServerReader {
         || (body instanceof Request && (engine == null || !engine.kind().printsBatches()))) {
       unread.reset();
     }
+    tell(pauses.works(body, here.timeMillis()));
     send(here, ownModel == null ? life.model() : ownModel, worker, body);
+    if (body instanceof HttpRequest http && (runs(EngineKind.SGLANG) || runs(EngineKind.VLLM))) {
+      tell(pauses.answered(http, here.timeMillis()));
+    }
+  }
+
+  Verdict sleeps(Engine from, boolean asleep) {
+    adopt(from);
+    tell(pauses.sleeps(asleep, time().millis()));
+    return Verdict.RECORD;
+  }
+
+  private void tell(@Nullable Pause change) {
+    if (change != null) {
+      send(out.here(), life.model(), null, change);
+    }
   }
 
   // These pass a line's news on to the server's life, and name the engine if the line shows it.
@@ -233,7 +267,10 @@ final class ServerReader {
 
   Verdict unhealthy(Engine from) {
     adopt(from);
-    life.unhealthy();
+    // SGLang fails every health check while it is paused.
+    if (!pauses.rests()) {
+      life.unhealthy();
+    }
     return Verdict.RECORD;
   }
 
@@ -278,6 +315,7 @@ final class ServerReader {
       saved.put("program", writer.program()).put("pid", writer.pid());
     }
     life.save(saved);
+    pauses.save(saved);
     tracebacks.save(saved);
     unread.save(saved);
     engines.forEach(each -> each.save(saved));
@@ -288,6 +326,7 @@ final class ServerReader {
     String program = saved.path("program").textValue();
     writer = program == null ? null : new Writer(program, saved.path("pid").asLong());
     life.restore(saved);
+    pauses.restore(saved);
     tracebacks.restore(saved);
     unread.restore(saved);
     for (Engine each : engines) {
@@ -301,6 +340,7 @@ final class ServerReader {
   }
 
   private void changed(Place place, Lifecycle change) {
+    pauses.forget();
     send(place, life.model(), null, change);
   }
 

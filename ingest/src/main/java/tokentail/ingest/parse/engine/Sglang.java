@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Body;
 import tokentail.events.EngineKind;
+import tokentail.events.Lifecycle;
 import tokentail.events.Preemption;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
@@ -35,10 +36,15 @@ final class Sglang implements Engine {
 
   /** The first two letters of each rank and of each head in {@link #message}. */
   private static final WordStarts HEADS =
-      new WordStarts("AT DP PP TP De de ER Ex Fi He hi IN In KV ma Pr Ra Re SI Su se Th Wa wa {\"");
+      new WordStarts(
+          "AT DP PP TP De de Du ER Ex Fi He hi IN In KV ma Pr Ra Re SI Su se Th Wa wa {\"");
 
   private static final Pattern SERVED_NAME = argument("served_model_name");
   private static final Pattern MODEL_PATH = argument("model_path");
+  private static final Pattern NODE_RANK = Pattern.compile(" '?node_rank(?:=|': )(\\d{1,6})");
+  private static final Pattern SEVERAL_NODES = Pattern.compile(" '?nnodes(?:=|': )(?!1\\b)\\d");
+  private static final Pattern MEMORY_SAVER =
+      Pattern.compile(" '?enable_memory_saver(?:=|': )True");
   private static final Map<String, String> SETTINGS =
       StartFacts.names(
           "tp_size dp_size pp_size ep_size mem_fraction_static max_running_requests"
@@ -57,6 +63,9 @@ final class Sglang implements Engine {
 
   /** Whether the line has a stamp in brackets, as SGLang's own logger writes. */
   private boolean enveloped;
+
+  /** Whether the first of a server's several nodes writes here. It then speaks for them all. */
+  private boolean hasLeader;
 
   Sglang(ServerReader server) {
     this.server = server;
@@ -128,6 +137,9 @@ final class Sglang implements Engine {
   public void save(ObjectNode state) {
     ranks.save(state);
     pages.save(state);
+    if (hasLeader) {
+      state.put("has_leader", true);
+    }
     requests.ids.save(state);
     requests.failed.save(state);
   }
@@ -136,6 +148,7 @@ final class Sglang implements Engine {
   public void restore(JsonNode state) {
     ranks.restore(state, server::advise);
     pages.restore(state);
+    hasLeader = state.path("has_leader").asBoolean();
     requests.ids.restore(state, server::advise);
     requests.failed.restore(state);
   }
@@ -268,6 +281,11 @@ final class Sglang implements Engine {
           line.startsWith("max_total_num_tokens=") && server.runs(this)
               ? capacity(line)
               : Verdict.FOREIGN;
+      // The other nodes of a server never say that it is fired up.
+      case 'D' ->
+          !line.startsWith("Dummy health check server started")
+              ? Verdict.FOREIGN
+              : hasLeader ? Verdict.PART : server.ready(this);
       case 'T' -> line.skip(READY) ? server.ready(this) : Verdict.FOREIGN;
       case 'H' ->
           line.skip("Health check failed. Server couldn")
@@ -289,12 +307,25 @@ final class Sglang implements Engine {
       return Verdict.MALFORMED;
     }
     String arguments = " " + line.excerpt();
+    Matcher node = NODE_RANK.matcher(arguments);
+    boolean follows = node.find() && !node.group(1).equals("0");
+    if (follows && hasLeader) {
+      return Verdict.PART;
+    }
+    hasLeader = !follows && SEVERAL_NODES.matcher(arguments).find();
     Matcher name = SERVED_NAME.matcher(arguments);
     Matcher path = MODEL_PATH.matcher(arguments);
     ranks.forget();
     pages.start(arguments);
     requests.ids.clear();
-    server.life().factsOfLaunch().pairs(arguments, SETTINGS);
+    StartFacts facts = server.life().factsOfLaunch();
+    facts.pairs(arguments, SETTINGS);
+    if (follows) {
+      facts.count("node_rank", Line.of(node.group(1)));
+    }
+    if (MEMORY_SAVER.matcher(arguments).find()) {
+      facts.flag(Lifecycle.MEMORY_SAVER);
+    }
     return server.starting(
         this, Checked.text(name.find() ? name.group(1) : path.find() ? path.group(1) : null));
   }

@@ -64,6 +64,11 @@ final class StartFacts {
     }
   }
 
+  /** Notes that something is switched on. */
+  void flag(String name) {
+    settings.put(name, 1.0);
+  }
+
   /** Takes the version with which the line goes on, if it does. */
   void version(Line line) {
     Matcher found = VERSION.matcher(line.excerpt());

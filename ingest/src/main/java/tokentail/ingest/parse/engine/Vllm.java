@@ -8,6 +8,7 @@ import tokentail.events.Preemption;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
+import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime.Trust;
@@ -48,6 +49,7 @@ final class Vllm implements Engine {
   private final ServerReader server;
   private final VllmStatistics statistics;
   private final VllmLife life;
+  private final VllmTransfers transfers;
 
   /** Whether the line's level is DEBUG, at which idle workers also log that they wait. */
   private boolean debug;
@@ -56,13 +58,13 @@ final class Vllm implements Engine {
     this.server = server;
     this.statistics = new VllmStatistics(server, this);
     this.life = new VllmLife(server, this);
+    this.transfers = new VllmTransfers(server, this);
   }
 
   /** Whether the line starts with the name of one of vLLM's processes. It is not moved. */
   static boolean isProcessName(Line line) {
     for (String name : PROCESSES) {
-      if (line.startsWith(name)
-          && (line.peek(name.length()) == ' ' || line.peek(name.length()) == '_')) {
+      if (line.startsWith(name) && " _-".indexOf(line.peek(name.length())) >= 0) {
         return true;
       }
     }
@@ -91,10 +93,15 @@ final class Vllm implements Engine {
       Verdict verdict = Dynamo.message(line, server, this);
       return verdict == Verdict.FOREIGN ? message(line) : verdict;
     }
+    int start = line.at();
     Verdict verdict = prefixed || server.runs(this) ? bareMessage(line, prefixed) : Verdict.FOREIGN;
     boolean possible = prefixed || server.runs(this) || server.engine() == null;
     if (verdict == Verdict.FOREIGN && possible && skipCustomPrefix(line)) {
       return read(line);
+    }
+    if (verdict == Verdict.FOREIGN && possible) {
+      line.moveTo(start);
+      verdict = behindOwnFormat(line);
     }
     return prefixed ? verdict.orNoise() : verdict;
   }
@@ -129,12 +136,14 @@ final class Vllm implements Engine {
   public void save(ObjectNode state) {
     statistics.save(state);
     life.save(state);
+    transfers.save(state);
   }
 
   @Override
   public void restore(JsonNode state) {
     statistics.restore(state);
     life.restore(state);
+    transfers.restore(state);
   }
 
   private static boolean skipProcess(Line line) {
@@ -199,6 +208,42 @@ final class Vllm implements Engine {
     return false;
   }
 
+  /**
+   * Reads a line in a format of the user's own, such as {@code STAMP - vllm.engine.metrics - INFO -
+   * MESSAGE}. Each word is tried as the start of the message, until a message of another kind has
+   * begun. Unless the line names one of vLLM's loggers, only statistics are taken.
+   */
+  private Verdict behindOwnFormat(Line line) {
+    int logger = line.indexOf("vllm.", LONGEST_PREFIX);
+    if (logger < 0 && line.indexOf("Avg prompt t", LONGEST_PREFIX) < 0) {
+      return Verdict.FOREIGN;
+    }
+    byte[] bytes = line.bytes();
+    int start = line.at();
+    int limit = Math.min(line.end(), start + LONGEST_PREFIX);
+    for (int at = start; at < limit && bytes[at] != '"' && bytes[at] != '\''; at++) {
+      if (at > start && Bytes.isWord(bytes[at - 1])) {
+        continue;
+      }
+      if (Quotations.followsMessage(bytes, start, at)
+          || Quotations.followsException(bytes, start, at)) {
+        break;
+      }
+      line.moveTo(at);
+      if (server.time().read(Trust.LINE, line)) {
+        at = line.at() - 1;
+        continue;
+      }
+      boolean named = logger >= 0 && at > logger;
+      boolean tried = named || line.startsWith("Engine ") || line.startsWith("Avg prompt t");
+      Verdict verdict = tried ? message(line) : Verdict.FOREIGN;
+      if (verdict != Verdict.FOREIGN) {
+        return verdict;
+      }
+    }
+    return Verdict.FOREIGN;
+  }
+
   /** Reads what is not written through vLLM's usual formatter. */
   private Verdict bareMessage(Line line, boolean prefixed) {
     if (line.skip("INFO:  ")) {
@@ -242,6 +287,9 @@ final class Vllm implements Engine {
         || line.startsWith("Added request ")
         || line.startsWith("Dumping ")) {
       server.escapesItsText();
+    }
+    if (transfers.read(line)) {
+      return Verdict.RECORD;
     }
     if (line.skip("Sequence group ")) {
       return preemption(line);

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.Lifecycle;
 import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 
@@ -18,7 +19,8 @@ final class VllmLife {
       List.of(
           "[shutdown] API server: shutdown triggered",
           "[shutdown] API server: shutting down FastAPI HTTP server",
-          "Shutting down FastAPI HTTP server.");
+          "Shutting down FastAPI HTTP server.",
+          "received shutdown signal (");
   private static final List<String> CRASHES_WITH_TRACEBACK =
       List.of(
           "EngineCore encountered a fatal error.",
@@ -38,6 +40,7 @@ final class VllmLife {
   private static final Pattern DIED =
       Pattern.compile(
           "(?:Worker proc|Engine core proc|RayWorkerProc) \\S+ died unexpectedly"
+              + "(?: \\(exit code: (-?\\d{1,3})\\))?"
               + "|(?:\\[shutdown] \\w+: )?[Ee]ngine core exited unexpectedly"
               + "|\\w+ is already dead, terminating server process"
               + "|RuntimeError(?:: |\\(')Engine process \\(pid \\d+\\) died"
@@ -83,6 +86,14 @@ final class VllmLife {
     if (server.runs(engine) && readCapacity(line)) {
       return Verdict.PART;
     }
+    if (line.startsWith("Creating v1 connector with name: ")) {
+      server.life().factsOfLoading().flag(Lifecycle.KV_TRANSFER);
+      return Verdict.PART;
+    }
+    // The Rust front end's line.
+    if (line.startsWith("starting OpenAI server ")) {
+      return server.ready(engine);
+    }
     if (startsWithAny(line, STOPS)) {
       return server.stopping(engine);
     }
@@ -113,8 +124,9 @@ final class VllmLife {
     if (!died.lookingAt()) {
       return Verdict.FOREIGN;
     }
-    int signal = died.group(1) == null ? 0 : -Integer.parseInt(died.group(1));
-    if (Cause.asksToStop(signal)) {
+    String exitCode = died.group(1) == null ? died.group(2) : died.group(1);
+    int signal = exitCode == null ? 0 : -Integer.parseInt(exitCode);
+    if (died.group(2) != null && Cause.asksToStop(signal)) {
       return Verdict.NOISE; // V0 ends its workers so at every exit.
     }
     return server.crashed(engine, Cause.ofSignal(signal));
@@ -148,13 +160,17 @@ final class VllmLife {
       facts.version(line);
     } else {
       facts.pairs(line.excerpt(), SETTINGS);
+      if (line.contains("KVTransferConfig(")) {
+        facts.flag(Lifecycle.KV_TRANSFER);
+      }
     }
     return Verdict.PART;
   }
 
   private boolean readCapacity(Line line) {
     String name =
-        line.skip("GPU KV cache size: ")
+        line.indexOf(" KV cache size: ", "GPU + host".length()) > 0
+                && line.skipPast(" KV cache size: ")
             ? "kv_cache_tokens"
             : line.skip("Chunked prefill is enabled with max_num_batched_tokens=")
                 ? "max_num_batched_tokens"

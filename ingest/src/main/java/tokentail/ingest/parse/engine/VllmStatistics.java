@@ -48,7 +48,8 @@ final class VllmStatistics {
     if (line.startsWith("Avg prompt throughput: ") || line.startsWith("Avg prompt tput: ")) {
       return load(line, index);
     }
-    if (line.startsWith("vllm cache_config_info")) {
+    // The logger is made just after the second of these, and older releases then print the first.
+    if (line.startsWith("vllm cache_config_info") || line.startsWith("init engine (profile")) {
       loggerBeganMillis = server.time().millis();
       return Verdict.NOISE;
     }

@@ -24,6 +24,7 @@ import java.util.Iterator;
 import java.util.List;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
+import tokentail.ingest.parse.text.Checked;
 
 /** NVIDIA's aiperf, and genai-perf before it. */
 final class Aiperf {
@@ -32,6 +33,8 @@ final class Aiperf {
   private static final JsonPath PHASES = JsonPath.of("input_config.phases");
   private static final JsonPath PHASE_NAME = JsonPath.of("name");
   private static final JsonPath PHASE_CONCURRENCY = JsonPath.of("concurrency");
+  private static final JsonPath PHASE_RATE = JsonPath.of("rate");
+  private static final JsonPath RECORD_PHASE = JsonPath.of("metadata.benchmark_phase");
 
   static final Mapping RECORD =
       Mapping.request()
@@ -46,6 +49,7 @@ final class Aiperf {
               DECODE_TPS,
               FAILED_REQUESTS)
           .when("metadata.request_start_ns")
+          .givesNothingIf(json -> "warmup".equals(json.get(RECORD_PHASE).text()), RECORD_PHASE)
           .map(TIME, "metadata.request_end_ns")
           .map(REQUEST_ID, "metadata.x_request_id")
           .map(PROMPT_TOKENS, "metrics.input_sequence_length.value|metrics.error_isl.value")
@@ -64,7 +68,9 @@ final class Aiperf {
               MODEL,
               "input_config.endpoint.model_names.0|input_config.models.items.0.name"
                   + "|input_config.model_names.0|input_config.model.0")
-          .then(Aiperf::profilingPhase, PHASES.limitedTo(List.of(PHASE_NAME, PHASE_CONCURRENCY)))
+          .then(
+              Aiperf::profilingPhase,
+              PHASES.limitedTo(List.of(PHASE_NAME, PHASE_CONCURRENCY, PHASE_RATE)))
           .map(
               CONCURRENCY,
               "input_config.loadgen.concurrency|input_config.perf_analyzer.stimulus.concurrency"
@@ -75,11 +81,14 @@ final class Aiperf {
                   + "|input_config.request_rate")
           .with(
               Workloads.at(
-                  "input_config.input.public_dataset|input_config.input.file|input_config.input_file|input_config.input_dataset",
+                  "input_config.input.public_dataset|input_config.input.file|input_config.input_file|input_config.input_dataset"
+                      + "|input_config.datasets.0.dataset|input_config.datasets.0.path",
                   "input_config.input.prompt.input_tokens.mean|input_config.input.synthetic_tokens.mean"
-                      + "|input_config.synthetic_input_tokens_mean",
+                      + "|input_config.synthetic_input_tokens_mean"
+                      + "|input_config.datasets.0.prompts.isl.mean|input_config.datasets.0.prompts.isl.value",
                   "input_config.input.prompt.output_tokens.mean|input_config.input.output_tokens.mean"
-                      + "|input_config.output_tokens_mean"))
+                      + "|input_config.output_tokens_mean"
+                      + "|input_config.datasets.0.prompts.osl.mean|input_config.datasets.0.prompts.osl.value"))
           .map(REQUESTS, "request_count.avg")
           .map(DURATION_SECONDS, "benchmark_duration.avg")
           .map(PROMPT_TOKENS, "total_isl.avg")
@@ -150,6 +159,7 @@ final class Aiperf {
       Json phase = phases.next();
       if ("profiling".equals(phase.get(PHASE_NAME).text())) {
         values.set(CONCURRENCY, phase.get(PHASE_CONCURRENCY).number());
+        values.fillIn(REQUEST_RATE, Checked.amount(phase.get(PHASE_RATE).number()));
       }
     }
   }

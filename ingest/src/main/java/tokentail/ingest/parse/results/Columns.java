@@ -6,7 +6,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,7 +17,6 @@ import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
 import tokentail.ingest.parse.text.Checked;
-import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.LineTime;
 import tokentail.ingest.parse.text.Statuses;
 
@@ -84,9 +85,21 @@ final class Columns {
       Map.of("test", "pp1", "time", "", "ts", "", "timestamp", "");
 
   private static final Formats TRIAL =
-      new Formats(new LineTime(ZoneOffset.UTC, Dates.NONE).dates(), 1, false, advice -> {});
+      new Formats(new LineTime(ZoneOffset.UTC).dates(), 1, false, advice -> {});
+
+  private static final NavigableSet<String> KEYS =
+      Formats.jsonPaths().stream()
+          .flatMap(JsonPath::topLevelKeys)
+          .map(Cells::key)
+          .collect(Collectors.toCollection(TreeSet::new));
 
   private Columns() {}
+
+  /** Whether the key of a column that some format reads begins like this. */
+  static boolean mayBegin(String key) {
+    String next = KEYS.ceiling(key);
+    return next != null && next.startsWith(key);
+  }
 
   /**
    * The keys of a header, with those that no format reads left empty. It is null unless rows under

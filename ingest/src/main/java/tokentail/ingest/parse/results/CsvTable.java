@@ -43,12 +43,15 @@ public final class CsvTable {
   /** What is kept of the row so far, while a cell goes on over several lines. */
   private final Map<String, String> row = new HashMap<>();
 
+  private final BrokenHeader broken;
+
   private char separator;
   private int openColumn;
   private int openLines;
 
   CsvTable(JsonNode state, Consumer<String> advice) {
     this.advice = advice;
+    broken = new BrokenHeader(state);
     JsonNode saved = state.path("csv");
     saved.path("columns").forEach(name -> columns.add(name.asText()));
     String stored = saved.path("separator").asText();
@@ -67,6 +70,10 @@ public final class CsvTable {
       return false;
     }
     String text = line.excerpt().toLowerCase(Locale.ROOT);
+    List<String> joined = columns.isEmpty() ? broken.add(text) : null;
+    if (joined != null && take(joined, broken.separator())) {
+      return true;
+    }
     if (SIGNS.stream().noneMatch(text::contains)) {
       return false;
     }
@@ -76,15 +83,21 @@ public final class CsvTable {
     for (int i = 0; i < separators.length(); i++) {
       char tried = separators.charAt(i);
       Cells cells = text.indexOf(tried) < 0 ? null : Cells.of(text, tried);
-      List<String> names = cells == null || cells.open() ? null : Columns.ofHeader(cells.texts());
-      if (names != null) {
-        separator = tried;
-        columns.clear();
-        columns.addAll(names);
+      if (cells != null && !cells.open() && take(cells.texts(), tried)) {
         return true;
       }
     }
     return false;
+  }
+
+  private boolean take(List<String> headings, char partedBy) {
+    List<String> names = partedBy == 0 ? null : Columns.ofHeader(headings);
+    if (names != null) {
+      separator = partedBy;
+      columns.clear();
+      columns.addAll(names);
+    }
+    return names != null;
   }
 
   /**
@@ -146,6 +159,7 @@ public final class CsvTable {
   }
 
   public void save(ObjectNode state) {
+    broken.save(state);
     if (!columns.isEmpty()) {
       ObjectNode saved = state.putObject("csv").put("separator", String.valueOf(separator));
       columns.forEach(saved.putArray("columns")::add);

@@ -1,9 +1,11 @@
 package tokentail.ingest.parse.results;
 
+import static tokentail.events.Field.COMPLETION_TOKENS;
 import static tokentail.events.Field.CONCURRENCY;
 import static tokentail.events.Field.DURATION_SECONDS;
 import static tokentail.events.Field.FAILED_REQUESTS;
 import static tokentail.events.Field.OUTPUT_TPS;
+import static tokentail.events.Field.PROMPT_TOKENS;
 import static tokentail.events.Field.REQUESTS;
 import static tokentail.events.Field.REQUESTS_PER_SECOND;
 import static tokentail.events.Field.REQUEST_RATE;
@@ -14,6 +16,7 @@ import static tokentail.events.Field.TTFT_SECONDS;
 import static tokentail.events.Field.WORKLOAD;
 
 import tokentail.events.Field;
+import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 
 /** evalscope's {@code benchmark_summary.json}, whose keys have been renamed between releases. */
@@ -23,6 +26,8 @@ final class Evalscope {
       JsonPath.of("Average input tokens per request|Avg Input Tokens");
   private static final JsonPath OUTPUT_LENGTH =
       JsonPath.of("Average output tokens per request|Avg Output Tokens");
+
+  private static final JsonPath SUCCESSES = JsonPath.of("Succeed requests|Success Requests");
 
   static final Mapping SUMMARY =
       Mapping.benchmark("evalscope")
@@ -50,16 +55,18 @@ final class Evalscope {
           .with(mean(TTFT_SECONDS, "TTFT (ms)|Avg TTFT (ms)", Mapping.MILLIS))
           .with(mean(TPOT_SECONDS, "Average time per output token (s)", 1))
           .with(mean(TPOT_SECONDS, "TPOT (ms)|Avg TPOT (ms)", Mapping.MILLIS))
-          .then(
-              (json, values) ->
-                  values.fillIn(
-                      WORKLOAD,
-                      Workloads.measured(
-                          null, json.get(INPUT_LENGTH).number(), json.get(OUTPUT_LENGTH).number())),
-              INPUT_LENGTH,
-              OUTPUT_LENGTH);
+          .then(Evalscope::lengths, INPUT_LENGTH, OUTPUT_LENGTH, SUCCESSES);
 
   private Evalscope() {}
+
+  /** The mean lengths are over the requests that succeeded. */
+  private static void lengths(Json json, ResultFields values) {
+    double input = json.get(INPUT_LENGTH).number();
+    double output = json.get(OUTPUT_LENGTH).number();
+    values.set(PROMPT_TOKENS, Math.rint(input * json.get(SUCCESSES).number()));
+    values.set(COMPLETION_TOKENS, Math.rint(output * json.get(SUCCESSES).number()));
+    values.fillIn(WORKLOAD, Workloads.measured(null, input, output));
+  }
 
   private static Mapping mean(Field field, String keys, double divisor) {
     JsonPath path = JsonPath.of(keys);

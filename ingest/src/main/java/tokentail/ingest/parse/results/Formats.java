@@ -29,8 +29,11 @@ public final class Formats {
           Llmperf.SUMMARY,
           Evalscope.SUMMARY,
           InferencePerf.SUMMARY,
+          GenaiBench.IN_MILLIS,
+          GenaiBench.IN_SECONDS,
           HomeMade.SWEEP,
           HomeMade.PP_TG,
+          SummaryRows.RUN,
           HomeMade.REQUEST);
 
   private final ResultFields outer;

@@ -33,6 +33,14 @@ final class Guidellm {
       JsonPath.of("metrics.request_totals.successful|request_totals.successful");
   private static final JsonPath DATA =
       JsonPath.of("request_loader.data|config.requests.data|args.data.0");
+
+  /** From release 0.7, the data is an object among the settings of the whole report. */
+  private static final Mapping CONFIGURED =
+      Workloads.at(
+          "config.spec.data.0.source|config.spec.data.0.path",
+          "config.spec.data.0.prompt_tokens",
+          "config.spec.data.0.output_tokens");
+
   private static final Pattern INPUT_LENGTH = Pattern.compile("\\bprompt_tokens\\W{1,4}(\\d{1,9})");
   private static final Pattern OUTPUT_LENGTH =
       Pattern.compile("\\boutput_tokens\\W{1,4}(\\d{1,9})");
@@ -114,6 +122,7 @@ final class Guidellm {
           .identifiedBy()
           .when(json -> "generative_benchmark".equals(json.get(FIRST_TYPE).text()), FIRST_TYPE)
           .then(Guidellm::workload, DATA)
+          .with(CONFIGURED)
           .each("benchmarks", RUN);
 
   private Guidellm() {}

@@ -21,8 +21,10 @@ import tokentail.ingest.parse.json.JsonPath;
 /** inference-perf's lifecycle metrics, of one stage or of the whole run. Times are in seconds. */
 final class InferencePerf {
   private static final JsonPath SUCCESSES = JsonPath.of("successes.count");
-  private static final JsonPath INPUT_LENGTH = JsonPath.of("successes.prompt_len.mean");
-  private static final JsonPath OUTPUT_LENGTH = JsonPath.of("successes.output_len.mean");
+  private static final JsonPath INPUT_LENGTH =
+      JsonPath.of("successes.prompt_len.mean|successes.prompt_tokens.mean");
+  private static final JsonPath OUTPUT_LENGTH =
+      JsonPath.of("successes.output_tokens.mean|successes.output_len.mean");
   private static final String FIRST_TOKEN = "successes.latency.time_to_first_token.";
   private static final String NEXT_TOKEN = "successes.latency.time_per_output_token.";
 

@@ -41,6 +41,8 @@ final class Mapping {
   private @Nullable Schema schema;
   private Predicate<ResultFields> givesEvent = values -> true;
 
+  private Predicate<Json> leftOut = json -> false;
+
   private Mapping() {}
 
   static Mapping benchmark(String tool) {
@@ -84,6 +86,13 @@ final class Mapping {
 
   Mapping eventIf(Predicate<ResultFields> test) {
     givesEvent = test;
+    return this;
+  }
+
+  /** Knows the objects that pass this test, and leaves them out. */
+  Mapping givesNothingIf(Predicate<Json> test, JsonPath... reads) {
+    Collections.addAll(paths, reads);
+    leftOut = test;
     return this;
   }
 
@@ -186,7 +195,8 @@ final class Mapping {
     }
     ResultFields values = outer.child(identifying);
     steps.forEach(step -> step.accept(json, values));
-    return new Results(json, values, parts.iterator(), givesEvent.test(values));
+    return new Results(
+        json, values, parts.iterator(), givesEvent.test(values) && !leftOut.test(json));
   }
 
   /** The mean, p50, p90, p95 and p99 in seconds, or null if none was measured. */

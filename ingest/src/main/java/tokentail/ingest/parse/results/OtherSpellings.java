@@ -45,10 +45,13 @@ final class OtherSpellings {
                   new Spelling(Field.QUEUE_SECONDS, JsonPath.of("queue_ms"), Mapping.MILLIS),
                   plain(
                       Field.PROMPT_TOKENS,
-                      "promptTokens|inputTokens|inTokens|inputLen|promptLen|usage.promptTokens|usage.inputTokens|usage.input_tokens"),
+                      "promptTokens|inputTokens|inTokens|inputLen|promptLen|usage.promptTokens|usage.inputTokens|usage.input_tokens"
+                          + "|input_token_count|prompt_token_count|num_input_tokens|num_prompt_tokens"),
                   plain(
                       Field.COMPLETION_TOKENS,
-                      "completionTokens|outputTokens|outTokens|genTokens|generatedTokens|newTokens|outputLen|usage.completionTokens|usage.outputTokens|usage.output_tokens"),
+                      "completionTokens|outputTokens|outTokens|genTokens|generatedTokens|newTokens|outputLen|usage.completionTokens|usage.outputTokens|usage.output_tokens"
+                          + "|output_token_count|completion_token_count|generated_token_count|num_output_tokens"
+                          + "|num_completion_tokens|num_generated_tokens"),
                   plain(Field.CACHED_TOKENS, "cachedTokens|usage.promptTokensDetails.cachedTokens"),
                   plain(Field.PREFILL_TPS, "prefillTps"),
                   plain(Field.DECODE_TPS, "decodeTps|genTps"),

@@ -17,7 +17,9 @@ import static tokentail.events.Field.TTFT_SECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -41,8 +43,20 @@ final class PrintedSummary {
   private static final String ONLY_SGLANG = "total_generated_tokens_retokenized";
   private static final List<String> DATA_ARGUMENTS =
       List.of("dataset_name", "random_input_len", "random_output_len", "sharegpt_output_len");
+
+  /** vLLM's general options, which override those of the data set after it has printed them all. */
+  private static final Map<String, List<String>> OVERRIDES =
+      Map.of(
+          "input_len",
+          List.of("random_input_len"),
+          "output_len",
+          List.of("random_output_len", "sharegpt_output_len"));
+
   private static final Pattern ARGUMENT =
-      Pattern.compile("[( ](model|" + String.join("|", DATA_ARGUMENTS) + ")=(?:'([^']*)'|(\\d+))");
+      Pattern.compile(
+          "[( ](model|input_len|output_len|"
+              + String.join("|", DATA_ARGUMENTS)
+              + ")=(?:'([^']*)'|(\\d+))");
 
   private static final Mapping VLLM = mapping("vllm_bench_serve");
   private static final Mapping SGLANG = mapping("sglang_bench_serving");
@@ -89,12 +103,7 @@ final class PrintedSummary {
     if (!figures.begun()) {
       return Verdict.FOREIGN;
     }
-    if (figures.values.containsKey(ONLY_SGLANG)) {
-      return figures.finish(SGLANG, formats, target);
-    }
-    // vLLM's JSON lacks these, and a run has one workload however it was kept.
-    figures.values.keySet().removeAll(DATA_ARGUMENTS);
-    return figures.finish(VLLM, formats, target);
+    return figures.finish(figures.values.containsKey(ONLY_SGLANG) ? SGLANG : VLLM, formats, target);
   }
 
   void save(ObjectNode state) {
@@ -103,9 +112,18 @@ final class PrintedSummary {
 
   private void readArguments(String text) {
     figures.clear();
+    Map<String, String> arguments = new HashMap<>();
     for (Matcher found = ARGUMENT.matcher(text); found.find(); ) {
-      figures.put(found.group(1), Checked.text(found.group(found.group(2) != null ? 2 : 3)));
+      arguments.put(found.group(1), found.group(found.group(2) != null ? 2 : 3));
     }
+    OVERRIDES.forEach(
+        (general, overridden) -> {
+          String value = arguments.remove(general);
+          if (value != null) {
+            overridden.forEach(key -> arguments.put(key, value));
+          }
+        });
+    arguments.forEach((key, value) -> figures.put(key, Checked.text(value)));
   }
 
   private Verdict readFigure(Line line) {

@@ -103,6 +103,12 @@ final class ResultFields {
 
   void setTime(Json value) {
     long millis = value.time(dates);
+    long serial =
+        millis == Dates.NONE && value.isString() ? dates.serial(value.text()) : Dates.NONE;
+    if (serial != Dates.NONE) {
+      fillIn(TIME, serial);
+      return;
+    }
     // A small number is a monotonic clock, but other text was meant as a date.
     unreadTime |= millis == Dates.NONE && value.isSomething() && Double.isNaN(value.number());
     setTime(millis);

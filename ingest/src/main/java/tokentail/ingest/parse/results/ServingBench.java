@@ -145,7 +145,7 @@ final class ServingBench {
               REQUEST_RATE,
               TTFT_SECONDS,
               TPOT_SECONDS)
-          .when("dataset_name", "completed", "total_output_tokens_retokenized")
+          .when("completed", "total_output_tokens_retokenized")
           .with(RUN)
           .map(MODEL, "server_info.served_model_name|server_info.model_path")
           .map(TAG, "tag")

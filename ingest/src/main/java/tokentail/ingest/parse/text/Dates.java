@@ -8,6 +8,8 @@ import java.time.Year;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads dates and times as milliseconds since the epoch, or {@link #NONE}. */
 public final class Dates {
@@ -16,8 +18,12 @@ public final class Dates {
   private static final long MINUTE = 60_000;
   private static final long END_OF_9999 = 253_402_300_799_999L;
 
+  private static final Pattern SERIAL = Pattern.compile("4\\d{4}(?:[.,]\\d+)?");
+  private static final int SERIAL_OF_1970 = 25_569;
+
   private final ZoneId zone;
   private boolean zoned;
+  private int lastOffsetMillis;
   private long previous = NONE;
   private long cachedMinute = Long.MIN_VALUE;
   private long cachedOffset;
@@ -41,6 +47,11 @@ public final class Dates {
 
   /** Reads {@code 2026-03-19 02:16:10}, also with T, slashes, a fraction or a zone. */
   public long read(Line line) {
+    return read(line, null);
+  }
+
+  /** The same, where a stamp with no zone has this offset from UTC, if that is known. */
+  public long read(Line line, @Nullable Integer offsetMillis) {
     int mark = line.peek(4);
     if ((mark != '-' && mark != '/') || line.peek(7) != mark) {
       return NONE;
@@ -52,16 +63,40 @@ public final class Dates {
     }
     line.moveTo(start + 10);
     long time = line.skip('T') || line.skip(" - ") || line.skip(' ') ? timeOfDay(line) : NONE;
-    long millis = time == NONE ? NONE : withZone(day + time, line);
+    long millis = time == NONE ? NONE : withZone(day + time, line, offsetMillis);
     if (millis == NONE) {
       line.moveTo(start);
     }
     return millis;
   }
 
+  /**
+   * Reads a spreadsheet's date, such as 46100.5, which counts days since 1899-12-30 in local time.
+   * Only the years 2022 to 2035 are taken, since other such numbers are more likely seconds.
+   */
+  public long serial(@Nullable String cell) {
+    if (cell == null || !SERIAL.matcher(cell).matches()) {
+      return NONE;
+    }
+    double days = Double.parseDouble(cell.replace(',', '.')) - SERIAL_OF_1970;
+    int year = LocalDate.ofEpochDay((long) days).getYear();
+    return year < 2022 || year > 2035 ? NONE : fromLocal(Math.round(days * DAY / 1000) * 1000);
+  }
+
   /** Whether the last date read named its zone. */
   public boolean wasZoned() {
     return zoned;
+  }
+
+  /** The offset from UTC that the last date named, or null. */
+  public @Nullable Integer lastOffsetMillis() {
+    return zoned ? lastOffsetMillis : null;
+  }
+
+  /** A time of day on a date in UTC. */
+  long utc(long year, long month, long dayOfMonth, long timeOfDay) {
+    long day = day(year, month, dayOfMonth);
+    return day == NONE ? NONE : day + timeOfDay;
   }
 
   /** A time of day on a date, in the log's zone. */
@@ -113,22 +148,24 @@ public final class Dates {
     return millis >= 0 && millis <= END_OF_9999 ? millis : NONE;
   }
 
-  private long withZone(long local, Line line) {
+  private long withZone(long local, Line line, @Nullable Integer assumedOffset) {
     int sign = line.peek();
     zoned = true;
+    lastOffsetMillis = 0;
     if (line.skip('Z')) {
       return checked(local);
     }
     int hours = sign == '+' || sign == '-' ? digits(line, 1, 2) : -1;
     if (hours < 0 || hours > 18) {
       zoned = false;
-      return fromLocal(local);
+      return assumedOffset == null ? fromLocal(local) : checked(local - assumedOffset);
     }
     int minutesAt = line.peek(3) == ':' ? 4 : 3;
     int minutes = digits(line, minutesAt, 2);
     line.moveTo(line.at() + (minutes < 0 ? 3 : minutesAt + 2));
     long offset = (hours * 60L + Math.max(minutes, 0)) * MINUTE;
-    return checked(sign == '+' ? local - offset : local + offset);
+    lastOffsetMillis = (int) (sign == '+' ? offset : -offset);
+    return checked(local - lastOffsetMillis);
   }
 
   private long fromLocal(long local) {

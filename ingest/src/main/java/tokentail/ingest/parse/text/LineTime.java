@@ -3,6 +3,8 @@ package tokentail.ingest.parse.text;
 import static tokentail.ingest.parse.text.Dates.DAY;
 import static tokentail.ingest.parse.text.Dates.NONE;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.LocalDate;
 import java.time.ZoneId;
 
@@ -25,14 +27,26 @@ public final class LineTime {
 
   private final Dates dates;
   private long modifiedAt;
-  private LocalDate modifiedOn = LocalDate.EPOCH;
+  private final YearlessStamps yearless;
   private boolean catchingUp;
   private Trust trust = Trust.UNKNOWN;
   private long millis;
 
-  public LineTime(ZoneId zone, long previous) {
+  public LineTime(ZoneId zone) {
     dates = new Dates(zone);
-    dates.previous(previous);
+    yearless = new YearlessStamps(dates);
+  }
+
+  public void save(ObjectNode state) {
+    if (dates.previous() != NONE) {
+      state.put("stamp", dates.previous());
+    }
+    yearless.save(state);
+  }
+
+  public void restore(JsonNode state) {
+    dates.previous(Dates.checked(state.path("stamp").asLong(NONE)));
+    yearless.restore(state);
   }
 
   public Dates dates() {
@@ -42,12 +56,13 @@ public final class LineTime {
   /** Sets what estimates go by. */
   public void reading(long modifiedAtMillis, boolean catchingUp) {
     modifiedAt = Math.max(0, Dates.checked(modifiedAtMillis));
-    modifiedOn = dates.dateAt(modifiedAt);
+
     this.catchingUp = catchingUp;
   }
 
   /** Starts on a new line. */
   public void clear() {
+    yearless.clear();
     trust = Trust.UNKNOWN;
   }
 
@@ -65,16 +80,30 @@ public final class LineTime {
     return offer(trust, dates.read(line));
   }
 
-  /** Offers a stamp with no year. A file's lines are not later than its modification. */
+  /** Offers a stamp with no year and no zone. */
   public void offerWithoutYear(long month, long day, long timeOfDay) {
-    // The slack is for a wrong time zone, which can also put New Year on the other side.
-    boolean newYear = month == 1 && modifiedOn.getDayOfYear() >= 364;
-    int year = modifiedOn.getYear() + (newYear ? 1 : 0);
-    year -= !newYear && month > modifiedOn.getMonthValue() + 1 ? 1 : 0;
-    for (int back = 0; back <= 4 && trust == Trust.UNKNOWN; back++) {
-      long guess = dates.local(year - back, month, day, timeOfDay);
-      offer(Trust.PARTIAL, guess > modifiedAt + 2 * DAY ? NONE : guess);
+    if (trust == Trust.UNKNOWN) {
+      offer(Trust.PARTIAL, yearless.complete(month, day, timeOfDay, modifiedAt, catchingUp));
     }
+  }
+
+  /** Whether this line is part of a backlog. */
+  public boolean isCatchingUp() {
+    return catchingUp;
+  }
+
+  /** Whether any line so far had a whole date. */
+  public boolean hasSeenDates() {
+    return yearless.knowsYear();
+  }
+
+  /** Offers a time that was worked out from an uptime. */
+  public void offerEstimate(long millis) {
+    offer(Trust.PARTIAL, Dates.checked(millis));
+  }
+
+  public long modifiedAtMillis() {
+    return modifiedAt;
   }
 
   /**
@@ -96,6 +125,9 @@ public final class LineTime {
   public void remember() {
     if (trust != Trust.UNKNOWN) {
       dates.previous(millis);
+    }
+    if (!estimated()) {
+      yearless.learn(millis);
     }
   }
 

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.names.Repeats;
 import tokentail.ingest.names.Rotation;
 
 /** Walks the searches' paths for logs. It only polls, so it works on network file systems. */
@@ -168,7 +169,9 @@ public final class Discovery {
         }
         if (isNew(folder, listing)) {
           for (var family : listing.families().entrySet()) {
-            if (!isHidden(family.getKey()) && !family.getKey().endsWith(".tmp")) {
+            if (!isHidden(family.getKey())
+                && !family.getKey().endsWith(".tmp")
+                && !Repeats.isRepeat(folder + "/" + family.getKey(), this::finds)) {
               try {
                 consider(folder.resolve(family.getKey()), family.getValue());
               } catch (InvalidPathException e) {
@@ -191,6 +194,11 @@ public final class Discovery {
       } catch (IOException e) {
         cannotList(folder, e);
       }
+    }
+
+    private boolean finds(String file) {
+      Path path = Path.of(file);
+      return pattern.matches(path) && !search.excludes(path) && Files.exists(path);
     }
 
     private void cannotList(Path path, IOException error) {

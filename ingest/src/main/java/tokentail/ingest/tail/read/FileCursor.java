@@ -1,12 +1,15 @@
 package tokentail.ingest.tail.read;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import tokentail.ingest.parse.LookAhead;
 import tokentail.ingest.source.LogCursor;
+import tokentail.ingest.tail.identify.Content;
 import tokentail.ingest.tail.identify.TrackedGeneration;
 
 /** Which of a log's files is being read. */
-public final class FileCursor implements LogCursor {
+public final class FileCursor implements LogCursor, LookAhead.Text {
   private final Path live;
   private Path path;
   private long historyBytes;
@@ -44,6 +47,17 @@ public final class FileCursor implements LogCursor {
   @Override
   public boolean isHistory(long offset) {
     return offset < historyBytes;
+  }
+
+  @Override
+  public int read(long offset, byte[] into) throws IOException {
+    Content text = generation == null ? null : generation.content();
+    return text == null ? 0 : text.read(offset, into, into.length);
+  }
+
+  @Override
+  public long size() {
+    return generation == null ? 0 : generation.stat().size();
   }
 
   @Override

@@ -73,6 +73,7 @@ public final class LogReader {
     buffers = new BufferReader(context, this::feed);
     parser = session.parser();
     parser.lookAheadForStamps();
+    parser.lookAheadIn(cursor);
     if (saved != null) {
       parkedFragments = saved.fragments();
       parked = !parkedFragments.isEmpty();

@@ -18,7 +18,6 @@ import tokentail.ingest.parse.SampleObjects;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonScanner;
 import tokentail.ingest.parse.json.Schema;
-import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime;
 
@@ -127,7 +126,7 @@ class MappingTest {
 
   private static List<Result> read(Mapping mapping, List<Json> objects) {
     ResultFields outer =
-        new ResultFields(new LineTime(ZoneOffset.UTC, Dates.NONE).dates(), 1, false, advice -> {});
+        new ResultFields(new LineTime(ZoneOffset.UTC).dates(), 1, false, advice -> {});
     List<Result> all = new ArrayList<>();
     for (Json object : objects) {
       Results results = mapping.read(object, outer);
