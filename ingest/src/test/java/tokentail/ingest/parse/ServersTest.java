@@ -238,6 +238,10 @@ class ServersTest {
   void decodingLongAfterAPauseEndsItThoughNoLineDoes() {
     String pause =
         "[2026-03-19 01:00:00] INFO:     127.0.0.1:1 - \"POST /pause_generation HTTP/1.1\" 200 OK\n";
-    assertEquals(List.of("", "true", "false", ""), Reading.of(pause + decode(3)).field("paused"));
+    String decoding = decode(3).replace("#queue-req", "gen throughput (token/s): 40.5, #queue-req");
+    assertEquals(List.of("", "true", "false", ""), Reading.of(pause + decoding).field("paused"));
+    assertEquals(
+        List.of("", "true", ""),
+        Reading.of(pause + decoding.replace("40.5", "0.0")).field("paused"));
   }
 }
