@@ -33,6 +33,11 @@
     </dependency>
     <!-- For remote write and replay's temporary files; the version that kafka-clients brings. -->
     <dependency>
+      <groupId>org.hipparchus</groupId>
+      <artifactId>hipparchus-core</artifactId>
+      <version>4.0.2</version>
+    </dependency>
+    <dependency>
       <!-- FrontEnd names this version too, in the path of its files. -->
       <groupId>org.webjars.npm</groupId>
       <artifactId>uplot</artifactId>

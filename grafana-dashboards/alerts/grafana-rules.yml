@@ -111,7 +111,8 @@ groups:
         range: false
         expr: |
           topk without (summary) (1, max without (job, instance, pod, kind) (
-            llm_incident_info{kind="slower_than_peers"} or ignoring (summary) llm_incident_active{kind="slower_than_peers"}
+            llm_incident_info{kind=~"slower_than_peers|slow_rollout"}
+            or ignoring (summary) llm_incident_active{kind=~"slower_than_peers|slow_rollout"}
           ))
           unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
     - refId: B
@@ -341,6 +342,44 @@ groups:
             llm_incident_info{kind="unhealthy"} or ignoring (summary) llm_incident_active{kind="unhealthy"}
           ))
           unless on (host) tokentail_agent_lag_bytes > 1e6
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_null($A) == 0
+  - uid: tokentail-llmserverstuckstarting
+    title: LlmServerStuckStarting
+    condition: B
+    for: 0s
+    keepFiringFor: 2m
+    missing_series_evals_to_resolve: 13
+    noDataState: OK
+    execErrState: Error
+    labels:
+      severity: warning
+      summary: ""
+    annotations:
+      summary: "{{ $labels.server }} on {{ $labels.host }} is stuck in its start{{ with $labels.summary }}. {{ . }}{{ end }}"
+      description: "Its last lines say what it waits for. If its starts are this slow, raise max-start in the objectives."
+      runbook: docs/alerts.md#llmserverstuckstarting
+      runbook_url: docs/alerts.md#llmserverstuckstarting
+      dashboard_url: "{{ externalURL | reReplaceAll \"/$\" \"\" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}"
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        instant: true
+        range: false
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="stuck_starting"} or ignoring (summary) llm_incident_active{kind="stuck_starting"}
+          ))
+          unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
     - refId: B
       datasourceUid: __expr__
       model:
@@ -586,6 +625,15 @@ groups:
           count by (cluster, model) (group by (cluster, model, host, server) (
             last_over_time((llm_server_state{state=~"serving|idle|paused", model!=""} == 1 unless on (host, server) llm_server_stale)[1h:1m])
           ))
+          and on (cluster, model) (
+            (
+              llm_server_state{state=~"crashed|stalled|unhealthy"} == 1
+              unless on (host, server, state) llm_server_state offset 1h == 1
+              or llm_server_state{state="starting"} == 1 and on (host, server)
+              max_over_time(llm_server_state{state=~"starting|crashed|stalled|unhealthy"}[5m] offset 10m) == 1
+            )
+            unless on (host, server) llm_server_stale
+          )
           unless on (cluster, model) (llm_server_state{state=~"serving|idle|paused"} == 1 unless on (host, server) llm_server_stale)
           unless on (cluster, model) (
             llm_server_state{state="starting"} == 1 unless on (host, server) llm_server_stale

@@ -55,7 +55,8 @@ groups:
       - alert: LlmServerSlowerThanPeers
         expr: |
           topk without (summary) (1, max without (job, instance, pod, kind) (
-            llm_incident_info{kind="slower_than_peers"} or ignoring (summary) llm_incident_active{kind="slower_than_peers"}
+            llm_incident_info{kind=~"slower_than_peers|slow_rollout"}
+            or ignoring (summary) llm_incident_active{kind=~"slower_than_peers|slow_rollout"}
           ))
           unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
         keep_firing_for: 2m
@@ -156,6 +157,21 @@ groups:
           description: A very long prefill can cause this. If it does not clear, treat it as a stall.
           runbook: docs/alerts.md#llmserverunhealthy
           runbook_url: '{{ or $externalLabels.tokentail_runbook_url "docs/alerts.md" }}#llmserverunhealthy'
+          dashboard_url: '{{ or $externalLabels.tokentail_grafana_url "http://localhost:3000" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}'
+
+      - alert: LlmServerStuckStarting
+        expr: |
+          topk without (summary) (1, max without (job, instance, pod, kind) (
+            llm_incident_info{kind="stuck_starting"} or ignoring (summary) llm_incident_active{kind="stuck_starting"}
+          ))
+          unless on (host) max_over_time(tokentail_agent_lag_bytes[3m]) > 1e6
+        keep_firing_for: 2m
+        labels: {severity: warning, summary: ""}
+        annotations:
+          summary: '{{ $labels.server }} on {{ $labels.host }} is stuck in its start{{ with $labels.summary }}. {{ . }}{{ end }}'
+          description: Its last lines say what it waits for. If its starts are this slow, raise max-start in the objectives.
+          runbook: docs/alerts.md#llmserverstuckstarting
+          runbook_url: '{{ or $externalLabels.tokentail_runbook_url "docs/alerts.md" }}#llmserverstuckstarting'
           dashboard_url: '{{ or $externalLabels.tokentail_grafana_url "http://localhost:3000" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}'
 
       - alert: LlmServerSilent
@@ -261,14 +277,24 @@ groups:
           runbook_url: '{{ or $externalLabels.tokentail_runbook_url "docs/alerts.md" }}#llmserveridlewhilepeersbusy'
           dashboard_url: '{{ or $externalLabels.tokentail_grafana_url "http://localhost:3000" }}/d/tokentail-server?var-host={{ urlquery $labels.host }}&var-server={{ urlquery $labels.server }}'
 
-      # In order: servers were up within the hour; none is now; no restart is under way; none that was
-      # among the last to log is merely out of sight; and the pipeline could have told us.
+      # In order: servers were up within the hour; one of them has since failed, or its start drags on;
+      # none is up now; no restart is under way; none that was among the last to log is merely out of
+      # sight; and the pipeline could have told us. So a model whose servers were all stopped is not down.
       # An old log (llm_server_stale) counts in none of these, whatever state it shows.
       - alert: LlmModelDown
         expr: |
           count by (cluster, model) (group by (cluster, model, host, server) (
             last_over_time((llm_server_state{state=~"serving|idle|paused", model!=""} == 1 unless on (host, server) llm_server_stale)[1h:1m])
           ))
+          and on (cluster, model) (
+            (
+              llm_server_state{state=~"crashed|stalled|unhealthy"} == 1
+              unless on (host, server, state) llm_server_state offset 1h == 1
+              or llm_server_state{state="starting"} == 1 and on (host, server)
+              max_over_time(llm_server_state{state=~"starting|crashed|stalled|unhealthy"}[5m] offset 10m) == 1
+            )
+            unless on (host, server) llm_server_stale
+          )
           unless on (cluster, model) (llm_server_state{state=~"serving|idle|paused"} == 1 unless on (host, server) llm_server_stale)
           unless on (cluster, model) (
             llm_server_state{state="starting"} == 1 unless on (host, server) llm_server_stale

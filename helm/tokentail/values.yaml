@@ -137,6 +137,7 @@ exporter:
 #     min-speed: 5             # tokens/s for each request
 #     max-queue-wait: 2m
 #     max-ttft: 20s
+#     max-start: 1h
 #     peers-by: [model, gpu]   # the labels that peers share
 #   - match: {team: batch}
 #     ignore: [slow, decay]    # kinds of incident

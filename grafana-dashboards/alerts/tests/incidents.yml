@@ -74,6 +74,8 @@ tests:
         values: 1x10
       - series: llm_incident_active{host="h", server="unhealthy", kind="unhealthy"}
         values: 1x10
+      - series: llm_incident_active{host="h", server="stuck_starting", kind="stuck_starting"}
+        values: 1x10
       - series: llm_incident_active{host="h", server="silent", kind="silent"}
         values: 1x10
       - series: llm_incident_active{host="h", server="unrecognised", kind="unrecognised"}
@@ -88,6 +90,7 @@ tests:
           - {value: 1, labels: '{alertname="LlmServerOverloaded", host="h", server="overloaded"}'}
           - {value: 1, labels: '{alertname="LlmKvCacheSaturated", host="h", server="cache_full"}'}
           - {value: 1, labels: '{alertname="LlmHighTtft", host="h", server="high_ttft"}'}
+          - {value: 1, labels: '{alertname="LlmServerStuckStarting", host="h", server="stuck_starting"}'}
           - {value: 1, labels: '{alertname="LlmRequestsFailing", host="h", server="failing"}'}
       - expr: *firing
         eval_time: 2m
@@ -98,6 +101,7 @@ tests:
           - {value: 1, labels: '{alertname="LlmServerOverloaded", host="h", server="overloaded"}'}
           - {value: 1, labels: '{alertname="LlmKvCacheSaturated", host="h", server="cache_full"}'}
           - {value: 1, labels: '{alertname="LlmHighTtft", host="h", server="high_ttft"}'}
+          - {value: 1, labels: '{alertname="LlmServerStuckStarting", host="h", server="stuck_starting"}'}
           - {value: 1, labels: '{alertname="LlmRequestsFailing", host="h", server="failing"}'}
           - {value: 1, labels: '{alertname="LlmServerStalled", host="h", server="stalled"}'}
           - {value: 1, labels: '{alertname="LlmServerUnhealthy", host="h", server="unhealthy"}'}

@@ -22,6 +22,7 @@ tests:
         eval_time: 10m
         exp_samples:
           - {value: 1, labels: '{alertname="LlmModelThroughputDrop", model="m"}'}
+          - {value: 1, labels: '{alertname="LlmServerSlowerThanPeers", host="h", model="m", server="b"}'}
     alert_rule_test:
       - alertname: LlmModelThroughputDrop
         eval_time: 10m
@@ -115,6 +116,8 @@ tests:
     input_series:
       - series: llm_server_state{host="h", server="a", model="m", state="serving"}
         values: 1x10 0x30
+      - series: llm_server_state{host="h", server="a", model="m", state="crashed"}
+        values: 0x10 1x30
       - series: llm_last_event_timestamp_seconds{host="h", server="a", model="m"}
         values: 300x40
       - series: llm_server_state{host="h", server="idle", model="m", state="idle"}
@@ -161,15 +164,15 @@ tests:
         eval_time: 10m
         exp_samples: []
 
-  - name: the last server goes, and its series with it
+  - name: the last server crashes
     interval: 30s
     input_series:
       - series: llm_server_state{host="h", server="a", model="m", state="serving"}
         values: 1x10 stale
       - series: llm_server_state{host="h", server="b", model="m", state="serving"}
-        values: 1x30 0x20 stale
-      - series: llm_server_state{host="h", server="b", model="m", state="stopped"}
-        values: 0x30 1x20 stale
+        values: 1x30 0x140
+      - series: llm_server_state{host="h", server="b", model="m", state="crashed"}
+        values: 0x30 1x140
     promql_expr_test:
       - expr: *firing
         eval_time: 15m
@@ -184,6 +187,38 @@ tests:
           - {value: 1, labels: '{alertname="LlmModelDown", model="m"}'}
       - expr: *firing
         eval_time: 80m
+        exp_samples: []
+
+  - name: a model scaled to zero and back is not down, whatever crashed long ago
+    interval: 1m
+    input_series:
+      - series: llm_server_state{host="h", server="old", model="m", state="crashed"}
+        values: 1x130
+      - series: llm_server_state{host="h", server="a", model="m", state="serving"}
+        values: 1x70 0x10 stale
+      - series: llm_server_state{host="h", server="a", model="m", state="stopped"}
+        values: 0x70 1x10 stale
+      - series: llm_server_state{host="h", server="b", model="m", state="starting"}
+        values: _x100 1x10 0x20
+      - series: llm_server_state{host="h", server="b", model="m", state="serving"}
+        values: _x100 0x10 1x20
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing", alertname=~"Llm.*"}[1d])
+        eval_time: 130m
+        exp_samples: []
+
+  - name: neither a new scrape label nor backfilled history is a model that went down
+    interval: 30s
+    input_series:
+      - series: llm_server_state{host="h", server="a", model="m", state="serving"}
+        values: 1x10 stale
+      - series: llm_server_state{cluster="c", host="h", server="a", model="m", state="serving"}
+        values: _x11 1x60
+      - series: llm_server_state{host="h", server="b", model="replayed", state="serving"}
+        values: 1x10
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing", alertname=~"Llm.*"}[1d])
+        eval_time: 35m
         exp_samples: []
 
   - name: a paused server is not down
@@ -237,6 +272,8 @@ tests:
         values: 0x80
       - series: llm_server_state{host="h", server="b", model="m", state="serving"}
         values: 1x60 0x20
+      - series: llm_server_state{host="h", server="b", model="m", state="crashed"}
+        values: 0x60 1x20
       - series: llm_last_event_timestamp_seconds{host="h", server="b", model="m"}
         values: 0+30x60 1800x20
     promql_expr_test:

@@ -39,6 +39,11 @@ public final class Main extends RootCommand {
   /** The command worked, and found what it was asked to fail on. */
   static final int FOUND = 3;
 
+  /** For picocli's generator of the completion script, which the build runs. */
+  Main() {
+    this(OutputStream.nullOutputStream());
+  }
+
   private Main(OutputStream stdout) {
     super(stdout);
   }

@@ -96,6 +96,7 @@ final class ReportCommand implements Callable<Integer> {
         outcome = report.finish(List.of(), (file, offset) -> null);
       } else {
         try (OneOffReader reading = source.readingOf(source.paths)) {
+          report.readsFiles();
           reading.quiet();
           reading.numberLines();
           try (Relay<Observation> relay =

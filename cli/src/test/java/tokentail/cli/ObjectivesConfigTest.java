@@ -44,6 +44,7 @@ class ObjectivesConfigTest {
             5.0,
             Duration.ofMinutes(2),
             Duration.ofSeconds(20),
+            null,
             List.of("model", "gpu"),
             null),
         first);
@@ -52,7 +53,14 @@ class ObjectivesConfigTest {
     assertFalse(first.match().get("model").test("chat"));
     assertEquals(
         new Objectives.Entry(
-            Map.of(), null, null, null, null, null, Set.of(IncidentKind.SLOW, IncidentKind.DECAY)),
+            Map.of(),
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            Set.of(IncidentKind.SLOW, IncidentKind.DECAY)),
         entries.get(1));
   }
 

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -63,7 +64,7 @@ class UpgradeTest {
     }
     try (Tokentail unbroken = run(release, otherData)) {
       statesAndCounters(awaitAll(unbroken, 19))
-          .forEach((series, value) -> assertEquals(value, upgraded.get(series), series));
+          .forEach((series, value) -> assertCarriedOn(series, value, upgraded.get(series)));
       unbroken.stop().succeeded();
     }
     assertEquals(events(otherData), events(data));
@@ -152,6 +153,17 @@ class UpgradeTest {
         page ->
             Page.sum(page, "tokentail_exporter_events_total") > seen
                 && Page.sum(page, "tokentail_agent_lag_bytes") == 0);
+  }
+
+  /** The releases' estimate of SGLang's generated tokens is a little lower than today's. */
+  private static void assertCarriedOn(String series, String released, String upgraded) {
+    double tolerance = series.matches("llm_generation_tokens_total.*sglang.*") ? 0.005 : 0;
+    assertNotNull(upgraded, series);
+    assertEquals(
+        Double.parseDouble(released),
+        Double.parseDouble(upgraded),
+        tolerance * Double.parseDouble(released),
+        series);
   }
 
   private static Map<String, String> statesAndCounters(String page) {

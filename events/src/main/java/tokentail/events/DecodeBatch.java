@@ -25,6 +25,11 @@ public record DecodeBatch(
     return Queues.waiting(queuedRequests, extra);
   }
 
+  /** The requests whose KV cache a disaggregated server is fetching. */
+  public double transferringRequests() {
+    return extra.getOrDefault("transfer_req", 0.0);
+  }
+
   public static DecodeBatch of(FieldSource in) {
     return new DecodeBatch(
         in.count(Field.RUNNING_REQUESTS),

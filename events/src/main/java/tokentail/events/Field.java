@@ -71,6 +71,7 @@ public enum Field {
   STOPPING(Kind.FLAG),
   STALE(Kind.FLAG),
   MIXED_MODELS(Kind.FLAG),
+  CLIENT_ERROR(Kind.FLAG),
   REQUEST_LABELS(Kind.CONTAINER),
   LINES(Kind.COUNT),
   DETAIL(Kind.TEXT),

@@ -13,7 +13,19 @@ public record Notice(Kind kind) implements Body {
     /** A router sends requests to a dropped worker again. */
     WORKER_RESTORED,
     /** A worker did not answer its router's health check. */
-    WORKER_CHECK_FAILED;
+    WORKER_CHECK_FAILED,
+    /** A long start has written a line that shows progress. */
+    START_PROGRESS,
+    /** A long start has written that it is still waiting. */
+    START_WAITING,
+    /**
+     * An engine has loaded its model, and will not say that it is ready, since it opens no port.
+     */
+    ENGINE_LOADED,
+    /** Lines are missing here: the file has a hole of zeros. */
+    LOG_GAP,
+    /** The log of a crashed server was deleted, so the server is not meant to come back. */
+    LOG_DELETED;
 
     private final String text = name().toLowerCase(Locale.ROOT);
 

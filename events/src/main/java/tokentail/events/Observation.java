@@ -51,6 +51,23 @@ public record Observation(
     return copy(source, other, backfill, stale);
   }
 
+  /** The same event at an estimated time, in place of one that is wrong. */
+  public Observation withTime(long millis) {
+    return new Observation(
+        source,
+        offset,
+        origin,
+        backfill,
+        observedAtMillis,
+        millis,
+        true,
+        engine,
+        model,
+        worker,
+        body,
+        stale);
+  }
+
   private Observation copy(Source source, long offset, boolean backfill, boolean stale) {
     return new Observation(
         source,

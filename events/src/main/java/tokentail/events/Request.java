@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mixedModels whether its speed says nothing of one server's: its server runs several models
  *     and does not say which one answered, or is a gateway
+ * @param clientError whether it failed by its client's doing, as a refused or a cancelled request
+ *     does
  * @param labels those of this request alone, sorted by name. They are no part of its server's
  *     identity
  */
@@ -29,6 +31,7 @@ public record Request(
     @Nullable String workload,
     @Nullable Long concurrency,
     boolean mixedModels,
+    boolean clientError,
     Map<String, String> labels)
     implements Body {
   /** How many labels of its own a request can have. */
@@ -43,6 +46,10 @@ public record Request(
     return decodeTps != null && completionTokens != null && completionTokens < 2
         ? of(FieldMap.of(this).with(Field.DECODE_TPS, null))
         : this;
+  }
+
+  public boolean failedInServer() {
+    return failed && !clientError;
   }
 
   /** The same request, as one whose speed is not judged. */
@@ -67,6 +74,7 @@ public record Request(
         in.text(Field.WORKLOAD),
         in.count(Field.CONCURRENCY),
         in.isTrue(Field.MIXED_MODELS),
+        in.isTrue(Field.CLIENT_ERROR),
         in.texts(Field.REQUEST_LABELS));
   }
 
@@ -87,6 +95,7 @@ public record Request(
     out.text(Field.WORKLOAD, workload);
     out.count(Field.CONCURRENCY, concurrency);
     out.flagIfTrue(Field.MIXED_MODELS, mixedModels);
+    out.flagIfTrue(Field.CLIENT_ERROR, clientError);
     out.texts(Field.REQUEST_LABELS, labels);
   }
 

@@ -27,7 +27,7 @@ class EventCodecTest {
           new PrefillBatch(1L, 2L, 3L, 0.4, 5L, 6L, 7.5, Map.of()),
           new Request(
               "id", 1L, 2L, 3L, 0.4, 0.5, 6e-9, 7.5, 8.5, "stop", false, "tag", "code", 9L, true,
-              Map.of()),
+              false, Map.of()),
           new Unrecognised(10),
           new InFlight(3, true),
           new Probe(Probe.Outcome.SILENT),

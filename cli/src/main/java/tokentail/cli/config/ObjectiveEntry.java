@@ -23,6 +23,7 @@ record ObjectiveEntry(
     @Nullable String minSpeed,
     @Nullable String maxQueueWait,
     @Nullable String maxTtft,
+    @Nullable String maxStart,
     @Nullable List<String> peersBy,
     @Nullable List<String> ignore) {
   /** {@code name} is such as "objective 2", for messages. */
@@ -54,6 +55,7 @@ record ObjectiveEntry(
             text -> number(text, Double::isFinite, "tokens a second, such as 5")),
         value("max-queue-wait" + in, entry.maxQueueWait, OptionValues::duration),
         value("max-ttft" + in, entry.maxTtft, OptionValues::duration),
+        value("max-start" + in, entry.maxStart, OptionValues::duration),
         value(
             "peers-by" + in,
             entry.peersBy,

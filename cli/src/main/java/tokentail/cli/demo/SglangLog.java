@@ -100,7 +100,7 @@ final class SglangLog implements EngineLog {
         """
         [%1$s] INFO:     192.0.2.10:41000 - "POST /v1/chat/completions HTTP/1.1" %2$s
         [%1$s] {"event": "request.finished", "rid": "r%3$d", "obj": {"stream": true}, \
-        "out": {"meta_info": {"id": "r%3$d", "finish_reason": {"type": "%4$s"}, \
+        "out": {"meta_info": {"id": "r%3$d", "finish_reason": {"type": %4$s}, \
         "prompt_tokens": %5$d, "cached_tokens": %6$d, "completion_tokens": %7$d, \
         "queue_time": %8$.3f, "e2e_latency": %9$.3f, "request_received_ts": %10$.3f, \
         "prefill_finished_time": %11$.3f}}}
@@ -108,7 +108,7 @@ final class SglangLog implements EngineLog {
         STAMP.format(now),
         request.aborted() ? "503 Service Unavailable" : "200 OK",
         ++requests,
-        request.aborted() ? "abort" : "stop",
+        request.aborted() ? "\"abort\", \"status_code\": 503" : "\"stop\"",
         promptTokens,
         Scheduler.CACHED_TOKENS,
         request.completionTokens(),

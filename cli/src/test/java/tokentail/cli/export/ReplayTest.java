@@ -169,7 +169,7 @@ class ReplayTest {
         List.of(
             new Request(
                 "r", 9L, 20L, 1L, 0.3, 594.0, 0.1, null, 30.0, "stop", false, "t", "w", 4L, false,
-                Map.of()),
+                false, Map.of()),
             new Benchmark(
                 "t", "g", 1L, 1L, 0L, 1.0, 1L, 1L, 1.0, 2.0, 3.0, 4.0, 1.0, 0.5, latency, latency,
                 Map.of(), null))) {

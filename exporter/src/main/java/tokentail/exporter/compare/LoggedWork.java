@@ -186,7 +186,7 @@ public final class LoggedWork {
       }
       firstRunning = window.isEmpty() ? interval.running() : firstRunning;
       window.add(interval);
-      if (window.isFull()) {
+      if (window.isFull(engine)) {
         filledOne = true;
         endBatches();
       }
@@ -219,7 +219,7 @@ public final class LoggedWork {
         promptTokens += read;
         promptSeconds += read / prefillTps;
       }
-      if (window.isFull()) {
+      if (window.isFull(EngineKind.UNKNOWN)) {
         filledOne = true;
         endRequests();
       }
@@ -244,7 +244,11 @@ public final class LoggedWork {
                 work.total(),
                 work.context(),
                 (float) (promptTokens / prompts),
-                1));
+                1,
+                0,
+                0,
+                work.noise(),
+                (float) (promptTokens / promptSeconds)));
       }
       window = new Window();
       prompts = 0;

@@ -38,6 +38,8 @@ public final class BatchIntervals {
   private double lastRunning;
   private double lastUsedTokens;
   private double promptTokens;
+  private double prefillPasses;
+  private double admitted;
   private double acceptLength = 1;
   private boolean printsPrefills;
   private boolean lastWasBusy;
@@ -48,10 +50,15 @@ public final class BatchIntervals {
   /** Data-parallel ranks wait for one another, so any worker's prefill takes this one's time. */
   public void prefill(PrefillBatch line, boolean own) {
     promptTokens += requireNonNullElse(line.newTokens(), 0L);
+    prefillPasses++;
     printsPrefills = true;
     if (own && Objects.equals(line.runningRequests(), 0L)) {
       lastRunning = 0;
     }
+  }
+
+  void admitted(double requests) {
+    admitted += requests;
   }
 
   public void decode(
@@ -75,6 +82,8 @@ public final class BatchIntervals {
     emptyShare += ((lastRunning == 0 ? 1 : 0) - emptyShare) / LINES_REMEMBERED;
     lastWasBusy = interval != null;
     promptTokens = 0;
+    prefillPasses = 0;
+    admitted = 0;
     if (acceptLength > 1 && line.acceptLength() == null) {
       awaitingAcceptLength = interval;
     } else if (interval != null) {
@@ -112,6 +121,10 @@ public final class BatchIntervals {
         context,
         prompts,
         lastWasBusy,
-        mayHavePaused && Math.max(running, lastRunning) < 2);
+        mayHavePaused && Math.max(running, lastRunning) < 2,
+        running - lastRunning,
+        Boolean.FALSE.equals(line.cudaGraph()),
+        prefillPasses,
+        admitted);
   }
 }

@@ -40,6 +40,8 @@ public final class Detector {
   /** While the log is an old one, the detector learns from it and opens no incident. */
   private boolean stale;
 
+  private boolean down;
+
   /** False after a restore, since {@link Peers} is not saved. */
   @JsonIgnore private boolean posted;
 
@@ -56,6 +58,9 @@ public final class Detector {
     Step step = new Step(subject, moment);
     if (body instanceof DecodeBatch line) {
       readable(place, step, format::decodeLine);
+      if (StallWatch.isProgress(line, engine)) {
+        requests.progress(step);
+      }
       watch(worker).decode(line, place, engine, worker, step);
     } else if (body instanceof PrefillBatch line) {
       format.prefillLine();
@@ -70,7 +75,9 @@ public final class Detector {
       // A router gives these only when it logs no success, so they show no share of failures.
       return;
     } else if (body instanceof Request request) {
-      requests.request(request, place, step);
+      if (!down || !request.failed()) {
+        requests.request(request, place, step);
+      }
       if (!request.failed()
           && (engine.batchLines() == EngineKind.BatchLines.NONE || !format.gaveBatches())) {
         readable(place, step, format::reset);
@@ -88,8 +95,7 @@ public final class Detector {
   }
 
   private void readable(Place place, Step step, Runnable noteIt) {
-    if (lastCrash != null
-        && place.timeMillis() - lastCrash.finding().onset().timeMillis() > RECENT_CRASH_MILLIS) {
+    if (lastCrash != null && place.timeMillis() - lastCrash.crashMillis() > RECENT_CRASH_MILLIS) {
       lastCrash = null;
     }
     boolean wasUnreadable = format.streak().finding() != null;
@@ -100,7 +106,9 @@ public final class Detector {
   }
 
   private void post(HttpRequest http, Place place, EngineKind engine, Step step) {
-    requests.post(http, place, step);
+    if (!down) {
+      requests.post(http, place, step);
+    }
     if (http.status() != 200 || !http.isInference()) {
       return;
     }
@@ -187,9 +195,24 @@ public final class Detector {
     }
   }
 
-  /** Drops the open crash, and returns whether there was one. */
-  boolean withdrawCrash(Subject subject) {
-    return ledger.withdraw(IncidentKind.CRASHED, subject);
+  /** Drops an open incident of the whole server, and returns it. */
+  @Nullable Incident withdraw(IncidentKind kind, Subject subject) {
+    return ledger.withdraw(kind, subject);
+  }
+
+  /**
+   * Says that the server is not meant to come back, so its last crash need stay in view no longer.
+   */
+  void forgetCrash() {
+    lastCrash = null;
+  }
+
+  /** Requests fail on a server that is starting, hung or dead. That is no incident of its own. */
+  void setDown(boolean now, Subject subject, Moment moment) {
+    if (now && !down) {
+      requests.resetFailures(new Step(subject, moment));
+    }
+    down = now;
   }
 
   /** Says that this detector will be given nothing more. What is open ends in the given way. */

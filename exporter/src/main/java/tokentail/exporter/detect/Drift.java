@@ -9,8 +9,8 @@ import tokentail.events.text.Words;
  * that the slide is reported as a decay and only a sudden fall as a slowdown.
  */
 final class Drift {
-  /** The averages here have a time constant of so many windows, or 20 busy minutes. */
-  private static final int WINDOWS = 30;
+  /** The time constant of the averages here, in busy seconds. */
+  private static final double SECONDS = 1200;
 
   /** Healthy servers stay within a tenth. */
   private static final double STEADY = 0.9;
@@ -20,7 +20,7 @@ final class Drift {
   /** The accept length depends on what is asked, so it is allowed to wander further. */
   private static final double ACCEPT_LENGTH_DECAYED = 0.7;
 
-  private static final int WINDOWS_TO_DECIDE = 15;
+  private static final double SECONDS_TO_DECIDE = 600;
 
   /** The share of the remembered speed that the worker has lately reached. At most 1. */
   private double level = 1;
@@ -28,6 +28,9 @@ final class Drift {
   private double acceptLength;
   private double bestAcceptLength;
   private int windows;
+
+  /** Whether the mean accept length has covered its whole span. */
+  private boolean settled;
 
   /** The last window before the slide. */
   private @Nullable Place lastSteady;
@@ -46,31 +49,35 @@ final class Drift {
     return decay;
   }
 
-  /** Notes a window that was not slow, with the speed that the memory expects for it. */
-  void add(Work work, Place first, double remembered) {
-    // A window counts as only a little faster than expected, however fast it was, since it may just
-    // have had easy work.
-    level =
-        Math.min(1, level + (Math.min(work.speed() / remembered, 1 / STEADY) - level) / WINDOWS);
+  /** Notes a window that was not slow, with what the memory expects of it. */
+  void add(Stretch stretch, Expectation remembered) {
+    Work work = stretch.work();
+    int span = (int) Math.ceil(SECONDS / stretch.seconds());
+    int toDecide = (int) Math.ceil(SECONDS_TO_DECIDE / stretch.seconds());
+    if (remembered.isSure()) {
+      // A window counts as only a little faster than expected, however fast it was, since it may
+      // just have had easy work.
+      level =
+          Math.min(
+              1, level + (Math.min(work.speed() / remembered.speed(), 1 / STEADY) - level) / span);
+    }
     if (work.measure() == Work.Measure.STEPS) {
-      windows = Math.min(WINDOWS, windows + 1);
+      windows = Math.min(span, windows + 1);
       acceptLength += (work.acceptLength() - acceptLength) / windows;
       bestAcceptLength =
-          windows < WINDOWS ? acceptLength : Math.max(bestAcceptLength, acceptLength);
+          windows < span && !settled ? acceptLength : Math.max(bestAcceptLength, acceptLength);
+      settled |= windows == span;
     }
     if (lastSteady == null || (isSteady() && acceptLength >= STEADY * bestAcceptLength)) {
-      lastSteady = first;
+      lastSteady = stretch.first();
     }
     if (level < DECAYED) {
       decay.sign(
-          lastSteady,
-          work.endMillis(),
-          WINDOWS_TO_DECIDE,
-          onset -> speedFinding(work, remembered, onset));
+          lastSteady, work.endMillis(), toDecide, onset -> speedFinding(work, remembered, onset));
     } else if (acceptLength < ACCEPT_LENGTH_DECAYED * bestAcceptLength) {
-      decay.sign(lastSteady, work.endMillis(), WINDOWS_TO_DECIDE, this::acceptLengthFinding);
+      decay.sign(lastSteady, work.endMillis(), toDecide, this::acceptLengthFinding);
     } else {
-      decay.noSign(WINDOWS_TO_DECIDE);
+      decay.noSign(toDecide);
     }
   }
 
@@ -80,13 +87,22 @@ final class Drift {
     acceptLength = 0;
     bestAcceptLength = 0;
     windows = 0;
+    settled = false;
     lastSteady = null;
     decay.reset();
   }
 
-  private Finding speedFinding(Work work, double remembered, Place onset) {
+  private Finding speedFinding(Work work, Expectation remembered, Place onset) {
+    double usual = work.tokensPerSecond(remembered.sustained());
     Finding plain =
-        work.withSpeed(level * remembered).against(remembered, onset, "was usual for this load");
+        Finding.ofSpeed(
+            work.measure(),
+            level * usual,
+            usual,
+            onset,
+            remembered.seen()
+                ? "was usual for this load"
+                : "follows from its earlier speed at other loads");
     return new Finding(onset, "Speed has been sliding, to " + plain.summary(), plain.figures());
   }
 

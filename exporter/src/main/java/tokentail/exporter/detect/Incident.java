@@ -24,6 +24,15 @@ public record Incident(
     @Nullable String detail,
     Finding finding,
     @Nullable Long endMillis) {
+  /** The figure of a crash that says how long the server had hung before it. */
+  static final String HUNG_SECONDS = "hung_seconds";
+
+  /** When the process died, which for a crash that ended a hang is after the onset. */
+  long crashMillis() {
+    return finding.onset().timeMillis()
+        + (long) (1000 * finding.figures().getOrDefault(HUNG_SECONDS, 0.0));
+  }
+
   /**
    * The id follows from the server and the first sign, so it is the same live, in a replay and in a
    * report.

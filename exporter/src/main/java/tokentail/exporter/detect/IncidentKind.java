@@ -10,6 +10,7 @@ public enum IncidentKind {
   SLOW,
   SLOW_ROLLOUT,
   UNHEALTHY,
+  STUCK_STARTING,
   SILENT,
   OVERLOADED,
   CACHE_FULL,

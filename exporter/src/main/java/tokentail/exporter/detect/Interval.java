@@ -11,6 +11,10 @@ package tokentail.exporter.detect;
  * @param promptTokens read in this time
  * @param unbroken whether the worker was also busy just before
  * @param mayIncludeIdleness whether the worker may have been empty for part of it after all
+ * @param rise how many more requests were running at its end than at its start
+ * @param graphsOff whether its steps ran without CUDA graphs, which makes them slower
+ * @param prefillPasses how many prefill batches came between its steps
+ * @param admitted requests that began to run
  */
 public record Interval(
     Place line,
@@ -21,7 +25,21 @@ public record Interval(
     double context,
     double promptTokens,
     boolean unbroken,
-    boolean mayIncludeIdleness) {
+    boolean mayIncludeIdleness,
+    double rise,
+    boolean graphsOff,
+    double prefillPasses,
+    double admitted) {
+
+  double runningAtEnd() {
+    return running + rise / 2;
+  }
+
+  /** The logarithm of the factor by which the running requests rose or fell. */
+  double unsteadiness() {
+    return Math.abs(Math.log(runningAtEnd() / (running - rise / 2)));
+  }
+
   Interval withAcceptLength(double length) {
     return new Interval(
         line,
@@ -32,6 +50,10 @@ public record Interval(
         context,
         promptTokens,
         unbroken,
-        mayIncludeIdleness);
+        mayIncludeIdleness,
+        rise,
+        graphsOff,
+        prefillPasses,
+        admitted);
   }
 }

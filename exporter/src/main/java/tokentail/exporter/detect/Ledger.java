@@ -60,18 +60,18 @@ final class Ledger {
   }
 
   /**
-   * Drops an open incident, and returns whether there was one. Its count falls only from 1 to 0,
-   * since Prometheus would take any other fall for a restart and a rise.
+   * Drops an open incident, and returns it. Its count falls only from 1 to 0, since Prometheus
+   * would take any other fall for a restart and a rise.
    */
-  boolean withdraw(IncidentKind kind, Subject subject) {
+  @Nullable Incident withdraw(IncidentKind kind, Subject subject) {
     Incident incident = find(kind, null);
     if (incident == null) {
-      return false;
+      return null;
     }
     open.remove(incident);
     counts.remove(kind.toString(), 1L);
     subject.announce(IncidentChange.WITHDRAWN, incident);
-    return true;
+    return incident;
   }
 
   /** Takes over another ledger's open incident of this kind, which goes on unannounced. */

@@ -118,9 +118,9 @@ final class LoadWatch {
           onset ->
               new Finding(
                   onset,
-                  "%s queued requests have faced a wait of about %s since %s, where the limit is %s"
+                  "A queue of %s has meant a wait of about %s since %s, where the limit is %s"
                       .formatted(
-                          Words.amount(last.leastQueued),
+                          Words.count(last.leastQueued, "request"),
                           Words.duration(seconds),
                           Words.time(onset.timeMillis()),
                           Words.duration((double) objective.maxQueueWait().toSeconds())),

@@ -16,9 +16,16 @@ public record Objective(
     double minSpeedTps,
     Duration maxQueueWait,
     Duration maxTtft,
+    Duration maxStart,
     List<String> peersBy,
     Set<IncidentKind> ignored) {
   public static final Objective DEFAULT =
       new Objective(
-          0.7, 0.5, Duration.ofMinutes(5), Duration.ofSeconds(10), List.of("model"), Set.of());
+          0.7,
+          0.5,
+          Duration.ofMinutes(5),
+          Duration.ofSeconds(10),
+          Duration.ofMinutes(30),
+          List.of("model", "namespace"),
+          Set.of());
 }

@@ -27,6 +27,7 @@ public record Objectives(List<Entry> entries) {
       @Nullable Double minSpeedTps,
       @Nullable Duration maxQueueWait,
       @Nullable Duration maxTtft,
+      @Nullable Duration maxStart,
       @Nullable List<String> peersBy,
       @Nullable Set<IncidentKind> ignored) {}
 
@@ -46,6 +47,7 @@ public record Objectives(List<Entry> entries) {
             first(matching, Entry::minSpeedTps, usual.minSpeedTps()),
             first(matching, Entry::maxQueueWait, usual.maxQueueWait()),
             first(matching, Entry::maxTtft, usual.maxTtft()),
+            first(matching, Entry::maxStart, usual.maxStart()),
             first(matching, Entry::peersBy, usual.peersBy()),
             first(matching, Entry::ignored, usual.ignored()));
   }

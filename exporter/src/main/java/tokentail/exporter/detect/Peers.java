@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tokentail.exporter.labels.Labels;
 
 /**
@@ -18,8 +19,21 @@ public final class Peers {
   private static final long AT_WORK_MILLIS = Duration.ofMinutes(10).toMillis();
   private static final long REMEMBERED_MILLIS = Duration.ofDays(1).toMillis();
 
-  /** What one of a server's workers has learnt. Times are on the exporter's clock. */
-  record Peer(SpeedMemory memory, long postedAtMillis, boolean retired) {
+  /**
+   * One server of a group. Times are on the exporter's clock.
+   *
+   * @param own what one of its workers has learnt
+   * @param inherited what the servers before it reached, until it has matched that
+   */
+  record Peer(Standard own, @Nullable Standard inherited, long postedAtMillis, boolean retired) {
+    /**
+     * What a server that comes after it is held to. So a slow version never becomes the standard by
+     * its numbers.
+     */
+    Standard legacy() {
+      return inherited == null ? own : inherited;
+    }
+
     boolean isAtWork(long nowMillis) {
       return !retired && nowMillis - postedAtMillis <= AT_WORK_MILLIS;
     }
@@ -28,12 +42,18 @@ public final class Peers {
   /** In each group, the server that posted last comes last. */
   private final Map<List<String>, Map<Labels, Peer>> groups = new HashMap<>();
 
+  private final OwnersModels ownersModels = new OwnersModels();
+
   public Peers() {}
 
-  void post(List<String> group, Labels server, SpeedMemory memory, long atMillis) {
+  public OwnersModels ownersModels() {
+    return ownersModels;
+  }
+
+  void post(List<String> group, Labels server, Peer peer) {
     Map<Labels, Peer> members = groups.computeIfAbsent(group, unused -> new LinkedHashMap<>());
     members.remove(server);
-    members.put(server, new Peer(memory, atMillis, false));
+    members.put(server, peer);
     if (members.size() > KEPT) {
       members.remove(members.keySet().iterator().next());
     }
@@ -44,7 +64,8 @@ public final class Peers {
     Map<Labels, Peer> members = groups.get(group);
     if (members != null) {
       members.computeIfPresent(
-          server, (unused, peer) -> new Peer(peer.memory(), peer.postedAtMillis(), true));
+          server,
+          (unused, peer) -> new Peer(peer.own(), peer.inherited(), peer.postedAtMillis(), true));
     }
   }
 
@@ -65,5 +86,6 @@ public final class Peers {
                     .values()
                     .removeIf(peer -> nowMillis - peer.postedAtMillis() > REMEMBERED_MILLIS));
     groups.values().removeIf(Map::isEmpty);
+    ownersModels.sweep(nowMillis);
   }
 }

@@ -98,6 +98,11 @@ final class ProcessState {
     return ends;
   }
 
+  /** Takes a crashed server for one that was stopped on purpose. */
+  void giveUp() {
+    state = state == ServerState.CRASHED ? ServerState.STOPPED : state;
+  }
+
   /** Takes a crashed server for a running one, and returns the crash's reason if there was one. */
   Lifecycle.@Nullable Reason withdrawCrash() {
     if (state != ServerState.CRASHED) {

@@ -3,16 +3,19 @@ package tokentail.exporter.detect;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.HttpRequest;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.events.Pause;
 import tokentail.events.Probe;
 
 /**
  * Follows one server's process from its start to its death, and keeps its incidents in step with
- * its state: stalled, silent, crashed or unhealthy. A server with several models has a crash under
- * the one that it last ran.
+ * its state: stuck in its start, stalled, silent, crashed or unhealthy. A server with several
+ * models has a crash under the one that it last ran.
  */
 public final class ProcessWatch {
   /** The server whose process is watched. */
@@ -25,8 +28,14 @@ public final class ProcessWatch {
     long idleAfterMillis();
   }
 
+  /** SGLang's watchdog fires 5 to 8 minutes into a hang, by default. */
+  private static final long LONGEST_WATCHDOG_MILLIS = Duration.ofMinutes(10).toMillis();
+
   private final ProcessState life = new ProcessState();
   private final Takeover takeover = new Takeover();
+
+  /** Null unless a start is under way. */
+  private @Nullable StartWatch start;
 
   public ProcessWatch() {}
 
@@ -39,8 +48,50 @@ public final class ProcessWatch {
     return life.isDead();
   }
 
-  public void sawHttp() {
+  public void sawHttp(HttpRequest http) {
     takeover.sawHttp();
+    // It serves, though it has not said that it is ready.
+    if (http.status() / 100 == 2 && (http.isInference() || http.path().startsWith("/health"))) {
+      start = null;
+    }
+  }
+
+  /** Takes a notice, and returns whether it was about the process. */
+  public boolean notice(Notice.Kind kind, Place place, Server server, Moment moment) {
+    switch (kind) {
+      case FALSE_CRASH -> withdrawCrash(server);
+      case START_PROGRESS, START_WAITING -> {
+        if (start != null) {
+          start.line(place, kind == Notice.Kind.START_PROGRESS, moment);
+        }
+      }
+      case ENGINE_LOADED -> start = null;
+      case LOG_GAP -> server.models().forEach(model -> model.resume(place, moment.readAtMillis()));
+      case LOG_DELETED -> giveUp(place, server, moment);
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Says that a crashed server is not meant to come back, which ends its incident. */
+  public void giveUp(Place place, Server server, Moment moment) {
+    life.giveUp();
+    new Step(server, moment).leave(IncidentKind.CRASHED, place);
+    server.models().forEach(model -> model.detector().forgetCrash());
+  }
+
+  /** Call it before a start is applied, while the server still has the model that it ran. */
+  public void beforeStart(Place place, Server server, Moment moment) {
+    Step step = new Step(server, moment);
+    server.models().forEach(model -> step.reviewStall(model, place.timeMillis(), place));
+    Place lastProgress = takeover.lastProgress();
+    if (step.isOpen(IncidentKind.STALLED) && takeover.endsAHang()) {
+      step.killed(requireNonNullElse(lastProgress, place), place);
+      server.models().forEach(WatchedModel::restart);
+      life.change(new Lifecycle(Lifecycle.State.STOPPED, null), moment.readAtMillis(), place);
+    }
   }
 
   /** Notes that tokens were processed. */
@@ -66,6 +117,7 @@ public final class ProcessWatch {
   }
 
   public void probed(Probe.Outcome outcome, Place place, Server server, Moment moment) {
+    start = outcome == Probe.Outcome.ALIVE ? null : start;
     Lifecycle change = life.probed(outcome, place);
     if (change != null) {
       new Step(server, moment).change(change, place);
@@ -73,10 +125,11 @@ public final class ProcessWatch {
   }
 
   /** Forgets the open crash, as if it had never been. */
-  public void withdrawCrash(Server server) {
+  private void withdrawCrash(Server server) {
     Lifecycle.Reason reason = life.withdrawCrash();
     for (WatchedModel model : server.models()) {
-      if (reason != null && model.detector().withdrawCrash(model.subject())) {
+      if (reason != null
+          && model.detector().withdraw(IncidentKind.CRASHED, model.subject()) != null) {
         model.uncountCrash(reason);
       }
     }
@@ -98,9 +151,15 @@ public final class ProcessWatch {
       step.reviewStall(model, stampMillis, latest);
     }
     step.review(IncidentKind.CRASHED, life.state() == ServerState.CRASHED, latest);
-    step.review(IncidentKind.UNHEALTHY, life.state() == ServerState.UNHEALTHY, latest);
+    boolean stalled = step.isOpen(IncidentKind.STALLED);
+    if (stalled) {
+      step.withdraw(IncidentKind.UNHEALTHY);
+    }
+    step.review(IncidentKind.UNHEALTHY, life.state() == ServerState.UNHEALTHY && !stalled, latest);
+    step.reviewStart(latest);
     for (WatchedModel model : server.models()) {
       step.reviewSilence(model, silentThroughMillis, latest);
+      model.detector().setDown(stalled || life.isDead() || start != null, model.subject(), moment);
     }
   }
 
@@ -125,7 +184,14 @@ public final class ProcessWatch {
 
     @Override
     public void change(Lifecycle change, Place place) {
+      Place hungSince =
+          change.state() == Lifecycle.State.CRASHED ? takeOverHang(change, place) : null;
       boolean newProcess = life.change(change, moment.readAtMillis(), place);
+      if (change.state() == Lifecycle.State.STARTING) {
+        leave(IncidentKind.STUCK_STARTING, place);
+        start = new StartWatch(place.timeMillis(), place);
+        start.line(place, true, moment);
+      }
       for (WatchedModel model : server.models()) {
         if (newProcess) {
           model.restart();
@@ -142,12 +208,79 @@ public final class ProcessWatch {
         server
             .running()
             .countCrash(requireNonNullElse(change.reason(), Lifecycle.Reason.EXCEPTION));
-        enter(server.running(), life.incident(place.file()));
+        StateIncident crash = life.incident(place.file());
+        enter(server.running(), hungSince == null ? crash : crash.afterHangFrom(hungSince));
+      }
+    }
+
+    /**
+     * One fault is one incident, so a crash takes the place of the hang that led to it. Returns
+     * when that began.
+     */
+    private @Nullable Place takeOverHang(Lifecycle crash, Place place) {
+      Place onset = withdrawHang();
+      Place lastProgress = takeover.lastProgress();
+      // An SGLang that hangs with an empty queue looks idle until its watchdog fires.
+      boolean timedOut =
+          crash.reason() == Lifecycle.Reason.WATCHDOG
+              && life.isUp()
+              && lastProgress != null
+              && place.timeMillis() - lastProgress.timeMillis() <= LONGEST_WATCHDOG_MILLIS;
+      return timedOut
+              && (onset == null || requireNonNull(lastProgress).timeMillis() < onset.timeMillis())
+          ? lastProgress
+          : onset;
+    }
+
+    private @Nullable Place withdrawHang() {
+      Place onset = null;
+      for (IncidentKind kind :
+          List.of(
+              IncidentKind.STUCK_STARTING,
+              IncidentKind.UNHEALTHY,
+              IncidentKind.SILENT,
+              IncidentKind.STALLED)) {
+        Place own = withdraw(kind);
+        onset = own == null ? onset : own;
+      }
+      return onset;
+    }
+
+    /** Returns its onset, if it was open. */
+    @Nullable Place withdraw(IncidentKind kind) {
+      Place onset = null;
+      for (WatchedModel model : server.models()) {
+        Incident dropped = model.detector().withdraw(kind, model.subject());
+        onset = dropped == null ? onset : dropped.finding().onset();
+      }
+      return onset;
+    }
+
+    boolean isOpen(IncidentKind kind) {
+      for (WatchedModel model : server.models()) {
+        if (model.detector().isOpen(kind)) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    void reviewStart(Place latest) {
+      start = life.state() == ServerState.STARTING ? start : null;
+      StateIncident stuck =
+          start == null
+              ? null
+              : start.stuck(moment, server.running().subject().objective().maxStart());
+      if (stuck == null) {
+        leave(IncidentKind.STUCK_STARTING, latest);
+      } else {
+        enter(server.running(), stuck);
       }
     }
 
     @Override
     public void killed(Place lastProgress, Place before) {
+      withdrawHang();
       Lifecycle death = ProcessState.KILLED;
       server.running().countCrash(requireNonNull(death.reason()));
       enter(server.running(), StateIncident.crashed(lastProgress, death.reason(), death.detail()));
@@ -158,7 +291,7 @@ public final class ProcessWatch {
       Place unanswered = life.unanswered();
       long stamp = stampMillis == 0 ? model.lastBatchMillis() : stampMillis;
       StallWatch stalled =
-          life.state() == null || unanswered != null
+          life.state() == null || life.state() == ServerState.UNHEALTHY || unanswered != null
               ? model.findWorker(
                   worker ->
                       worker.isStalled(
@@ -196,7 +329,7 @@ public final class ProcessWatch {
     void review(IncidentKind kind, boolean holds, Place latest) {
       if (!holds) {
         leave(kind, latest);
-      } else if (server.models().stream().noneMatch(model -> model.detector().isOpen(kind))) {
+      } else if (!isOpen(kind)) {
         enter(server.running(), life.incident(latest.file()));
       }
     }
@@ -205,7 +338,7 @@ public final class ProcessWatch {
       model.detector().enter(incident, model.subject(), moment);
     }
 
-    private void leave(IncidentKind kind, Place place) {
+    void leave(IncidentKind kind, Place place) {
       for (WatchedModel model : server.models()) {
         model.detector().leave(kind, place.timeMillis(), model.subject());
       }

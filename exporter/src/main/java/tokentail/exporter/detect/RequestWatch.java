@@ -10,6 +10,12 @@ import tokentail.events.text.Words;
 final class RequestWatch {
   private final ShareWatch failed = new ShareWatch();
   private final ShareWatch failedPosts = new ShareWatch();
+  private final FailureRun failedInARow = new FailureRun();
+  private final FailureRun failedPostsInARow = new FailureRun();
+
+  /** Of the last POST that failed. */
+  private String failedPath = "";
+
   private final ShareWatch lateFirstToken = new ShareWatch();
   private final ShareWatch longQueueWait = new ShareWatch();
 
@@ -19,7 +25,16 @@ final class RequestWatch {
 
   void request(Request request, Place place, Review review) {
     Objective objective = review.subject().objective();
+    if (request.clientError()) {
+      return;
+    }
     add(failed, request.failed(), place, review);
+    if (request.failed()) {
+      failedInARow.failure(place, request.durationSeconds(), review.readAtMillis());
+      report(review);
+    } else {
+      progress(review);
+    }
     if (request.ttftSeconds() != null) {
       add(lateFirstToken, request.ttftSeconds() > seconds(objective.maxTtft()), place, review);
     }
@@ -30,7 +45,33 @@ final class RequestWatch {
 
   /** Most servers log no requests by default, only access lines. Generation is always a POST. */
   void post(HttpRequest request, Place place, Review review) {
-    add(failedPosts, request.status() / 100 == 5, place, review);
+    boolean fails = request.status() / 100 == 5;
+    add(failedPosts, fails, place, review);
+    if (fails) {
+      failedPath = request.path();
+      failedPostsInARow.failure(place, request.durationSeconds(), review.readAtMillis());
+      report(review);
+    } else if (request.status() / 100 == 2
+        && (request.isInference() || request.path().equals(failedPath))) {
+      progress(review);
+    }
+  }
+
+  /** Notes that the server has done some work, so not every request fails. */
+  void progress(Review review) {
+    if (!failedInARow.isEmpty() || !failedPostsInARow.isEmpty()) {
+      failedInARow.reset();
+      failedPostsInARow.reset();
+      report(review);
+    }
+  }
+
+  void resetFailures(Review review) {
+    failed.reset();
+    failedPosts.reset();
+    failedInARow.reset();
+    failedPostsInARow.reset();
+    report(review);
   }
 
   private void add(ShareWatch watch, boolean bad, Place place, Review review) {
@@ -40,11 +81,15 @@ final class RequestWatch {
 
   void review(Review review) {
     all().forEach(watch -> advance(watch, watch.now(review.hostMillis()), review));
+    failedInARow.review(review.hostMillis());
+    failedPostsInARow.review(review.hostMillis());
     report(review);
   }
 
   void reset() {
     all().forEach(ShareWatch::reset);
+    failedInARow.reset();
+    failedPostsInARow.reset();
   }
 
   private void advance(ShareWatch watch, long nowMillis, Review review) {
@@ -73,7 +118,14 @@ final class RequestWatch {
   }
 
   private void report(Review review) {
-    review.report(IncidentKind.FAILING, null, List.of(failed.streak(), failedPosts.streak()));
+    review.report(
+        IncidentKind.FAILING,
+        null,
+        List.of(
+            failed.streak(),
+            failedPosts.streak(),
+            failedInARow.streak(),
+            failedPostsInARow.streak()));
     review.report(IncidentKind.HIGH_TTFT, null, List.of(lateFirstToken.streak()));
     review.reportOverload(null, List.of());
   }

@@ -2,7 +2,6 @@ package tokentail.exporter.detect;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,46 +9,29 @@ import org.jspecify.annotations.Nullable;
 final class SpeedMemory {
   private static final int MOST = 32;
 
-  /**
-   * The expected speed is the median of this many earlier windows, so that one odd window cannot
-   * move it.
-   */
-  private static final int ENOUGH = 3;
+  /** A load is well known once so many windows are like it. */
+  private static final int MOST_ALIKE = 4;
 
-  private static final int NEAREST = 5;
+  /** A noisier window was one of a changing load, and teaches little. */
+  private static final double MOST_NOISE = 0.25;
 
-  /** Work is alike within this {@link Work#distanceTo distance}. */
-  private static final double ALIKE = 0.5;
-
-  private static final int MOST_ALIKE = 8;
-
-  /** A well-known load is learnt again this seldom, so that its eight windows span a day. */
-  private static final long REFRESH_MILLIS = Duration.ofHours(3).toMillis();
+  /** A well-known load is learnt again this seldom, so that its windows span a day. */
+  private static final long REFRESH_MILLIS = Duration.ofHours(6).toMillis();
 
   private static final long OLDEST_MILLIS = Duration.ofDays(7).toMillis();
 
   /** Oldest first. */
   private final List<Work> known = new ArrayList<>();
 
-  /** The speed to expect for the work: the median of what the most similar earlier work implies. */
-  @Nullable Double expected(Work work) {
-    record Neighbour(double distance, Work work) {}
-    double[] speeds =
-        known.stream()
-            .filter(earlier -> earlier.measure() == work.measure())
-            .map(earlier -> new Neighbour(earlier.distanceTo(work), earlier))
-            .sorted(Comparator.comparingDouble(Neighbour::distance))
-            .limit(NEAREST)
-            .mapToDouble(neighbour -> neighbour.work().speedFor(work))
-            .sorted()
-            .toArray();
-    return speeds.length < ENOUGH
-        ? null
-        : (speeds[(speeds.length - 1) / 2] + speeds[speeds.length / 2]) / 2;
+  @Nullable Expectation expected(Work work) {
+    return StepCost.expect(known, work);
   }
 
-  /** Learns work at a load that is not yet well known, and says whether it was such. */
+  /** Learns work, unless its load is well known. It returns false in that case. */
   boolean learnIfNew(Work work) {
+    if (work.noise() > MOST_NOISE) {
+      return true;
+    }
     if (alike(work).size() >= MOST_ALIKE) {
       return false;
     }
@@ -61,24 +43,20 @@ final class SpeedMemory {
     return true;
   }
 
-  /** The index of the oldest work among those with the most others like them. */
+  /** The index of the oldest work among those with the most others near them. */
   private int mostCommon() {
-    int[] alike = new int[known.size()];
+    int[] near = new int[known.size()];
     int most = 0;
-    for (int i = 0; i < alike.length; i++) {
-      for (int j = i + 1; j < alike.length; j++) {
-        if (areAlike(known.get(i), known.get(j))) {
-          alike[i]++;
-          alike[j]++;
+    for (int i = 0; i < near.length; i++) {
+      for (int j = i + 1; j < near.length; j++) {
+        if (StepCost.distance(known.get(i), known.get(j)) < 2 * StepCost.ALIKE) {
+          near[i]++;
+          near[j]++;
         }
       }
-      most = alike[i] > alike[most] ? i : most;
+      most = near[i] > near[most] ? i : most;
     }
     return most;
-  }
-
-  private static boolean areAlike(Work earlier, Work work) {
-    return earlier.measure() == work.measure() && earlier.distanceTo(work) < ALIKE;
   }
 
   /** Puts work at a well-known load in the place of the oldest like it, if that is due. */
@@ -92,14 +70,16 @@ final class SpeedMemory {
   }
 
   private List<Work> alike(Work work) {
-    return known.stream().filter(earlier -> areAlike(earlier, work)).toList();
+    return known.stream()
+        .filter(earlier -> StepCost.distance(earlier, work) < StepCost.ALIKE)
+        .toList();
   }
 
   boolean isEmpty() {
     return known.isEmpty();
   }
 
-  /** Whether it has seen enough to be the yardstick of a new server. */
+  /** Whether it has seen enough to be the yardstick of another server. */
   boolean isEstablished() {
     return known.size() >= MOST_ALIKE;
   }

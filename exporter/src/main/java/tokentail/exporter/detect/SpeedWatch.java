@@ -2,6 +2,7 @@ package tokentail.exporter.detect;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -10,29 +11,28 @@ import org.jspecify.annotations.Nullable;
  * ones.
  */
 final class SpeedWatch {
-  /** Two minutes. A restart of a neighbour or a burst of long prompts is over sooner. */
-  private static final int WINDOWS_TO_DECIDE = 3;
-
-  /**
-   * A window that is above the threshold by less than this is too close to call. It neither adds to
-   * a streak nor breaks it.
-   */
-  private static final double NEAR_MISS = 0.1;
-
   /** A speed that has lasted this long is the new normal. */
   private static final long YOUNG_MILLIS = Duration.ofDays(1).toMillis();
 
   /** A worker that keeps beating its memory by this much has been made faster. */
   private static final double FASTER = 1.15;
 
-  private static final int WINDOWS_TO_BE_FASTER = 10;
+  private static final int WINDOWS_TO_BE_FASTER = 15;
+
+  /** After so many low windows, more demand is no excuse: clients retry when a server is slow. */
+  private static final int WINDOWS_TO_SUSPECT = 3;
 
   private SpeedMemory memory = new SpeedMemory();
   private final Drift drift = new Drift();
   private final Streak slow = new Streak();
+  @JsonUnwrapped private final Shortfall shortfall = new Shortfall();
+
+  /** The last healthy window, unless demand has risen since. */
+  private @Nullable Stretch usual;
+
   private @Nullable Long faultSinceMillis;
   private int fasterWindows;
-  private boolean forgiven;
+
   private Verdicts.@Nullable Speed latest;
 
   SpeedMemory memory() {
@@ -41,6 +41,15 @@ final class SpeedWatch {
 
   void recall(SpeedMemory learnt) {
     memory = learnt;
+  }
+
+  @Nullable Stretch usual() {
+    return usual;
+  }
+
+  /** Whether the last window fell short, so that a slowdown is suspected or found. */
+  boolean fallsShort() {
+    return shortfall.size() > 0 || slow.finding() != null;
   }
 
   Streak slow() {
@@ -55,69 +64,83 @@ final class SpeedWatch {
     return latest;
   }
 
-  void judge(Work work, Place first, @Nullable String worker, Objective objective) {
+  void judge(Stretch stretch, @Nullable String worker, Objective objective) {
+    Work work = stretch.work();
     if (faultSinceMillis != null && work.endMillis() - faultSinceMillis > YOUNG_MILLIS) {
       faultSinceMillis = null;
       memory.forget();
       restart();
     }
-    Double remembered = memory.expected(work);
+    Work excused = work.withAtMostRunning(runningThatDemandExplains(stretch));
+    Expectation remembered = memory.expected(excused);
+    latest = null;
     if (remembered == null) {
-      latest = null;
-      if (!slow.hasSigns()) {
+      if (!fallsShort()) {
         memory.learnIfNew(work);
       }
       return;
     }
-    double expected = remembered * drift.level();
-    double ratio = work.speed() / expected;
-    latest =
-        new Verdicts.Speed(
-            worker,
-            work.measure() == Work.Measure.PROMPTS ? null : work.tokensPerSecond(expected),
-            ratio);
-    if (ratio < objective.slowRatio()) {
-      slow.sign(
-          first,
-          work.endMillis(),
-          WINDOWS_TO_DECIDE,
-          onset -> work.against(expected, onset, "is usual for this load"));
-      forgiven = false;
-    } else if (slow.hasSigns() && !forgiven && ratio < objective.slowRatio() + NEAR_MISS) {
-      forgiven = true;
-    } else {
-      slow.noSign(WINDOWS_TO_DECIDE);
+    Expectation expected = remembered.times(drift.level());
+    if (expected.isSure()) {
+      latest =
+          new Verdicts.Speed(
+              worker,
+              work.measure() == Work.Measure.PROMPTS
+                  ? null
+                  : work.tokensPerSecond(expected.speed()),
+              work.speed() / expected.speed());
     }
+    Residual residual = new Residual(stretch, expected, excused.running() < work.running());
+    shortfall.weigh(residual, Shortfall.Yardstick.OWN, objective, slow).forEach(this::learn);
     if (slow.finding() != null) {
       drift.decay().reset();
-    } else if (!slow.hasSigns()) {
-      drift.add(work, first, remembered);
-      learn(work, ratio);
     }
     if (slow.finding() != null || drift.decay().finding() != null) {
       faultSinceMillis = requireNonNullElse(faultSinceMillis, work.endMillis());
-    } else if (!slow.hasSigns() && drift.isSteady()) {
+    } else if (shortfall.size() == 0 && drift.isSteady()) {
       faultSinceMillis = null;
     }
   }
 
-  private void learn(Work work, double ratio) {
-    fasterWindows = ratio > FASTER ? fasterWindows + 1 : 0;
+  /** Requests that have only piled up are an effect of a slowdown, and no excuse for it. */
+  private double runningThatDemandExplains(Stretch now) {
+    Stretch before = usual;
+    if (before == null
+        || now.work().measure() != Work.Measure.STEPS
+        || !now.traffic().hasMoreRunningThan(before.traffic())) {
+      return Double.POSITIVE_INFINITY;
+    }
+    boolean suspect = slow.finding() != null || shortfall.size() >= WINDOWS_TO_SUSPECT;
+    if (suspect
+        ? !now.traffic().hasHigherTotalThan(before.traffic())
+        : now.hasPiledUpSince(before)) {
+      return before.running();
+    }
+    usual = suspect ? before : null;
+    return Double.POSITIVE_INFINITY;
+  }
+
+  private void learn(Residual healthy) {
+    Work work = healthy.stretch().work();
+    if (slow.finding() != null) {
+      memory.learnIfNew(work);
+      return;
+    }
+    usual = healthy.stretch();
+    drift.add(healthy.stretch(), healthy.expected().times(1 / drift.level()));
+    fasterWindows = healthy.gap() < -Math.log(FASTER) ? fasterWindows + 1 : 0;
     if (!drift.isSteady()) {
       // If the worker is slowly decaying when it meets a new load, we remember the speed that it
       // would have had without the decay.
-      memory.learnIfNew(work.withSpeed(work.speed() / drift.level()));
+      memory.learnIfNew(work.fasterBy(1 / drift.level()));
     } else if (!memory.learnIfNew(work)) {
       memory.refresh(work, fasterWindows >= WINDOWS_TO_BE_FASTER);
     }
   }
 
-  /** A window that does not tell the speed breaks a streak, and leaves a finding as it is. */
+  /** A window that does not tell the speed changes no verdict. */
   void cannotTell() {
     latest = null;
-    if (slow.finding() == null) {
-      slow.reset();
-    }
   }
 
   /**
@@ -125,15 +148,14 @@ final class SpeedWatch {
    */
   void pause() {
     latest = null;
-    if (slow.finding() != null) {
-      slow.reset();
-    }
+    usual = null;
+    slow.reset();
+    shortfall.reset();
   }
 
   /** A new process is held to the speed of the old one, so that a bad rollout shows. */
   void restart() {
-    latest = null;
-    slow.reset();
+    pause();
     drift.restart();
     fasterWindows = 0;
   }

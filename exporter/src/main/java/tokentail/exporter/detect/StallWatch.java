@@ -2,6 +2,7 @@ package tokentail.exporter.detect;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
@@ -15,6 +16,15 @@ import tokentail.events.PrefillBatch;
 public final class StallWatch {
   /** A server that prints nothing during an answer is given so many times the usual patience. */
   private static final int LONG_ANSWER = 20;
+
+  /**
+   * A transfer of KV cache takes a moment. Requests that wait for one through so many lines are
+   * work that is left.
+   */
+  private static final int LINES_OF_A_STUCK_TRANSFER = 4;
+
+  /** A line with a stamp further on than this has a wrong one. */
+  private static final long LONGEST_STAMPED_MILLIS = Duration.ofDays(1).toMillis();
 
   private final Cadence activity = new Cadence();
   private final Cadence decoding = new Cadence();
@@ -30,6 +40,8 @@ public final class StallWatch {
   private boolean silentWhileWorking;
   private @Nullable Double running;
   private @Nullable Double queued;
+  private double transferring;
+  private int transferLines;
 
   /** Whether the next decode line's rate will average over a time with nothing running. */
   private boolean paused = true;
@@ -44,6 +56,11 @@ public final class StallWatch {
   public void decode(DecodeBatch line, Place place, long atMillis, EngineKind engine) {
     boolean hadWork = hasWorkLeft(engine);
     boolean wasRunning = isPositive(running);
+    boolean noneArrived =
+        requireNonNullElse(line.runningRequests(), 0L) <= requireNonNullElse(running, 0.0)
+            && line.transferringRequests() >= transferring;
+    transferring = line.transferringRequests();
+    transferLines = transferring == 0 ? 0 : noneArrived ? transferLines + 1 : 1;
     running = latest(line.runningRequests(), running);
     queued = latest(line.waitingRequests(), queued);
     if (isProgress(line, engine)) {
@@ -77,11 +94,25 @@ public final class StallWatch {
     silentWhileWorking = !work.reportsProgress();
   }
 
-  /** A pause may have aborted its requests, so only the next line says whether it has any. */
+  /** Notes that a request has failed. On a server with stuck transfers, it was one of those. */
+  public void requestFailed() {
+    transferring = Math.max(0, transferring - 1);
+    transferLines = transferring == 0 ? 0 : transferLines;
+  }
+
+  private boolean hasStuckTransfers() {
+    return transferLines >= LINES_OF_A_STUCK_TRANSFER;
+  }
+
+  /**
+   * A pause may have aborted its requests, and a hole in the log may hide their end. So only the
+   * next line says whether it has any.
+   */
   public void resume(Place place, long atMillis) {
     active(place, atMillis, false);
     running = running == null ? null : 0.0;
     queued = queued == null ? null : 0.0;
+    transferLines = 0;
     paused = true;
   }
 
@@ -123,12 +154,17 @@ public final class StallWatch {
     return hasWorkLeft(engine)
         && (state(nowMillis, idleAfterMillis, engine) == ServerState.STALLED
             || (lastActivity != null
+                && stampMillis - lastActivity.timeMillis() < LONGEST_STAMPED_MILLIS
                 && stampedActivity.isQuiet(
                     stampMillis, stampedDecoding.patienceMillis(leastPatience(idleAfterMillis)))));
   }
 
   /** State that was saved without a place for the last activity uses {@code otherwise}. */
   StateIncident stall(Place otherwise) {
+    if (hasStuckTransfers() && !isPositive(queued)) {
+      return StateIncident.stuckTransfers(
+          requireNonNullElse(lastActivity, otherwise), transferring);
+    }
     return StateIncident.stalled(
         requireNonNullElse(lastActivity, otherwise), requireNonNullElse(running, 0.0), queued);
   }
@@ -155,7 +191,9 @@ public final class StallWatch {
    * SGLang's last line before it idles still shows running requests, so for it only a queue counts.
    */
   public boolean hasWorkLeft(EngineKind engine) {
-    return isPositive(queued) || (engine.printsWhenItEmpties() && isPositive(running));
+    return isPositive(queued)
+        || hasStuckTransfers()
+        || (engine.printsWhenItEmpties() && isPositive(running));
   }
 
   /** The figure in a line, or else the one that was known before it. */

@@ -1,5 +1,6 @@
 package tokentail.exporter.detect;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,15 @@ final class StateIncident {
             Map.of("running", running, "queued", queued));
   }
 
+  static StateIncident stuckTransfers(Place onset, double requests) {
+    return new StateIncident(
+        IncidentKind.STALLED,
+        onset,
+        "No token since %s, with %s waiting for KV cache from a prefill server"
+            .formatted(Words.time(onset.timeMillis()), Words.count(requests, "request")),
+        Map.of("running", 0.0, "queued", requests));
+  }
+
   static StateIncident silent(Place onset, double running) {
     return new StateIncident(
         IncidentKind.SILENT,
@@ -57,6 +67,36 @@ final class StateIncident {
         "It reported itself unwell at %s, and has processed no token since"
             .formatted(Words.time(onset.timeMillis())),
         Map.of());
+  }
+
+  /** The onset is the last sign of progress. */
+  static StateIncident stuckStarting(Place onset, long beganMillis, Duration limit) {
+    return new StateIncident(
+        IncidentKind.STUCK_STARTING,
+        onset,
+        "It began to start at %s, was not ready after %s, and has shown no progress since %s"
+            .formatted(
+                Words.time(beganMillis),
+                Words.duration((double) limit.toSeconds()),
+                Words.time(onset.timeMillis())),
+        Map.of());
+  }
+
+  /** The same crash, as the end of a hang that began earlier. */
+  StateIncident afterHangFrom(Place onset) {
+    Finding crash = incident.finding();
+    double seconds = (crash.onset().timeMillis() - onset.timeMillis()) / 1000.0;
+    if (seconds <= 0) {
+      return this;
+    }
+    Finding whole =
+        new Finding(
+            onset,
+            crash.summary() + ". It had hung since " + Words.time(onset.timeMillis()),
+            Map.of(Incident.HUNG_SECONDS, seconds));
+    return new StateIncident(
+        new Incident(
+            null, incident.kind(), null, incident.reason(), incident.detail(), whole, null));
   }
 
   static StateIncident crashed(

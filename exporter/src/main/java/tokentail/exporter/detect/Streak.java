@@ -21,6 +21,12 @@ final class Streak {
     }
   }
 
+  /** Notes that the trouble of its finding has gone on. */
+  void prolong(long untilMillis) {
+    stepsWithout = 0;
+    lastSignMillis = untilMillis;
+  }
+
   void noSign(int neededToEnd) {
     if (finding == null || ++stepsWithout >= neededToEnd) {
       reset();
@@ -32,10 +38,6 @@ final class Streak {
     stepsWithout = 0;
     onset = null;
     finding = null;
-  }
-
-  boolean hasSigns() {
-    return signs > 0;
   }
 
   @Nullable Finding finding() {

@@ -38,7 +38,12 @@ public final class Subject {
     objective = objectives.of(labels);
     List<String> shared =
         objective.peersBy().stream().sorted().map(name -> name + "=" + labels.apply(name)).toList();
-    group = objective.peersBy().stream().map(labels).anyMatch(String::isEmpty) ? null : shared;
+    // Servers outside Kubernetes have no namespace, and are peers all the same.
+    group =
+        objective.peersBy().stream()
+                .anyMatch(name -> !name.equals("namespace") && labels.apply(name).isEmpty())
+            ? null
+            : shared;
   }
 
   Labels server() {
@@ -60,9 +65,14 @@ public final class Subject {
         : objectives.of(name -> name.equals("worker") ? worker : labels.apply(name));
   }
 
-  void post(SpeedMemory memory, long atMillis) {
+  /** Its engine's version, or "". */
+  String version() {
+    return labels.apply("version");
+  }
+
+  void post(Peers.Peer self) {
     if (group != null) {
-      peers.post(group, server, memory, atMillis);
+      peers.post(group, server, self);
     }
   }
 

@@ -129,6 +129,24 @@ final class Takeover {
     step.change(change, place);
   }
 
+  /** The last line that showed tokens, if there has been one since the last start. */
+  @Nullable Place lastProgress() {
+    return lastProgress;
+  }
+
+  /**
+   * Says that a hung server starts again. Returns whether it was killed, which a batch job is not
+   * taken to be.
+   */
+  boolean endsAHang() {
+    boolean killed = doubt == null && !notListening && (wasReady || lastProgress != null);
+    if (killed) {
+      lastProgress = null;
+      notListening = true;
+    }
+    return killed;
+  }
+
   /** Whether a crash is, or may yet prove to be, that of a second process. */
   private boolean isSecondsFailure(
       Lifecycle crash, Place place, boolean holdsPort, boolean workLeft, Step step) {

@@ -16,8 +16,33 @@ import tokentail.events.EngineKind;
  * its best fifth.
  */
 public final class Window {
-  /** Four of vLLM's lines. A slow server's lines are fewer, and each says more. */
-  private static final double SECONDS = 40;
+  private static final double SECONDS = 20;
+
+  /** Three of vLLM's lines. */
+  private static final double TIMER_SECONDS = 30;
+
+  /** Prompts are credited in lumps, so their rate takes longer to show. */
+  private static final double PROMPTS_SECONDS = 40;
+
+  /**
+   * A line tells little of its load if the running requests changed by more than a third during it.
+   */
+  private static final double MOST_UNSTEADINESS = 0.3;
+
+  /**
+   * How much a speed varies by chance, as a logarithm: with no prefill, with some, and on a timer.
+   */
+  private static final double CLEAN_NOISE = 0.05;
+
+  private static final double PREFILL_NOISE = 0.1;
+  private static final double TIMER_NOISE = 0.12;
+  private static final double PROMPTS_NOISE = 0.12;
+
+  /**
+   * With fewer steps a second, a timer's lines show the lumps in which prompts are read, and no
+   * speed.
+   */
+  private static final double LEAST_TIMER_SPEED = 0.5;
 
   private static final double QUANTILE = 0.8;
   private static final int MOST_POINTS = 16;
@@ -28,7 +53,14 @@ public final class Window {
   private static final double MOSTLY_PROMPTS = 40;
 
   @JsonFormat(shape = JsonFormat.Shape.ARRAY)
-  private record Point(float speed, float running, float context, float prefill) {}
+  private record Point(
+      float speed,
+      float running,
+      float context,
+      float prefill,
+      float unsteadiness,
+      float graphsOff,
+      float passes) {}
 
   /** Every {@code stride}th interval, since some engines print a line for each step. */
   private final List<Point> points = new ArrayList<>();
@@ -37,6 +69,7 @@ public final class Window {
   private int measured;
   private int withPrompts;
   private boolean broken;
+  private boolean mayIncludeIdleness;
   private @Nullable Place first;
   private long endMillis;
   private double seconds;
@@ -46,9 +79,13 @@ public final class Window {
   private double promptTokens;
   private double totalSum;
   private double acceptLengthSum;
+  private double admitted;
+  private double jump;
+  private double jumpSeconds;
 
   public void add(Interval interval) {
     broken |= !interval.unbroken();
+    mayIncludeIdleness |= interval.mayIncludeIdleness();
     first = first == null ? interval.line() : first;
     endMillis = interval.line().timeMillis();
     seconds += interval.seconds();
@@ -57,18 +94,27 @@ public final class Window {
     generatedTokens += interval.tokensPerSecond() * interval.seconds();
     promptTokens += interval.promptTokens();
     withPrompts += interval.promptTokens() > 0 ? 1 : 0;
+    admitted += interval.admitted();
+    // Stamps are often whole seconds, so two lines can have the same one.
+    double length = Math.max(0.5, interval.seconds());
+    if (interval.rise() > jump) {
+      jump = interval.rise();
+      jumpSeconds = interval.seconds() + 1;
+    }
     if (interval.tokensPerSecond() > 0 && !interval.mayIncludeIdleness()) {
       double total = interval.tokensPerSecond() / interval.acceptLength();
-      // Stamps are often whole seconds, so two lines can have the same one.
-      double generated =
-          Math.max(1, interval.tokensPerSecond() * Math.max(0.5, interval.seconds()));
+      double speed = total / interval.running();
       totalSum += total;
       acceptLengthSum += interval.acceptLength();
       measure(
-          total / interval.running(),
-          interval.running(),
-          interval.context(),
-          interval.promptTokens() / generated);
+          new Point(
+              bounded(speed),
+              bounded(interval.running()),
+              bounded(interval.context() * interval.running() / interval.runningAtEnd()),
+              bounded(interval.promptTokens() / Math.max(1, interval.tokensPerSecond() * length)),
+              bounded(interval.unsteadiness()),
+              interval.graphsOff() ? 1 : 0,
+              bounded(interval.prefillPasses() / (speed * length))));
     }
   }
 
@@ -79,12 +125,20 @@ public final class Window {
     requestSeconds += answer.seconds();
     generatedTokens += answer.tokens();
     promptTokens += answer.promptTokens();
-    measure(answer.speedTps(), 1, answer.promptTokens() + answer.tokens() / 2, 0);
+    measure(
+        new Point(
+            bounded(answer.speedTps()),
+            1,
+            bounded(answer.promptTokens() + answer.tokens() / 2),
+            0,
+            0,
+            0,
+            0));
   }
 
-  private void measure(double speed, double running, double context, double prefill) {
+  private void measure(Point point) {
     if (measured++ % stride == 0) {
-      points.add(new Point(bounded(speed), bounded(running), bounded(context), bounded(prefill)));
+      points.add(point);
     }
     if (points.size() > MOST_POINTS) {
       for (int i = points.size() - 2; i > 0; i -= 2) {
@@ -94,16 +148,35 @@ public final class Window {
     }
   }
 
-  public boolean isFull() {
-    return seconds >= SECONDS * (measured >= 4 ? 1 : measured >= 2 ? 1.5 : 2.5);
+  /** A slow server's lines are fewer, so its windows are longer. */
+  public boolean isFull(EngineKind engine) {
+    double least =
+        promptTokens > MOSTLY_PROMPTS * generatedTokens
+            ? PROMPTS_SECONDS
+            : isTimed(engine) ? TIMER_SECONDS : SECONDS;
+    return seconds >= least * (measured >= 3 ? 1 : measured >= 2 ? 2 : 4);
+  }
+
+  private static boolean isTimed(EngineKind engine) {
+    return engine.batchLines() == EngineKind.BatchLines.ON_A_TIMER;
   }
 
   public boolean isEmpty() {
     return first == null;
   }
 
-  Place first() {
-    return requireNonNull(first);
+  Stretch stretch(Work work) {
+    return new Stretch(
+        work,
+        requireNonNull(first),
+        new Traffic(
+            seconds,
+            requestSeconds / seconds,
+            admitted / seconds,
+            promptTokens / seconds,
+            generatedTokens / work.acceptLength() / seconds,
+            jump,
+            jumpSeconds));
   }
 
   /** The work of batch lines, or null if they do not tell the worker's speed. */
@@ -121,24 +194,50 @@ public final class Window {
               1,
               bounded(contextSeconds / requestSeconds),
               0,
-              1);
+              1,
+              0,
+              0,
+              bounded(PROMPTS_NOISE),
+              bounded(promptTokens / seconds));
     }
     if (measured < 2) {
       return null;
     }
-    List<Point> best = best();
-    double running = mean(best, Point::running);
+    List<Point> steady =
+        points.stream().filter(point -> point.unsteadiness() <= MOST_UNSTEADINESS).toList();
+    Point best = best(steady.size() < 2 ? points : steady).get(0);
+    boolean timed = isTimed(engine);
+    if (timed && best.speed() < LEAST_TIMER_SPEED) {
+      return null;
+    }
     // vLLM credits a prompt when its prefill ends, not in the lines that it slowed down.
-    boolean creditsLate = engine.batchLines() == EngineKind.BatchLines.ON_A_TIMER;
+    double ownPrefill = timed ? prefill : best.prefill();
+    double noise =
+        ownPrefill + best.passes() == 0 ? CLEAN_NOISE : timed ? TIMER_NOISE : PREFILL_NOISE;
+    double acceptLength = acceptLengthSum / measured;
     return new Work(
         Work.Measure.STEPS,
         endMillis,
-        best.get(0).speed(),
-        bounded(running),
+        best.speed(),
+        best.running(),
         bounded(totalSum / measured),
-        bounded(mean(best, Point::context) / running),
-        bounded(creditsLate ? prefill : mean(best, Point::prefill)),
-        bounded(acceptLengthSum / measured));
+        bounded(best.context() / best.running()),
+        bounded(ownPrefill),
+        bounded(acceptLength),
+        best.graphsOff(),
+        best.passes(),
+        bounded(noise + best.unsteadiness() / 2),
+        sustained(acceptLength, best.speed()));
+  }
+
+  /**
+   * The lines' mean is too low if they may include idle time. It is then no better than the best
+   * line.
+   */
+  private float sustained(double acceptLength, float best) {
+    return mayIncludeIdleness || requestSeconds == 0
+        ? best
+        : bounded(generatedTokens / acceptLength / requestSeconds);
   }
 
   /**
@@ -146,7 +245,7 @@ public final class Window {
    * busy.
    */
   public Work ofRequests() {
-    List<Point> best = best();
+    List<Point> best = best(points);
     double running = Math.max(1, requestSeconds / seconds);
     // A request's speed leaves out its own prefill, but not that of the requests beside it.
     double prefill = Math.min(1, running - 1) * promptTokens / generatedTokens;
@@ -158,7 +257,11 @@ public final class Window {
         bounded(generatedTokens / seconds),
         bounded(mean(best, Point::context)),
         bounded(prefill),
-        1);
+        1,
+        0,
+        0,
+        bounded(PREFILL_NOISE),
+        sustained(1, best.get(0).speed()));
   }
 
   /**
@@ -179,11 +282,15 @@ public final class Window {
         bounded(steps / seconds),
         bounded(contextSeconds / requestSeconds),
         bounded(promptTokens / generatedTokens),
-        bounded(acceptLength));
+        bounded(acceptLength),
+        0,
+        0,
+        bounded(PREFILL_NOISE),
+        bounded(steps / requestSeconds));
   }
 
   /** Slowest first. */
-  private List<Point> best() {
+  private static List<Point> best(List<Point> points) {
     List<Point> sorted = points.stream().sorted(Comparator.comparingDouble(Point::speed)).toList();
     return sorted.subList((int) (QUANTILE * sorted.size()), sorted.size());
   }

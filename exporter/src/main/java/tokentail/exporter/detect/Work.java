@@ -1,16 +1,19 @@
 package tokentail.exporter.detect;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
-import java.util.Map;
-import tokentail.events.text.Words;
 
 /**
  * What a worker did in one window: its load, and the speed that it reached under that load.
  *
- * @param speed in the measure's unit
+ * @param speed of its best lines, in the measure's unit
  * @param total steps a second, summed over the running requests
  * @param context of one request: tokens, or under 1 a share of the cache, or 0 if not known
  * @param prefill prompt tokens for each generated token
+ * @param graphsOff 1 if the steps ran without CUDA graphs, and otherwise 0
+ * @param passes prefill batches for each step
+ * @param noise how far the speed may be off by chance, as a logarithm. It is 0 in what release
+ *     0.2.0 learnt, which lacks the graphs, the passes and the sustained speed too
+ * @param sustained the mean speed over the whole window, which is what a client measures
  */
 @JsonFormat(shape = JsonFormat.Shape.ARRAY) // Saved by position: add components only at the end.
 public record Work(
@@ -21,7 +24,12 @@ public record Work(
     float total,
     float context,
     float prefill,
-    float acceptLength) {
+    float acceptLength,
+    float graphsOff,
+    float passes,
+    float noise,
+    float sustained) {
+
   /** What a speed counts. Only work of one measure is compared. */
   public enum Measure {
     /** Decode steps a second. Each gives every running request {@code acceptLength} tokens. */
@@ -40,34 +48,6 @@ public record Work(
 
   /** Attention and prefill are each only a part of a step's time: about a third, at the margin. */
   private static final double SHARE_OF_A_STEP = 0.35;
-
-  /**
-   * Near its ceiling, a worker's speed for each request falls steeply while its total throughput
-   * barely rises. With this exponent, a total that is a fifth higher explains a speed that is half
-   * as high.
-   */
-  private static final double TOTAL_POWER = 4;
-
-  /** The speed that a worker which did this work should reach on other work, at the least. */
-  double speedFor(Work other) {
-    double heavier =
-        beyondSame(contextRatio(other)) * beyondSame((other.prefill + 1) / (prefill + 1));
-    // A speculative step gives several tokens, and may take as much longer.
-    double longerSteps = beyondSame(other.acceptLength / acceptLength);
-    return speed / (Math.pow(heavier, SHARE_OF_A_STEP) * longerSteps * excusedByLoad(other));
-  }
-
-  /**
-   * More requests make each slower, but never lower the total. Requests also pile up when a server
-   * slows down, so they are an excuse only as far as the total has risen. Servers that log only
-   * requests often run them on a CPU, where the total does not rise at all.
-   */
-  private double excusedByLoad(Work other) {
-    double moreRequests = Math.max(1, other.running / running);
-    return measure == Measure.REQUESTS
-        ? moreRequests
-        : Math.min(moreRequests, Math.pow(Math.max(1, other.total / total), TOTAL_POWER));
-  }
 
   /** 0 for the same load, and 0.7 for twice the requests. */
   public double distanceTo(Work other) {
@@ -101,39 +81,52 @@ public record Work(
     return ratio < 1 ? 1 / ratio : ratio;
   }
 
-  private double contextRatio(Work other) {
+  /** It is 1 if the two cannot be compared. */
+  double contextRatio(Work other) {
     boolean sameUnit = context > 0 && other.context > 0 && (context < 1) == (other.context < 1);
     return sameUnit ? other.context / context : 1;
   }
 
-  private static double beyondSame(double ratio) {
-    return Math.max(1, ratio / SAME_WORK);
+  Work fasterBy(double factor) {
+    return new Work(
+        measure,
+        endMillis,
+        (float) (speed * factor),
+        running,
+        total,
+        context,
+        prefill,
+        acceptLength,
+        graphsOff,
+        passes,
+        noise,
+        (float) (sustained * factor));
   }
 
-  Work withSpeed(double other) {
-    return new Work(
-        measure, endMillis, (float) other, running, total, context, prefill, acceptLength);
+  /**
+   * The same speed, as if fewer requests had been running while each step read as many prompt
+   * tokens.
+   */
+  Work withAtMostRunning(double most) {
+    return running <= most
+        ? this
+        : new Work(
+            measure,
+            endMillis,
+            speed,
+            (float) most,
+            total,
+            context,
+            (float) (prefill * running / most),
+            acceptLength,
+            graphsOff,
+            passes,
+            noise,
+            sustained);
   }
 
   /** A speed in this work's measure, as tokens a second. */
   public double tokensPerSecond(double inMeasure) {
     return inMeasure * acceptLength;
-  }
-
-  /** Such as "25 tokens/s a request since 15:45 UTC, where 68 is usual for this load". */
-  Finding against(double expected, Place onset, String whoseSpeed) {
-    double got = tokensPerSecond(speed);
-    double due = tokensPerSecond(expected);
-    String unit = measure == Measure.PROMPTS ? "prompt tokens/s" : "tokens/s a request";
-    return new Finding(
-        onset,
-        "%s %s since %s, where %s %s"
-            .formatted(
-                Words.amount(got),
-                unit,
-                Words.time(onset.timeMillis()),
-                Words.amount(due),
-                whoseSpeed),
-        Map.of("speed_tps", got, "expected_tps", due, "ratio", got / due));
   }
 }

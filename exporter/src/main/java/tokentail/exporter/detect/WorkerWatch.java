@@ -3,6 +3,7 @@ package tokentail.exporter.detect;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.DecodeBatch;
@@ -27,6 +28,7 @@ final class WorkerWatch {
   private final SpeedWatch speed = new SpeedWatch();
   private final PeerWatch comparison = new PeerWatch();
   private final LoadWatch load = new LoadWatch();
+  private final SurgeWatch surge = new SurgeWatch();
   private @Nullable Long lastProgressMillis;
   private @Nullable Long lastIntervalMillis;
 
@@ -39,7 +41,7 @@ final class WorkerWatch {
 
   void postAgain(Subject subject) {
     if (!speed.memory().isEmpty()) {
-      subject.post(speed.memory(), lastWindowAtMillis);
+      post(subject);
       if (lastIntervalMillis == null) {
         subject.retire();
       }
@@ -52,6 +54,7 @@ final class WorkerWatch {
 
   void admitted(double requests) {
     load.minute().admitted += requests;
+    batches.admitted(requests);
   }
 
   void preempted(long requests) {
@@ -92,7 +95,7 @@ final class WorkerWatch {
                   interval.running() * interval.seconds(),
                   interval.seconds());
           window.add(interval);
-          if (window.isFull()) {
+          if (window.isFull(engine)) {
             judge(window.ofBatches(engine), worker, review);
           }
         });
@@ -109,7 +112,7 @@ final class WorkerWatch {
     load.minute().line(place, null, null);
     load.minute().served(answer.tokens(), answer.seconds(), answer.busySeconds());
     window.add(answer, place);
-    if (window.isFull()) {
+    if (window.isFull(EngineKind.UNKNOWN)) {
       judge(window.ofRequests(), null, review);
     }
   }
@@ -120,7 +123,7 @@ final class WorkerWatch {
   }
 
   private void judge(@Nullable Work work, @Nullable String worker, Review review) {
-    Place first = window.first();
+    Window full = window;
     window = new Window();
     // When requests get almost no tokens, the rate at which prompts are read swings several times
     // over.
@@ -128,21 +131,36 @@ final class WorkerWatch {
       speed.cannotTell();
       return;
     }
+    Stretch stretch = full.stretch(work);
     Subject subject = review.subject();
     Objective objective = subject.objective(worker);
     List<Peers.Peer> others = subject.others();
     if (speed.memory().isEmpty()) {
-      comparison.choosePredecessor(work, others);
+      comparison.choosePredecessor(stretch, others, review.ownMillis());
     }
-    speed.judge(work, first, worker, objective);
+    speed.judge(stretch, worker, objective);
+    if (!speed.fallsShort()) {
+      surge.add(stretch);
+    } else if (speed.slow().finding() != null) {
+      surge.reset();
+    }
     if (speed.slow().finding() == null && speed.decay().finding() == null) {
-      comparison.add(work, first, others, review.ownMillis(), objective);
+      comparison.add(stretch, subject, others, review.ownMillis(), objective);
     } else {
       comparison.reset();
     }
     lastWindowAtMillis = review.ownMillis();
-    subject.post(speed.memory(), lastWindowAtMillis);
+    post(subject);
     report(worker, review);
+  }
+
+  private void post(Subject subject) {
+    subject.post(
+        new Peers.Peer(
+            new Standard(speed.memory(), speed.usual(), subject.version()),
+            comparison.inherited(),
+            lastWindowAtMillis,
+            false));
   }
 
   /** Lets time pass with no line. */
@@ -163,6 +181,7 @@ final class WorkerWatch {
     if (lastProgressMillis != null && nowMillis - lastProgressMillis > LOAD_KEPT_MILLIS) {
       lastProgressMillis = null;
       load.reset();
+      surge.reset();
       report(worker, review);
     }
     if (lastIntervalMillis != null && nowMillis - lastIntervalMillis > SPEED_KEPT_MILLIS) {
@@ -182,19 +201,22 @@ final class WorkerWatch {
     speed.restart();
     comparison.reset();
     load.reset();
+    surge.reset();
     report(worker, review);
   }
 
   private void report(@Nullable String worker, Review review) {
     review.report(IncidentKind.SLOW, worker, List.of(speed.slow()));
     review.report(IncidentKind.DECAY, worker, List.of(speed.decay()));
-    review.report(IncidentKind.SLOWER_THAN_PEERS, worker, List.of(comparison.slowerThanPeers()));
+    review.report(IncidentKind.SLOWER_THAN_PEERS, worker, comparison.slowerThanPeers());
     review.report(IncidentKind.SLOW_ROLLOUT, worker, List.of(comparison.slowRollout()));
     review.report(IncidentKind.CACHE_FULL, worker, List.of(load.cacheFull()));
-    review.reportOverload(worker, load.overloaded());
+    review.reportOverload(worker, overloaded());
   }
 
   List<Streak> overloaded() {
-    return load.overloaded();
+    List<Streak> all = new ArrayList<>(load.overloaded());
+    all.add(surge.streak());
+    return all;
   }
 }

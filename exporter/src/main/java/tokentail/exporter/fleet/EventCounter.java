@@ -55,7 +55,8 @@ record EventCounter(TrackedServer server, ProcessWatch process, Story story) {
       http(http, place, target, moment);
     } else if (body instanceof Preemption preemption) {
       series.counters().addPreemptions(preemption.requests());
-    } else if (body instanceof Notice notice) {
+    } else if (body instanceof Notice notice
+        && !process.notice(notice.kind(), place, server, moment)) {
       series.counters().addNotice(notice.kind());
     }
   }
@@ -100,7 +101,13 @@ record EventCounter(TrackedServer server, ProcessWatch process, Story story) {
     }
     if (logged) {
       story.count(place.timeMillis(), Column.REQUESTS, series.engine().printsBatches() ? 0 : 1);
-      story.count(place.timeMillis(), Column.FAILED_REQUESTS, request.failed() ? 1 : 0);
+      boolean counts =
+          request.failed()
+              && (request.clientError() || series.failures().isNew(false, moment.readAtMillis()));
+      story.count(place.timeMillis(), Column.FAILED_REQUESTS, counts ? 1 : 0);
+      if (request.failed()) {
+        series.workers().values().forEach(worker -> worker.stalls().requestFailed());
+      }
     }
     Labels set = target.of(request);
     series.counters().requests(set).add(request, target::admitsHistogram);
@@ -116,7 +123,13 @@ record EventCounter(TrackedServer server, ProcessWatch process, Story story) {
   /** A 4xx answer is the client's mistake, and the model did no work for it. */
   private void http(HttpRequest http, Place place, SeriesLabels target, Moment moment) {
     ModelSeries series = target.series();
-    process.sawHttp();
+    process.sawHttp(http);
+    if (series.engine().printsBatches()
+        && http.status() >= 500
+        && http.isInference()
+        && series.failures().isNew(true, moment.readAtMillis())) {
+      story.count(place.timeMillis(), Column.FAILED_REQUESTS, 1);
+    }
     series.counters().addHttpRequest(target.of(http));
     if (series.engine().reports(EngineKind.Figure.FINISHED_ANSWERS) && http.isInference()) {
       boolean failed = http.status() >= 500;

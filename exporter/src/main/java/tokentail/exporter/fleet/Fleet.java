@@ -87,13 +87,21 @@ public final class Fleet implements AutoCloseable {
     }
   }
 
+  /** Says that an event, which has just been applied, is the last that is known of its server. */
+  public void endsWith(Observation last) {
+    TrackedServer server = server(last);
+    if (server != null) {
+      server.endsAt(last.timeMillis());
+    }
+  }
+
   /** Lets time pass for every server. */
   public void review() {
     forEachServer(server -> server.review(now(server)));
   }
 
   private Moment now(TrackedServer server) {
-    long through = clock.timeOn(server);
+    long through = Math.min(clock.timeOn(server), server.endMillis());
     return new Moment(through, through, clock.ownMillis());
   }
 

@@ -80,13 +80,6 @@ final class LoadSampler {
         : 0;
   }
 
-  static boolean isFailure(Body body, EngineKind engine) {
-    return engine.printsBatches()
-        && body instanceof HttpRequest http
-        && http.status() >= 500
-        && http.isInference();
-  }
-
   /** Adds one worker's figures. */
   void add(
       double throughputTps,

@@ -25,6 +25,7 @@ import tokentail.exporter.detect.WatchedModel;
 import tokentail.exporter.labels.LabelSets;
 import tokentail.exporter.labels.LabelText;
 import tokentail.exporter.labels.Labels;
+import tokentail.exporter.labels.Pod;
 import tokentail.exporter.results.BenchmarkRuns;
 import tokentail.exporter.results.BenchmarkView;
 import tokentail.exporter.results.FileRows;
@@ -37,7 +38,12 @@ final class ModelSeries implements WatchedModel {
 
   private @Nullable String engine;
   private @Nullable String model;
+  private @Nullable String version;
   private boolean logged;
+  private final FailureCount failures = new FailureCount();
+
+  /** Its server's, which follows from the server's name and file. */
+  @JsonIgnore private @Nullable Pod pod;
 
   /** Whether the latest decode line gave the period of its timer. */
   private boolean onATimer;
@@ -86,7 +92,7 @@ final class ModelSeries implements WatchedModel {
   public Subject subject() {
     if (subject == null) {
       Placement server = requireNonNull(placement);
-      Labels all = labels();
+      Labels all = identity().with(labels());
       subject =
           new Subject(
               server.source(),
@@ -100,6 +106,34 @@ final class ModelSeries implements WatchedModel {
   /** Those of its server, and {@code engine} and {@code model}. */
   Labels labels() {
     return requireNonNull(placement).source().with("engine", engine).with("model", model);
+  }
+
+  /** Its version and its place on Kubernetes, as far as the source has no labels of those names. */
+  private Labels identity() {
+    Labels identity = (pod == null ? Labels.NONE : pod.labels()).with("version", version);
+    for (String name : labels().names()) {
+      identity = identity.without(name);
+    }
+    return identity;
+  }
+
+  void runsIn(@Nullable Pod now) {
+    if (!Objects.equals(pod, now)) {
+      pod = now;
+      subject = null;
+    }
+  }
+
+  /** A start that names no version may be of another. */
+  void started(Lifecycle change, @Nullable String named) {
+    if (named != null || change.state() == Lifecycle.State.STARTING) {
+      version = named;
+      subject = null;
+    }
+  }
+
+  FailureCount failures() {
+    return failures;
   }
 
   /** Says that the fleet drops it. Its open incidents end in the given way. */
@@ -308,6 +342,7 @@ final class ModelSeries implements WatchedModel {
     benchmarks.forEach((labels, runs) -> results.add(runs.view(labels)));
     return new ServerView(
         labels(),
+        identity(),
         file,
         logged ? state : null,
         lastEventMillis,

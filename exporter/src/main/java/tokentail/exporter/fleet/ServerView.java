@@ -19,6 +19,8 @@ import tokentail.exporter.story.StoryView;
  * One model of a server or of a result file, at one moment.
  *
  * @param labels {@code host}, {@code server}, the source's own, {@code engine} and {@code model}
+ * @param identity its version and its place on Kubernetes, which only {@code llm_server_info} has
+ *     as labels
  * @param state null for a result file
  * @param heardAtMillis when its last event arrived, on the exporter's clock
  * @param workers empty in the states that have no gauges
@@ -28,6 +30,7 @@ import tokentail.exporter.story.StoryView;
  */
 public record ServerView(
     Labels labels,
+    Labels identity,
     String file,
     @Nullable ServerState state,
     long lastEventMillis,

@@ -12,7 +12,6 @@ import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
-import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Pause;
@@ -21,11 +20,13 @@ import tokentail.events.Probe;
 import tokentail.events.Request;
 import tokentail.exporter.detect.IncidentChange;
 import tokentail.exporter.detect.Moment;
+import tokentail.exporter.detect.OwnersModels;
 import tokentail.exporter.detect.Place;
 import tokentail.exporter.detect.ProcessWatch;
 import tokentail.exporter.detect.ServerState;
 import tokentail.exporter.detect.Subject;
 import tokentail.exporter.labels.Labels;
+import tokentail.exporter.labels.Pod;
 import tokentail.exporter.story.Column;
 import tokentail.exporter.story.LoadSample;
 import tokentail.exporter.story.Story;
@@ -36,6 +37,12 @@ final class TrackedServer implements ProcessWatch.Server {
 
   /** So that a nightly or weekly run still has the earlier ones to be held against. */
   private static final int LATEST_RUN_KEPT_TIMES = 8;
+
+  /**
+   * Kubernetes restarts a crashed container within five minutes, so a pod that stays silent has
+   * been deleted.
+   */
+  private static final long CRASHED_POD_KEPT_MILLIS = 15 * 60_000;
 
   private Labels labels = Labels.NONE;
   private String file = "";
@@ -49,6 +56,13 @@ final class TrackedServer implements ProcessWatch.Server {
   private Story story = Story.recent();
   private @Nullable PartitionClock partitionClock;
   @JsonIgnore private @Nullable Placement placement;
+
+  @JsonIgnore private @Nullable Pod pod;
+
+  /**
+   * In a report, when its log ended. Nothing is known of it after that, whatever other logs say.
+   */
+  @JsonIgnore private long endMillis = Long.MAX_VALUE;
 
   /** What the listener was last told. */
   @JsonIgnore private @Nullable ServerState toldState;
@@ -66,6 +80,15 @@ final class TrackedServer implements ProcessWatch.Server {
   void place(Placement now) {
     placement = now;
     models.all().forEach(series -> series.place(now));
+    readsFrom(file);
+  }
+
+  long endMillis() {
+    return endMillis;
+  }
+
+  void endsAt(long millis) {
+    endMillis = millis;
   }
 
   private Placement placement() {
@@ -143,6 +166,8 @@ final class TrackedServer implements ProcessWatch.Server {
   /** Says which file its next events are from. */
   void readsFrom(String label) {
     file = label;
+    pod = Pod.of(name(), file);
+    models.all().forEach(series -> series.runsIn(pod));
   }
 
   void apply(Observation event, Moment moment, boolean live, Limits limits) {
@@ -150,10 +175,17 @@ final class TrackedServer implements ProcessWatch.Server {
     heardAtMillis = moment.ownMillis();
     Body body = event.body();
     Place place = new Place(event.timeMillis(), file, event.offset());
+    endMillis = Long.MAX_VALUE;
+    if (body instanceof Lifecycle change
+        && change.state() == Lifecycle.State.STARTING
+        && models.lastLogged() != null) {
+      process.beforeStart(place, this, moment);
+    }
     String engineBefore = models.runningEngine();
     boolean workLeft =
         body instanceof Lifecycle && models().stream().anyMatch(ModelSeries::hasWorkLeft);
     ModelSeries series = models.seriesFor(event, placement(), limits);
+    series.runsIn(pod);
     SeriesLabels target = new SeriesLabels(event, series, models, limits);
     EventCounter counter = new EventCounter(this, process, story);
     series.saw(
@@ -177,9 +209,8 @@ final class TrackedServer implements ProcessWatch.Server {
       series.sawBatch(event.timeMillis());
     }
     if (body instanceof Lifecycle change) {
+      series.started(change, limits.optionalText(change.version(), event));
       process.lifecycle(change, place, workLeft, this, moment);
-    } else if (body instanceof Notice notice && notice.kind() == Notice.Kind.FALSE_CRASH) {
-      process.withdrawCrash(this);
     } else if (body instanceof Pause pause) {
       process.pause(pause, place, this, moment);
     } else if (body instanceof Probe probe) {
@@ -237,7 +268,7 @@ final class TrackedServer implements ProcessWatch.Server {
           time, series.model(), target.limits().optionalText(change.version(), event), change);
     }
     story.count(time, Column.REQUESTS, LoadSampler.requests(body, series.engine()));
-    story.count(time, Column.FAILED_REQUESTS, LoadSampler.isFailure(body, series.engine()) ? 1 : 0);
+
     listener().saw(event, load);
   }
 
@@ -259,7 +290,11 @@ final class TrackedServer implements ProcessWatch.Server {
     if (last == null) {
       return;
     }
-    reviewProcess(0, new Place(last.lastEventMillis(), file, 0), moment);
+    Place latest = new Place(last.lastEventMillis(), file, 0);
+    if (pod != null) {
+      reviewPod(pod, last, latest, moment);
+    }
+    reviewProcess(0, latest, moment);
     ServerState imposed = process.state();
     ServerState state =
         imposed != null ? imposed : last.activity(moment.hostMillis(), idleAfterMillis());
@@ -267,6 +302,29 @@ final class TrackedServer implements ProcessWatch.Server {
       toldState = state;
       toldSubject = last.subject();
       listener().stateChanged(moment.hostMillis(), last.labels(), state);
+    }
+  }
+
+  private void reviewPod(Pod own, ModelSeries last, Place latest, Moment moment) {
+    OwnersModels owners = placement().criteria().peers().ownersModels();
+    String model = last.model();
+    if (model != null && !process.isDead() && !stale) {
+      owners.note(own, model, moment.ownMillis());
+    } else if (model == null && process.state() == null) {
+      String inherited = owners.of(own, moment.ownMillis());
+      if (inherited != null) {
+        last.name(last.engineName(), inherited);
+      }
+    }
+    // When kubelet's own file is read, its removal tells of the pod's.
+    boolean shipped = !file.contains(own.name());
+    long readThrough =
+        Math.max(
+            moment.hostMillis(), partitionClock == null ? 0 : partitionClock.silentThroughMillis());
+    if (shipped
+        && process.state() == ServerState.CRASHED
+        && readThrough - seenAtMillis > CRASHED_POD_KEPT_MILLIS) {
+      process.giveUp(latest, this, moment);
     }
   }
 

@@ -13,7 +13,8 @@ import tokentail.exporter.labels.Labels;
 @SuppressWarnings("ImmutableEnumChecker") // Its lists are immutable.
 public enum Metric {
   SERVER_STATE("llm_server_state", "1 for the state that the server is in, 0 for the others."),
-  SERVER_INFO("llm_server_info", "Always 1; names the file of the latest event."),
+  SERVER_INFO(
+      "llm_server_info", "Always 1; names the version, the pod and the file of the latest event."),
   LAST_EVENT(
       "llm_last_event_timestamp_seconds", "When the latest event happened, by its own stamp."),
   RUNNING("llm_running_requests", "Requests in the running batch."),

@@ -50,7 +50,7 @@ public final class Samples {
     Counters counters = server.counters();
     switch (metric) {
       case SERVER_STATE -> states(server);
-      case SERVER_INFO -> put(labels.with("file", server.file()), 1);
+      case SERVER_INFO -> put(labels.with("file", server.file()).with(server.identity()), 1);
       case LAST_EVENT -> put(labels, server.lastEventMillis() / 1000.0);
       case RUNNING -> workers(server, WorkerView::runningRequests);
       case QUEUED -> workers(server, WorkerView::queuedRequests);

@@ -1,9 +1,14 @@
 package tokentail.exporter.replay;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
+import tokentail.events.Observation;
+import tokentail.events.Source;
 import tokentail.exporter.detect.Peers;
 import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.fleet.Fleet;
@@ -22,6 +27,12 @@ public final class Timeline implements AutoCloseable {
   private final UnaryOperator<Event> relabel;
   private final Fleet fleet;
   private final SortedEvents events = new SortedEvents();
+  private final StrayStamps stamps = new StrayStamps(this::sort);
+
+  /** The time of the last line of each log that is not known to have stayed silent after it. */
+  private final Map<Source, long[]> logEnds = new HashMap<>();
+
+  private Predicate<Observation> mayBeCutOff = event -> false;
   private @Nullable Event next;
   private long lastEventMillis = -1;
   private long nowMillis;
@@ -35,15 +46,36 @@ public final class Timeline implements AutoCloseable {
             settings, FleetClock.eventTime(() -> nowMillis), new Limits(settings), new Peers());
   }
 
+  /**
+   * Has the time stand still for a server once its log ends, if the test holds for that log's
+   * lines. Call it before the first {@link #add}.
+   */
+  public void stopAtEndsOfLogs(Predicate<Observation> test) {
+    mayBeCutOff = test;
+  }
+
   public void add(Event event) {
-    lastEventMillis = Math.max(lastEventMillis, event.timeMillis());
-    events.add(event);
+    stamps.add(event);
+  }
+
+  private void sort(Event event) {
+    if (event instanceof Observation seen && mayBeCutOff.test(seen)) {
+      long[] end = logEnds.computeIfAbsent(seen.source(), unused -> new long[1]);
+      end[0] = Math.max(end[0], seen.timeMillis());
+    } else if (event instanceof Observation seen && !logEnds.isEmpty()) {
+      logEnds.remove(seen.source());
+    }
+    if (event.timeMillis() < selection.toMillis()) {
+      lastEventMillis = Math.max(lastEventMillis, event.timeMillis());
+      events.add(event);
+    }
   }
 
   /**
    * Call after the last {@link #add}: plays what came before the range, and zeroes the counters.
    */
   public void warmUp() {
+    stamps.finish();
     next = take();
     advanceTo(selection.fromMillis() - 1);
     fleet.resetCounters();
@@ -54,6 +86,12 @@ public final class Timeline implements AutoCloseable {
     for (; next != null && next.timeMillis() <= millis; next = take()) {
       nowMillis = next.timeMillis();
       fleet.apply(next);
+      if (!logEnds.isEmpty() && next instanceof Observation seen) {
+        long[] end = logEnds.get(seen.source());
+        if (end != null && end[0] == nowMillis) {
+          fleet.endsWith(seen);
+        }
+      }
       applied++;
     }
     nowMillis = millis;

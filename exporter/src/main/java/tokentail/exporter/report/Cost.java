@@ -74,7 +74,8 @@ record Cost(Incident incident, long endMillis, Points points, int workers, long 
         double part = incident.kind() == IncidentKind.DECAY ? 0.5 : 1;
         yield part * during(Column.TOKENS) * ownShare * (1 / ratio - 1);
       }
-      case SILENT, FAILING, OVERLOADED, CACHE_FULL, HIGH_TTFT, UNRECOGNISED -> Double.NaN;
+      case STUCK_STARTING, SILENT, FAILING, OVERLOADED, CACHE_FULL, HIGH_TTFT, UNRECOGNISED ->
+          Double.NaN;
     };
   }
 

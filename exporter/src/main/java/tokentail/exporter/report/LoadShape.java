@@ -60,13 +60,17 @@ final class LoadShape {
    * doubled.
    */
   @Nullable String oneWay() {
-    boolean drain = risen < fallen / 10 && 2 * lastRunning < firstRunning;
+    boolean drain = isDrain();
     boolean ramp = fallen < risen / 10 && 2 * firstRunning < lastRunning;
     return (drain || ramp) && peakRunning >= 4
         ? "%s from %s to %s requests"
             .formatted(
                 drain ? "drain" : "ramp", Words.amount(firstRunning), Words.amount(lastRunning))
         : null;
+  }
+
+  boolean isDrain() {
+    return risen < fallen / 10 && 2 * lastRunning < firstRunning;
   }
 
   /** Such as "peak 47,853 tokens/s" and "968 running". */

@@ -58,17 +58,25 @@ public final class ReportBuilder implements AutoCloseable {
     this.settings = settings;
     this.progress = progress;
     this.timeline = new Timeline(selection, settings, UnaryOperator.identity());
+    timeline.stopAtEndsOfLogs(event -> event.backfill() || event.stale());
+  }
+
+  /**
+   * Says that the events come straight from files. No agent has watched those, so a log that ends
+   * may simply have been copied then.
+   */
+  public void readsFiles() {
+    timeline.stopAtEndsOfLogs(event -> true);
   }
 
   /** Takes an event. Those that the selection does not want are dropped. */
   public void add(Event event) {
-    if (!(event instanceof Observation seen)
-        || !selection.matches(event)
-        || event.timeMillis() >= selection.toMillis()) {
+    if (!(event instanceof Observation seen) || !selection.matches(event)) {
       return;
     }
     if (seen.origin() != Origin.LOG) {
-      if (event.timeMillis() >= selection.fromMillis()) {
+      if (event.timeMillis() >= selection.fromMillis()
+          && event.timeMillis() < selection.toMillis()) {
         results.add(seen);
       }
     } else {

@@ -51,6 +51,7 @@ final class ServerHistory implements ServerListener {
   private long firstMillis;
   private long lastMillis;
   private @Nullable LoadSample lastReading;
+  private boolean endsInBatchLine;
   private Labels labels;
   private @Nullable ServerState state;
   private int openSlowdowns;
@@ -129,6 +130,7 @@ final class ServerHistory implements ServerListener {
     }
     states.sawLine();
     lastMillis = event.timeMillis();
+    endsInBatchLine = reading != null;
     if (reading != null) {
       lastReading = reading;
       shape.add(reading);
@@ -207,7 +209,7 @@ final class ServerHistory implements ServerListener {
     Incident own = first.incident();
     String summary =
         unwitnessed && last.kind() == IncidentKind.STALLED && lastReading != null
-            ? "Its log ends " + inFlight(lastReading) + ": " + CUT_SHORT
+            ? ending(lastReading)
             : own.finding().summary();
     long others = workersOf(group) - 1;
     String worker =
@@ -262,7 +264,12 @@ final class ServerHistory implements ServerListener {
       Objectives objectives, long sampleMillis, boolean withPlots, @Nullable Double shareOfModel) {
     StateBand band = requireNonNull(states);
     ServerState last = band.end(lastMillis, sampleMillis);
-    boolean cutShort = lastReading != null && lastReading.workLeft() && last == ServerState.SERVING;
+    // SGLang prints nothing when it empties, so its last line always shows a request.
+    boolean cutShort =
+        lastReading != null
+            && last == ServerState.SERVING
+            && (lastReading.workLeft()
+                || (endsInBatchLine && lastReading.running() > 1 && !shape.isDrain()));
     return new ReportedServer(
         ServerName.of(source),
         labels.get("engine"),
@@ -306,9 +313,13 @@ final class ServerHistory implements ServerListener {
     if (total(Column.FAILED_REQUESTS) > 0) {
       parts.add(Words.count(total(Column.FAILED_REQUESTS), "failed request"));
     }
-    return String.join(", ", parts)
-        + (cutShort
-            ? ". Its log ends " + inFlight(requireNonNull(lastReading)) + ": " + CUT_SHORT
-            : "");
+    return String.join(", ", parts) + (cutShort ? ". " + ending(requireNonNull(lastReading)) : "");
+  }
+
+  private static String ending(LoadSample last) {
+    return "Its log ends "
+        + inFlight(last)
+        + ": "
+        + (last.workLeft() ? CUT_SHORT : "they finished, or it was " + CUT_SHORT);
   }
 }

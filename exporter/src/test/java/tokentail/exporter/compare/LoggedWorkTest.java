@@ -73,6 +73,7 @@ class LoggedWorkTest {
                   null,
                   null,
                   false,
+                  false,
                   Map.of()));
         }
       }

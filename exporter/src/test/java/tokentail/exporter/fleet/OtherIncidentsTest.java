@@ -70,9 +70,10 @@ class OtherIncidentsTest {
                 Duration.ofSeconds(60),
                 null,
                 null,
+                null,
                 null),
             new Objectives.Entry(
-                Map.of("server", "crawls"::equals), null, 100.0, null, null, null, null));
+                Map.of("server", "crawls"::equals), null, 100.0, null, null, null, null, null));
     Machine waits = fleet.add("waits");
     waits.queued = 50;
     Machine crawls = fleet.add("crawls");
@@ -131,6 +132,7 @@ class OtherIncidentsTest {
                 null,
                 null,
                 Duration.ofMillis(200),
+                null,
                 null,
                 null));
     Machine strict = fleet.add("strict");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -163,7 +164,9 @@ class ReleasedStateTest {
                   assertHolds(
                       field.getValue(), saved.path(field.getKey()), path + "/" + field.getKey()));
     } else if (stored.isArray()) {
-      assertEquals(stored.size(), saved.size(), path);
+      // A record that is stored by position may gain components at its end.
+      boolean isList = stored.isEmpty() || stored.get(0).isContainerNode();
+      assertTrue(isList ? stored.size() == saved.size() : stored.size() <= saved.size(), path);
       for (int i = 0; i < stored.size(); i++) {
         assertHolds(stored.get(i), saved.get(i), path + "/" + i);
       }

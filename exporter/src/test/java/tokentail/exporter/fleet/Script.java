@@ -175,10 +175,10 @@ final class Script {
     return failed
         ? new Request(
             null, null, null, null, null, null, null, null, null, null, true, tag, null, null,
-            false, Map.of())
+            false, false, Map.of())
         : new Request(
             null, 50L, 11L, 5L, 0.25, 1.25, null, null, null, "stop", false, tag, null, null, false,
-            Map.of());
+            false, Map.of());
   }
 
   static Lifecycle became(Lifecycle.State state) {

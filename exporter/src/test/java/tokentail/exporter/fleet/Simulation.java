@@ -55,6 +55,7 @@ final class Simulation {
     Double acceptLength;
     boolean silent;
     boolean stale;
+    boolean shipped;
     private long offset;
     private int lastLineSecond;
 
@@ -74,7 +75,7 @@ final class Simulation {
         offset += 100;
         fleet.apply(
             new Observation(
-                new Source("h", name, "/" + name, labels),
+                new Source("h", name, shipped ? "topic/0" : "/" + name.replace('/', '_'), labels),
                 offset,
                 Origin.LOG,
                 false,
@@ -126,7 +127,7 @@ final class Simulation {
         if (acceptLength != null) {
           log(Script.acceptLength(acceptLength));
         }
-      } else if (!EngineKind.of(engine).printsBatches() && seconds >= 3) {
+      } else if (!EngineKind.of(engine).printsBatches() && total * seconds >= 1000) {
         lastLineSecond = second;
         long tokens = Math.round(total * seconds);
         boolean tgi = engine.equals("tgi");
@@ -146,6 +147,7 @@ final class Simulation {
                 null,
                 null,
                 null,
+                false,
                 false,
                 Map.of()));
       }

@@ -212,7 +212,8 @@ class SpeedIncidentsTest {
     Simulation fleet =
         new Simulation(
             mode,
-            new Objectives.Entry(Map.of(), null, null, null, null, List.of("model", "gpu"), null));
+            new Objectives.Entry(
+                Map.of(), null, null, null, null, null, List.of("model", "gpu"), null));
     fleet.add("a").labels = Map.of("gpu", "new");
     fleet.add("b").labels = Map.of("gpu", "new");
     Machine old = fleet.add("c");
@@ -242,10 +243,10 @@ class SpeedIncidentsTest {
         new Simulation(
             mode,
             new Objectives.Entry(
-                Map.of("server", "lenient"::equals), 0.3, null, null, null, null, null),
+                Map.of("server", "lenient"::equals), 0.3, null, null, null, null, null, null),
             new Objectives.Entry(
-                Map.of("team", "batch"::equals), null, null, null, null, null, Set.of(SLOW)),
-            new Objectives.Entry(Map.of(), 0.85, null, null, null, null, null));
+                Map.of("team", "batch"::equals), null, null, null, null, null, null, Set.of(SLOW)),
+            new Objectives.Entry(Map.of(), 0.85, null, null, null, null, null, null));
     Machine lenient = fleet.add("lenient");
     Machine ignored = fleet.add("ignored");
     ignored.labels = Map.of("team", "batch");
@@ -264,8 +265,8 @@ class SpeedIncidentsTest {
   void saysNothingBeforeItHasLearntOrOnceTheServerIsIdle() {
     Simulation fleet = new Simulation(mode);
     Machine server = fleet.add("s");
-    assertEquals(Map.of(), fleet.run(2).samples(Metric.SPEED_RATIO));
-    fleet.run(3);
+    assertEquals(Map.of(), fleet.run(0.5).samples(Metric.SPEED_RATIO));
+    fleet.run(4);
     server.slowdown = 2;
     fleet.run(3);
     server.running = 0;
@@ -276,5 +277,56 @@ class SpeedIncidentsTest {
   private static double only(Map<String, Double> samples) {
     assertEquals(1, samples.size(), samples::toString);
     return samples.values().iterator().next();
+  }
+
+  @Test
+  void aFallJustAfterTheLoadGotLighterIsHeldToTheLighterLoad() {
+    Simulation fleet = new Simulation(mode);
+    Machine server = fleet.add("s");
+    server.running = 256;
+    fleet.run(5);
+    double heavy = server.speed();
+    server.running = 16;
+    fleet.run(1);
+    server.slowdown = server.speed() / heavy;
+
+    assertEquals(List.of(SLOW), fleet.run(3).open(server));
+  }
+
+  @Test
+  void aSurgeThatBringsNoMoreThroughputIsAnOverload() {
+    Simulation fleet = new Simulation(mode);
+    Machine server = fleet.add("s");
+    server.running = 200;
+    fleet.run(5);
+    double total = server.speed() * server.running;
+    server.promptsPerToken = 1.5;
+    fleet.run(
+        3,
+        () -> {
+          server.running *= 1.01;
+          server.slowdown *= server.speed() * server.running / total;
+        });
+
+    assertEquals(Map.of("overloaded", 1L), fleet.counts(server));
+    assertTrue(
+        fleet.only(server).finding().summary().startsWith("Running requests have grown from 2"));
+  }
+
+  @Test
+  void theSentenceGivesTheMeanSpeedThatAClientMeasures() {
+    Simulation fleet = new Simulation(mode);
+    Machine server = fleet.add("s");
+    int[] second = {0};
+    double[] fault = {1};
+    Runnable everyOtherLineIsHalved = () -> server.slowdown = fault[0] * (second[0]++ / 2 % 2 + 1);
+    double mean = 0.95 * 0.75 * server.speed();
+    fleet.run(5, everyOtherLineIsHalved);
+    fault[0] = 2;
+    Map<String, Double> figures =
+        fleet.run(3, everyOtherLineIsHalved).only(server).finding().figures();
+
+    assertEquals(mean, figures.get("expected_tps"), 0.05 * mean);
+    assertEquals(mean / 2, figures.get("speed_tps"), 0.05 * mean / 2);
   }
 }

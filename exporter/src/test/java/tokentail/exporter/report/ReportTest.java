@@ -169,7 +169,7 @@ class ReportTest {
           n,
           new Request(
               null, 50L, 11L, null, ttft, 2.0, null, null, null, "stop", false, null, null, null,
-              false, Map.of()));
+              false, false, Map.of()));
     }
     JsonNode ttft = finish().at("/servers/0/latency/ttft_seconds");
 

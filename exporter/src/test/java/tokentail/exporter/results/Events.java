@@ -62,6 +62,7 @@ public final class Events {
             workload,
             concurrency,
             false,
+            false,
             Map.of()));
   }
 

@@ -199,6 +199,8 @@ final class Framer {
   private int lead(byte[] bytes, int from, int to) {
     if (pending.size() == 0) {
       if (bytes[from] == 0) {
+        records.out.begin(position);
+        records.servers.hole(position == 0);
         return Bytes.skipZeros(bytes, from, to);
       }
       start = position;

@@ -52,7 +52,7 @@ class LimitsTest {
   @Test
   void progressBarsAndHolesAreNotLongLines() {
     assertEquals(List.of(), between("", "\r 50%|#####     | 5/10 [00:05<00:05]", 17, "").skips);
-    assertEquals(3, between("", "\0", 100, decode(3)).events.size());
+    assertEquals(List.of("", "log_gap", "", ""), between("", "\0", 100, decode(3)).field("kind"));
   }
 
   @Test
@@ -100,7 +100,7 @@ class LimitsTest {
     byte[] junk = new byte[4 * MEBIBYTE];
     new Random(1).nextBytes(junk);
     Reading log = new Reading().append(decode(1)).append(junk).append("\n" + decode(2));
-    assertEquals(List.of("1", "2"), log.field("running_requests"));
+    assertEquals("12", String.join("", log.field("running_requests")));
   }
 
   @Test

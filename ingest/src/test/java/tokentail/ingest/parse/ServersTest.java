@@ -118,14 +118,15 @@ class ServersTest {
   }
 
   @Test
-  void aDeletedLogStopsItsLivingServers() {
+  void aDeletedLogStopsItsLivingServersAndGivesUpTheCrashedOnes() {
     Reading log =
         Reading.of("a | " + decode(1) + "b | " + CRASH + "proxy | hello\nbench | {\"ttft\": 1}\n");
     log.restart().events.clear();
     log.parser.gone(Reading.TIME);
-    assertEquals(List.of("a"), log.field("server"));
-    assertEquals(List.of("stopped"), log.field("state"));
-    assertEquals(List.of("2026-03-20T12:00:00Z"), log.field("time"));
+    assertEquals(List.of("a", "b"), log.field("server"));
+    assertEquals(List.of("stopped", ""), log.field("state"));
+    assertEquals(List.of("", "log_deleted"), log.field("kind"));
+    assertEquals("2026-03-20T12:00:00Z", log.field("time").get(0));
   }
 
   @Test

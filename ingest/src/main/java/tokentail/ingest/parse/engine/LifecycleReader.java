@@ -90,6 +90,15 @@ final class LifecycleReader {
     return launch != null || state == State.STARTING;
   }
 
+  /** When the start began, or null if none is under way. */
+  @Nullable Long startedAtMillis() {
+    return state == State.STARTING && !isCrashing() ? stateMillis : null;
+  }
+
+  boolean hasCrashed() {
+    return state == State.CRASHED;
+  }
+
   /** For a line that comes before {@code starting}. An open crash is the last process's. */
   StartFacts factsOfLaunch() {
     settleCrash();

@@ -278,7 +278,7 @@ final class LlamaCpp implements Engine {
     }
     if (marked && (server.runs(this) || insideOllama()) && line.skip("task id = ")) {
       long task = line.integer();
-      return line.skip(", error: ") ? failed(task) : Verdict.NOISE;
+      return line.skip(", error: ") ? failed(task, line) : Verdict.NOISE;
     }
     if (marked && port == OWN_PORT && (server.runs(this) || insideOllama())) {
       noteError(line);
@@ -319,7 +319,7 @@ final class LlamaCpp implements Engine {
     // The router could not reach a child, and has answered with an error.
     if (line.startsWith("http client error: Failed to read connection")
         || line.startsWith("http client error: Could not establish connection")) {
-      return failed(NO_TASK);
+      return failed(NO_TASK, line);
     }
     if (router.read(line)) {
       server.suspect(this);
@@ -371,8 +371,12 @@ final class LlamaCpp implements Engine {
     }
   }
 
-  private Verdict failed(long task) {
-    return emit(Requests.failed(task < 0 ? null : Long.toString(task)));
+  /** It answers a prompt that is too long with status 400. */
+  private Verdict failed(long task, Line error) {
+    boolean byClient =
+        error.contains("exceeds the available context size")
+            || error.contains("is larger than the max context size");
+    return emit(Requests.failed(task < 0 ? null : Long.toString(task), byClient));
   }
 
   /** A child's last words give the cause, and the router then says whether it has died. */
@@ -416,7 +420,7 @@ final class LlamaCpp implements Engine {
       return request == null ? Verdict.MALFORMED : emit(request);
     }
     if (message.startsWith("task error")) {
-      return failed(line.task());
+      return failed(line.task(), message);
     }
     InFlight work = slots.read(message, port, line.slot(), false);
     return work == null ? timing(message, line.task()).orNoise() : emit(work);

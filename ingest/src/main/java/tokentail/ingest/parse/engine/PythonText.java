@@ -27,7 +27,8 @@ final class PythonText {
 
   /**
    * Reads a dict from just after its brace: the schema's keys with plain values, and the {@code
-   * type} of a nested dict as its value. Null if the dict is not closed.
+   * type} of a nested dict as its value. A nested {@code status_code} counts as the outer dict's
+   * own. Null if the dict is not closed.
    */
   static @Nullable Map<String, String> members(Line line, Schema schema) {
     Map<String, String> members = new HashMap<>();
@@ -45,12 +46,22 @@ final class PythonText {
         depth += step(line);
       }
       Line text = line.part(start, line.at());
+      if (text.peek() == '{') {
+        readStatus(line.part(start, line.at()), members);
+      }
       String value = text.peek() != '{' || seek(text, 1, "'type': ") ? plainValue(text) : null;
       if (key != null && value != null && !value.equals("None") && schema.has(key)) {
         members.put(key, value);
       }
     }
     return members;
+  }
+
+  /** It is a number, or like {@code <HTTPStatus.BAD_REQUEST: 400>}. */
+  private static void readStatus(Line dict, Map<String, String> members) {
+    if (seek(dict, 1, "'status_code': ") && (dict.peek() != '<' || dict.skipPast(": "))) {
+      members.put("status_code", Long.toString(dict.integer()));
+    }
   }
 
   private static @Nullable String plainValue(Line line) {

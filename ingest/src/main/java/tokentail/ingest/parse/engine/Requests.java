@@ -10,6 +10,14 @@ final class Requests {
   private Requests() {}
 
   static Request failed(@Nullable String id) {
-    return Request.of(new FieldMap().with(Field.REQUEST_ID, id).with(Field.FAILED, true));
+    return failed(id, false);
+  }
+
+  static Request failed(@Nullable String id, boolean byClient) {
+    return Request.of(
+        new FieldMap()
+            .with(Field.REQUEST_ID, id)
+            .with(Field.FAILED, true)
+            .with(Field.CLIENT_ERROR, byClient));
   }
 }

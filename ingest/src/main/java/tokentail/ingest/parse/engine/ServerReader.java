@@ -31,6 +31,7 @@ final class ServerReader {
   private final Tracebacks tracebacks;
   private final LastWords lastWords = new LastWords(this);
   private final PauseReader pauses = new PauseReader();
+  private final StartSigns startSigns = new StartSigns();
   private final LlamaCpp llamaCpp = new LlamaCpp(this);
 
   /** SGLang is last, because it alone searches a line instead of matching its start. */
@@ -47,6 +48,11 @@ final class ServerReader {
   private @Nullable Engine engine;
   private boolean gaveEvents;
   private boolean escaped;
+
+  /**
+   * Whether no event has come since the last hole in the log, which can be met in several pieces.
+   */
+  private boolean inHole;
 
   /** The program that wrote its last record, if the log says. */
   private @Nullable Writer writer;
@@ -82,10 +88,51 @@ final class ServerReader {
     if (!understood) {
       noteUnread(line);
     }
+    if (!understood && !stranger) {
+      line.moveTo(start);
+      noteStartSign(line);
+    }
     if (verdict == Verdict.NOISE && !escaped) {
       life.unknownMessage();
     }
     return verdict;
+  }
+
+  private void noteStartSign(Line line) {
+    Long since = life.startedAtMillis();
+    StartSigns.Sign sign = since == null ? null : startSigns.read(line, time(), since);
+    if (sign != null) {
+      Place here = out.here();
+      send(
+          new Place(here.file(), here.offset(), sign.timeMillis(), here.timeEstimated()),
+          life.model(),
+          null,
+          new Notice(sign.kind()));
+    }
+  }
+
+  void notice(Notice.Kind kind) {
+    send(out.here(), life.model(), null, new Notice(kind));
+  }
+
+  /**
+   * Says that the log has zeros here. At its very start they are what truncation leaves, and no
+   * line is missing.
+   */
+  void hole(boolean atStart) {
+    if (gaveEvents && !inHole && !atStart) {
+      notice(Notice.Kind.LOG_GAP);
+    }
+    inHole = gaveEvents;
+  }
+
+  /** Says that its log was deleted for good. */
+  void gone() {
+    if (life.hasCrashed()) {
+      notice(Notice.Kind.LOG_DELETED);
+    } else {
+      life.stopped();
+    }
   }
 
   /** Says that the message in hand can have no raw line break from a client in it. */
@@ -314,6 +361,10 @@ final class ServerReader {
     if (writer != null) {
       saved.put("program", writer.program()).put("pid", writer.pid());
     }
+    if (inHole) {
+      saved.put("in_hole", true);
+    }
+    startSigns.save(saved);
     life.save(saved);
     pauses.save(saved);
     tracebacks.save(saved);
@@ -325,6 +376,8 @@ final class ServerReader {
     gaveEvents = saved.path("events").asBoolean();
     String program = saved.path("program").textValue();
     writer = program == null ? null : new Writer(program, saved.path("pid").asLong());
+    inHole = saved.path("in_hole").asBoolean();
+    startSigns.restore(saved);
     life.restore(saved);
     pauses.restore(saved);
     tracebacks.restore(saved);
@@ -346,6 +399,7 @@ final class ServerReader {
 
   private void send(Place place, @Nullable String about, @Nullable String worker, Body body) {
     gaveEvents = true;
+    inHole = false;
     out.emit(prefix, place, engine == null ? null : engine.kind().toString(), about, worker, body);
   }
 }

@@ -165,9 +165,12 @@ public final class Servers {
 
   public void stopAll() {
     settleCrashes();
-    servers.values().stream()
-        .filter(ServerReader::gaveEvents)
-        .forEach(server -> server.stopped(null));
+    servers.values().stream().filter(ServerReader::gaveEvents).forEach(ServerReader::gone);
+  }
+
+  /** See {@link ServerReader#hole}. */
+  public void hole(boolean atStart) {
+    servers.values().forEach(server -> server.hole(atStart));
   }
 
   public void save(ArrayNode saved) {

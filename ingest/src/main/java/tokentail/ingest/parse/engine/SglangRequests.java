@@ -34,6 +34,8 @@ final class SglangRequests {
   private static final JsonPath COMPLETION = JsonPath.of("completion_tokens");
   private static final JsonPath CACHED = JsonPath.of("cached_tokens");
   private static final JsonPath FINISH = JsonPath.of("finish_reason.type|finish_reason");
+  private static final JsonPath FINISH_STATUS =
+      JsonPath.of("finish_reason.status_code|status_code");
   private static final JsonPath DURATION = JsonPath.of("e2e_latency");
   private static final JsonPath QUEUE = JsonPath.of("queue_time");
   private static final JsonPath DP_RANK = JsonPath.of("dp_rank");
@@ -52,6 +54,7 @@ final class SglangRequests {
           COMPLETION,
           CACHED,
           FINISH,
+          FINISH_STATUS,
           DURATION,
           QUEUE,
           DP_RANK,
@@ -180,6 +183,9 @@ final class SglangRequests {
     double firstToken = epoch(meta, PREFILLED);
     firstToken = Double.isNaN(firstToken) && streamed ? epoch(meta, FIRST_SENT) : firstToken;
     String finish = Checked.keyword(meta.get(FINISH).text());
+    boolean aborted = "abort".equals(finish);
+    // An abort that a client asked for, or caused by hanging up, has no status.
+    boolean byClient = aborted && !(meta.get(FINISH_STATUS).number() >= 500);
     Long rank = count(meta.get(DP_RANK).number());
     return emit(
         log,
@@ -195,7 +201,8 @@ final class SglangRequests {
                 .with(Field.QUEUE_SECONDS, amount(meta.get(QUEUE).number()))
                 .with(Field.DECODE_TPS, streamed ? amount(meta.get(DECODE_TPS).number()) : null)
                 .with(Field.FINISH_REASON, finish)
-                .with(Field.FAILED, "abort".equals(finish))));
+                .with(Field.FAILED, aborted)
+                .with(Field.CLIENT_ERROR, byClient)));
   }
 
   private Verdict emit(Log log, @Nullable String worker, Request request) {

@@ -162,12 +162,22 @@ final class Tgi implements Engine {
     server.suspect(this);
     if (errorSpan != null) {
       // An error under a batch's span is repeated for each of its requests.
-      return REQUEST_SPANS.contains(errorSpan)
-          ? request(true, timing -> Double.NaN)
-          : Verdict.NOISE;
+      if (!REQUEST_SPANS.contains(errorSpan)) {
+        return Verdict.NOISE;
+      }
+      // A validation error begins with the parameter at fault, in backticks.
+      server.emit(
+          this,
+          null,
+          Requests.failed(
+              null,
+              line.startsWith("`")
+                  || line.startsWith("Input validation error")
+                  || line.startsWith("grammar is not")));
+      return Verdict.RECORD;
     }
     if (line.skip("Success")) {
-      return line.isEmpty() ? request(false, seconds) : Verdict.NOISE;
+      return line.isEmpty() ? request(seconds) : Verdict.NOISE;
     }
     if (startUp.read(line)) {
       return Verdict.PART;
@@ -209,7 +219,7 @@ final class Tgi implements Engine {
     return crashed ? server.crashed(this, Cause.of(line)) : Verdict.NOISE;
   }
 
-  private Verdict request(boolean failed, ToDoubleFunction<Timing> seconds) {
+  private Verdict request(ToDoubleFunction<Timing> seconds) {
     double tokens = seconds.applyAsDouble(INFERENCE) / seconds.applyAsDouble(PER_TOKEN);
     server.emit(
         this,
@@ -219,7 +229,7 @@ final class Tgi implements Engine {
                 .with(Field.COMPLETION_TOKENS, count(tokens))
                 .with(Field.DURATION_SECONDS, amount(seconds.applyAsDouble(TOTAL)))
                 .with(Field.QUEUE_SECONDS, amount(seconds.applyAsDouble(QUEUE)))
-                .with(Field.FAILED, failed)));
+                .with(Field.FAILED, false)));
     return Verdict.RECORD;
   }
 }

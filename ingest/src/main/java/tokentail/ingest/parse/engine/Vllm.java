@@ -277,6 +277,9 @@ final class Vllm implements Engine {
 
   private Verdict message(Line line) {
     int start = line.at();
+    if (line.startsWith("init engine (profile")) {
+      life.loaded();
+    }
     Verdict verdict = statistics.read(line);
     if (verdict != Verdict.FOREIGN) {
       life.works();

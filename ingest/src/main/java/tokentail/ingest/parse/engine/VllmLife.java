@@ -8,6 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 
@@ -71,6 +72,9 @@ final class VllmLife {
   /** When the engine said that it waits for its workers, if it has shown no work since. Else 0. */
   private long waitingMillis;
 
+  /** Whether the process that is starting is an API server, which says when it is ready. */
+  private boolean listens;
+
   VllmLife(ServerReader server, Engine engine) {
     this.server = server;
     this.engine = engine;
@@ -83,6 +87,11 @@ final class VllmLife {
     if (startsWithAny(line, BANNERS) || line.startsWith("non-default args: ")) {
       return launch(line);
     }
+    if (line.startsWith("Launching ") && line.contains(" headless m")) {
+      listens = false;
+      return Verdict.PART;
+    }
+
     if (server.runs(engine) && readCapacity(line)) {
       return Verdict.PART;
     }
@@ -132,18 +141,30 @@ final class VllmLife {
     return server.crashed(engine, Cause.ofSignal(signal));
   }
 
+  /** Notes that the engine has loaded its model and warmed up. */
+  void loaded() {
+    if (!listens && server.life().startedAtMillis() != null) {
+      server.notice(Notice.Kind.ENGINE_LOADED);
+    }
+    listens = false;
+  }
+
   /** Notes a line of statistics. */
   void works() {
     waitingMillis = 0;
   }
 
   void save(ObjectNode state) {
+    if (listens) {
+      state.put("listens", true);
+    }
     if (waitingMillis > 0) {
       state.put("waiting_since", waitingMillis);
     }
   }
 
   void restore(JsonNode state) {
+    listens = state.path("listens").asBoolean();
     waitingMillis = state.path("waiting_since").asLong();
   }
 
@@ -154,6 +175,8 @@ final class VllmLife {
     if (line.contains("'disable_log_stats': True")) {
       server.advise("vLLM's statistics are switched off: start it without --disable-log-stats");
     }
+    // A batch job prints its arguments too, but no banner.
+    listens |= startsWithAny(line, BANNERS);
     server.life().launches(namedModel(line.excerpt()));
     StartFacts facts = server.life().factsOfLaunch();
     if (line.startsWith("vLLM ") && line.skipPast(" version ")) {

@@ -100,6 +100,10 @@ public final class Condition {
     return value != null && !NOTHING.contains(value.toLowerCase(Locale.ROOT));
   }
 
+  boolean isOnClientError(Keyed record) {
+    return Statuses.isClientError(record.get(key));
+  }
+
   boolean holds(Keyed record) {
     return test.test(record.get(key));
   }

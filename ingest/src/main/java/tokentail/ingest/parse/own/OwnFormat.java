@@ -169,6 +169,9 @@ public final class OwnFormat {
     Body body;
     if (type == EventType.REQUEST) {
       fields.put(Field.REQUEST_LABELS, labels(record));
+      if (failed.stream().anyMatch(test -> test.isOnClientError(record))) {
+        fields.put(Field.CLIENT_ERROR, true);
+      }
       body = fields.request(failed.stream().anyMatch(test -> test.holds(record)));
     } else {
       if (type == EventType.DECODE_BATCH && spec.every() != null) {

@@ -145,7 +145,7 @@ final class Columns {
       return NO.contains(word) ? null : "true";
     }
     if (STATUSES.contains(column)) {
-      return Statuses.isFailure(cell) ? "failed" : "ok";
+      return Statuses.isClientError(cell) ? "400" : Statuses.isFailure(cell) ? "failed" : "ok";
     }
     if (column.equals("failed")
         && (NO.contains(word) || word.equals("true"))

@@ -142,6 +142,10 @@ final class OtherSpellings {
     if (signs && !values.has(Field.FAILED_REQUESTS) && (hasError || failed(json))) {
       found.put(Field.FAILED_REQUESTS, 1.0);
     }
+    if (Statuses.isClientError(json.get(STATUS).text())
+        || Statuses.isClientError(json.get(HTTP_STATUS).text())) {
+      values.fillIn(Field.CLIENT_ERROR, true);
+    }
     if (HomeMade.isRequest(values)) {
       values.addLater(found);
     } else {

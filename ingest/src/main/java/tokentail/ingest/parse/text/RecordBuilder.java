@@ -1,6 +1,7 @@
 package tokentail.ingest.parse.text;
 
 import static tokentail.events.Field.CACHED_TOKENS;
+import static tokentail.events.Field.CLIENT_ERROR;
 import static tokentail.events.Field.COMPLETION_TOKENS;
 import static tokentail.events.Field.DECODE_TPS;
 import static tokentail.events.Field.DURATION_SECONDS;
@@ -102,7 +103,8 @@ public final class RecordBuilder {
           Checked.amount(
               (number(COMPLETION_TOKENS) - 1) / (number(DURATION_SECONDS) - number(TTFT_SECONDS))));
     }
-    return Request.of(checked().with(FAILED, failed));
+    return Request.of(
+        checked().with(FAILED, failed).with(CLIENT_ERROR, failed && has(CLIENT_ERROR)));
   }
 
   public Benchmark benchmark() {

@@ -30,4 +30,9 @@ public final class Statuses {
     long code = Line.of(status).integer();
     return (code >= 400 && code < 600) || FAILURES.contains(status.toLowerCase(Locale.ROOT));
   }
+
+  /** Whether it is a 4xx code, which puts a failure down to the client. */
+  public static boolean isClientError(@Nullable String status) {
+    return status != null && Line.of(status).integer() / 100 == 4;
+  }
 }
