@@ -28,11 +28,13 @@ import tokentail.ingest.once.OneOffReader;
     customSynopsis = "tokentail compare [OPTIONS] BASE NEW",
     description = {
       "Compare two files, folders or archives of benchmark results or server logs.",
-      "It exits with 3 if NEW is worse than BASE by more than the threshold and the noise."
+      "It exits with 3 if NEW failed, or is worse than BASE by more than the threshold and the noise,",
+      "and with 4 if it is worse by more than the threshold but too noisy to tell."
     })
 final class CompareCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(CompareCommand.class);
   private static final int MOST_WARNINGS = 20;
+  private static final int TOO_NOISY = 4;
 
   @Spec private @Nullable CommandSpec command;
 
@@ -74,11 +76,16 @@ final class CompareCommand implements Callable<Integer> {
         format != null ? format : OutputFile.formatOf(output, ComparisonFormat.TEXT);
     OutputFile.writeWithVerdict(
         output, common.stdout(), chosen.write(comparison), Terminal.text(comparison.verdict()));
-    if (comparison.pairs().isEmpty()) {
+    if (comparison.pairs().isEmpty() && comparison.failures().isEmpty()) {
       throw new Failure(
           "BASE and NEW have nothing in common to compare: give results of the same benchmark, or logs of like work");
     }
-    return incomplete ? Main.FAILED : comparison.regressions() > 0 ? Main.FOUND : 0;
+    if (incomplete) {
+      return Main.FAILED;
+    }
+    return comparison.regressions() > 0 || !comparison.failures().isEmpty()
+        ? Main.FOUND
+        : comparison.unsure() > 0 ? TOO_NOISY : 0;
   }
 
   private Side read(String path) {

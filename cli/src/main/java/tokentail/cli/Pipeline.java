@@ -28,6 +28,7 @@ final class Pipeline {
               kafka.cluster(), kafka.topics(), fleet.settings(), web.meters(), kafka.runsHere());
       Ingester ingester = agent.ingester(kafka, web.meters());
       web.reportProblem(ingester::problem);
+      web.haveOwnAgent();
       web.serve(exporter);
       Shutdown.onSignal(ingester::stop);
       Web.announce(fleet.listen, web, true);

@@ -22,6 +22,7 @@ import tokentail.events.Observation;
 import tokentail.events.Relay;
 import tokentail.exporter.detect.IncidentKind;
 import tokentail.exporter.fleet.ExportSettings;
+import tokentail.exporter.pages.ResultBlock;
 import tokentail.exporter.pages.Terminal;
 import tokentail.exporter.replay.Selection;
 import tokentail.exporter.report.Report;
@@ -110,10 +111,14 @@ final class ReportCommand implements Callable<Integer> {
     }
     OutputFile.writeWithVerdict(
         output, common.stdout(), chosen.write(outcome), Terminal.text(outcome.verdict()));
-    if (incomplete || outcome.isEmpty()) {
+    if (incomplete || outcome.incomplete() || outcome.isEmpty()) {
       return Main.FAILED;
     }
-    return outcome.counts().keySet().stream().anyMatch(kind -> fatalKinds.contains(kind.toString()))
+    boolean failing = outcome.results().stream().anyMatch(ResultBlock::mostlyFailed);
+    return Stream.concat(
+                outcome.counts().keySet().stream(),
+                failing ? Stream.of(IncidentKind.FAILING) : Stream.empty())
+            .anyMatch(kind -> fatalKinds.contains(kind.toString()))
         ? Main.FOUND
         : 0;
   }

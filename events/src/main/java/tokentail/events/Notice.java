@@ -24,6 +24,8 @@ public record Notice(Kind kind) implements Body {
     ENGINE_LOADED,
     /** Lines are missing here: the file has a hole of zeros. */
     LOG_GAP,
+    /** Two processes print statistics in turn, so the log mixes the lines of two servers. */
+    LOG_SHARED,
     /** The log of a crashed server was deleted, so the server is not meant to come back. */
     LOG_DELETED;
 

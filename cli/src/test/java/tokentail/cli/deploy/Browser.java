@@ -121,6 +121,32 @@ final class Browser implements AutoCloseable {
     }
   }
 
+  /** Draws a finger over the middle third of an element. */
+  void swipe(String selector) throws Exception {
+    JsonNode box =
+        evaluate(
+            "var swiped = document.querySelector(`%s`); swiped.scrollIntoView(); swiped.getBoundingClientRect().toJSON()"
+                .formatted(selector));
+    for (int third = 1; third <= 2; third++) {
+      Map<String, Double> point =
+          Map.of(
+              "x",
+              box.path("x").asDouble() + box.path("width").asDouble() * third / 3,
+              "y",
+              box.path("y").asDouble() + 10);
+      call(
+          "Input.dispatchTouchEvent",
+          Map.of("type", third == 1 ? "touchStart" : "touchMove", "touchPoints", List.of(point)));
+    }
+    call("Input.dispatchTouchEvent", Map.of("type", "touchEnd", "touchPoints", List.of()));
+  }
+
+  void darken() throws Exception {
+    call(
+        "Emulation.setEmulatedMedia",
+        Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", "dark"))));
+  }
+
   void resize(int width, int height) throws Exception {
     call(
         "Emulation.setDeviceMetricsOverride",

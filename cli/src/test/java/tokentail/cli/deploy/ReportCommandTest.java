@@ -154,10 +154,9 @@ class ReportCommandTest {
       browser.click("#incidents a[href*='chat-2']");
       browser.awaitTexts("#plots .u-title", titles -> titles.size() == 4);
       assertEquals(3, browser.texts("#capacity tbody tr").size());
-      String range = "JSON.stringify(document.querySelector('#plots').dataset)";
-      JsonNode whole = browser.evaluate(range);
-      browser.drag("#plots .u-over");
-      Await.until("a zoom", () -> browser.evaluate(range), zoomed -> !zoomed.equals(whole));
+      zoomsInEveryWay(browser);
+      redrawsInTheDarkAndForPrint(browser);
+      returnsToTheSamePlace(browser);
 
       browser.resize(390, 800);
       Await.until(
@@ -165,5 +164,51 @@ class ReportCommandTest {
           () -> browser.evaluate("document.documentElement.scrollWidth").asInt(),
           width -> width <= 390);
     }
+  }
+
+  private static void zoomsInEveryWay(Browser browser) throws Exception {
+    String range = "JSON.stringify(document.querySelector('#plots').dataset)";
+    JsonNode whole = browser.evaluate(range);
+    browser.click("#incidents a[href*='?from=']");
+    JsonNode linked =
+        Await.until("a zoom", () -> browser.evaluate(range), shown -> !shown.equals(whole));
+    browser.drag("#plots .u-over");
+    JsonNode dragged =
+        Await.until("a drag", () -> browser.evaluate(range), shown -> !shown.equals(linked));
+    browser.swipe("#plots .u-over");
+    JsonNode swiped =
+        Await.until("a swipe", () -> browser.evaluate(range), shown -> !shown.equals(dragged));
+    browser.evaluate("location.reload()");
+    Await.until("the same zoom", () -> browser.evaluate(range), swiped::equals);
+    browser.click("button[data-zoom=All]");
+    assertEquals(whole, browser.evaluate(range));
+  }
+
+  private static void redrawsInTheDarkAndForPrint(Browser browser) throws Exception {
+    String picture = "document.querySelector('#plots canvas').toDataURL()";
+    JsonNode light = browser.evaluate(picture);
+    browser.darken();
+    Await.until("dark plots", () -> browser.evaluate(picture), drawn -> !drawn.equals(light));
+    browser.evaluate("dispatchEvent(new Event('beforeprint'))");
+    assertEquals(
+        "rgb(27, 33, 41)", browser.evaluate("getComputedStyle(document.body).color").asText());
+    assertEquals(
+        680, browser.evaluate("document.querySelector('#plots .u-wrap').clientWidth").asInt());
+    browser.evaluate("dispatchEvent(new Event('afterprint'))");
+  }
+
+  private static void returnsToTheSamePlace(Browser browser) throws Exception {
+    browser.click("h1 a");
+    browser.awaitTexts("#servers tbody tr", rows -> rows.size() == 11);
+    browser.click("[data-sort=tokens]");
+    List<String> order = browser.texts("#servers tbody tr");
+    browser.evaluate("scrollTo(0, 400)");
+    browser.click("#servers tbody a");
+    browser.awaitTexts("#name", names -> !names.isEmpty());
+    browser.evaluate("history.back()");
+    browser.awaitTexts("#servers tbody tr", order::equals);
+    Await.until("the same place", () -> browser.evaluate("scrollY").asInt(), y -> y == 400);
+    browser.click("#servers tbody a");
+    browser.awaitTexts("#name", names -> !names.isEmpty());
   }
 }

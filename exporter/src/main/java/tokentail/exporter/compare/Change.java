@@ -20,6 +20,8 @@ record Change(
   /** A change from zero is given as this many times, since JSON has no infinity. */
   private static final double FROM_NOTHING = 100;
 
+  static final String UNSURE = "too noisy to tell";
+
   double relative() {
     return base == next ? 0 : base == 0 ? FROM_NOTHING : next / base - 1;
   }
@@ -27,9 +29,13 @@ record Change(
   /** Where the noise is not known, any change up to the threshold is taken for it. */
   String verdict(double threshold) {
     if (Math.abs(relative()) <= requireNonNullElse(noise, threshold)) {
-      return "within noise";
+      return isWorseBy(threshold) ? UNSURE : "within noise";
     }
     return (relative() > 0) == lowerIsBetter ? "worse" : "better";
+  }
+
+  private boolean isWorseBy(double threshold) {
+    return (lowerIsBetter ? relative() : -relative()) > threshold;
   }
 
   boolean isRegression(double threshold) {

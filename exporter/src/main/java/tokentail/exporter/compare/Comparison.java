@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
@@ -17,6 +18,8 @@ import tokentail.exporter.results.Quantity;
  * Two sides compared. Its components are the keys of the comparison's JSON.
  *
  * @param threshold a share, such as 0.1
+ * @param unsure how many measures are worse past the threshold, but within their noise
+ * @param failures runs that failed or are missing in the new side, and its servers that crashed
  * @param pairs those with a regression first
  */
 public record Comparison(
@@ -26,9 +29,13 @@ public record Comparison(
     @JsonProperty("new") String next,
     double threshold,
     long regressions,
+    long unsure,
+    List<String> failures,
     List<ComparedPair> pairs,
     List<String> onlyInBase,
     List<String> onlyInNew) {
+  private static final int FAILURES_NAMED = 3;
+
   static final List<String> HEADINGS =
       List.of("Measure", "Base", "New", "Change", "Noise", "Verdict");
 
@@ -78,6 +85,8 @@ public record Comparison(
         next.name(),
         threshold,
         changes(pairing).filter(change -> change.isRegression(threshold)).count(),
+        count(pairing, Change.UNSURE, threshold),
+        List.copyOf(pairing.failures),
         pairs,
         List.copyOf(pairing.onlyInBase),
         List.copyOf(pairing.onlyInNext));
@@ -100,12 +109,32 @@ public record Comparison(
   }
 
   private static String verdict(Pairing pairing, double threshold) {
+    if (pairing.failures.isEmpty()) {
+      return onMeasures(pairing, threshold);
+    }
+    int more = pairing.failures.size() - FAILURES_NAMED;
+    String failed =
+        "The new side failed: "
+            + pairing.failures.stream().limit(FAILURES_NAMED).collect(Collectors.joining("; "))
+            + (more > 0 ? "; and " + more + " more." : ".");
+    return changes(pairing).anyMatch(change -> change.isRegression(threshold))
+        ? failed + " " + onMeasures(pairing, threshold)
+        : failed;
+  }
+
+  private static String onMeasures(Pairing pairing, double threshold) {
     if (pairing.pairs.isEmpty()) {
       return "Nothing could be compared: the two have no like runs and no like work in common.";
     }
     String limit = percent(threshold).substring(1);
     List<Change> regressions =
         changes(pairing).filter(change -> change.isRegression(threshold)).toList();
+    long unsure = count(pairing, Change.UNSURE, threshold);
+    if (regressions.isEmpty() && unsure > 0) {
+      return "Too noisy to tell: %s worse by over %s, but within the noise. Repeat the runs, or make them longer."
+          .formatted(
+              Words.count((double) unsure, "measure") + (unsure == 1 ? " is" : " are"), limit);
+    }
     if (regressions.isEmpty()) {
       return "No regression past %s: %s better, %s worse, %s within noise."
           .formatted(

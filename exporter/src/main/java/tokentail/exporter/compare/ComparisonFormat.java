@@ -43,7 +43,13 @@ public enum ComparisonFormat {
   }
 
   private static String markdown(Comparison comparison) {
-    StringBuilder out = new StringBuilder("**").append(comparison.verdict()).append("**\n");
+    StringBuilder out =
+        new StringBuilder("**")
+            .append(
+                comparison.failures().isEmpty()
+                    ? comparison.verdict()
+                    : escaped(comparison.verdict()))
+            .append("**\n");
     for (Comparison.ComparedPair pair : comparison.pairs()) {
       out.append("\n#### ").append(escaped(pair.name())).append("\n\n");
       out.append(row(Comparison.HEADINGS, "")).append("|---|--:|--:|--:|--:|---|\n");

@@ -33,8 +33,7 @@ final class LikeWork {
 
   private static final int LEAST_STRETCHES = 3;
 
-  /** Student's t at 95%, for the means of 3 to 10 stretches. */
-  private static final double[] T = {4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26};
+  private static final int MOST_STRETCHES = 10;
 
   /** A window and its partners on the other side, with every change going from base to next. */
   @SuppressWarnings("ArrayRecordComponent") // Matches are never compared.
@@ -104,6 +103,13 @@ final class LikeWork {
             || ofNext.size() >= LEAST_SHARE * nextWindows);
   }
 
+  /** Oldest first. */
+  List<WorstPart.Changed> changesOfNext() {
+    return ofNext.stream()
+        .map(match -> new WorstPart.Changed(match.work(), match.change()))
+        .toList();
+  }
+
   double baseTps() {
     return Math.exp(overall(Match::logBase));
   }
@@ -122,7 +128,11 @@ final class LikeWork {
   @Nullable Double noise() {
     Double base = margin(ofBase);
     Double next = margin(ofNext);
-    return base == null || next == null ? null : Math.expm1(Math.hypot(base, next));
+    // A margin is a factor, so as a share of the base it is smaller for a fall than for a rise.
+    double direction = overall(Match::change) < 0 ? -1 : 1;
+    return base == null || next == null
+        ? null
+        : Math.abs(Math.expm1(direction * Math.hypot(base, next)));
   }
 
   /**
@@ -144,10 +154,13 @@ final class LikeWork {
         Stream.concat(ofBase.stream(), ofNext.stream())
             .mapToDouble(match -> match.work().running())
             .summaryStatistics();
+    return counts + ", at " + range(running);
+  }
+
+  /** Such as "8 to 16 running requests". */
+  static String range(DoubleSummaryStatistics running) {
     long least = Math.round(running.getMin());
-    return counts
-        + ", at "
-        + (least == Math.round(running.getMax()) ? "" : least + " to ")
+    return (least == Math.round(running.getMax()) ? "" : least + " to ")
         + Words.count(running.getMax(), "running request");
   }
 
@@ -159,15 +172,14 @@ final class LikeWork {
       return null;
     }
     // Two minutes each if the log allows, since one minute's luck lasts into the next.
-    int count =
-        (int) Math.max(LEAST_STRETCHES, Math.min(minutes / 2, LEAST_STRETCHES + T.length - 1));
+    int count = (int) Math.max(LEAST_STRETCHES, Math.min(minutes / 2, MOST_STRETCHES));
     double mean = mean(side, Match::change);
     double squares = 0;
     for (int i = 0; i < count; i++) {
       List<Match> stretch = side.subList(i * side.size() / count, (i + 1) * side.size() / count);
       squares += Math.pow(mean(stretch, Match::change) - mean, 2);
     }
-    return T[count - LEAST_STRETCHES] * Math.sqrt(squares / (count - 1) / count);
+    return Margin.of(Math.sqrt(squares / (count - 1) / count), count - 1L);
   }
 
   private double overall(ToDoubleFunction<Match> figure) {

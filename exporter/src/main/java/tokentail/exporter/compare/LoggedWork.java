@@ -13,6 +13,7 @@ import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Request;
@@ -38,10 +39,10 @@ public final class LoggedWork {
       String measure, double base, double next, @Nullable Double noise, String note) {}
 
   private enum Speed {
-    DECODE("decode speed at like work"),
+    DECODE("decode speed"),
     /** A build whose prefill got slower has the same best lines, and longer pauses between them. */
-    SUSTAINED("decode speed with prefill pauses at like work"),
-    PREFILL("prefill speed at like work");
+    SUSTAINED("decode speed with prefill pauses"),
+    PREFILL("prefill speed");
 
     private final String text;
 
@@ -69,6 +70,8 @@ public final class LoggedWork {
   private EngineKind engine = EngineKind.UNKNOWN;
   private boolean hasBatches;
   private boolean undated;
+  private int crashes;
+  private int mostWindows = Integer.MAX_VALUE;
 
   /** Takes an event of a log. A file's events come in order, and files one after another. */
   public void add(Observation event) {
@@ -77,6 +80,11 @@ public final class LoggedWork {
         || (body instanceof Lifecycle change && change.state() == Lifecycle.State.STARTING)) {
       endProcess();
       source = event.source();
+    }
+    if (body instanceof Lifecycle change && change.state() == Lifecycle.State.CRASHED) {
+      crashes++;
+    } else if (body instanceof Notice notice && notice.kind() == Notice.Kind.FALSE_CRASH) {
+      crashes--;
     }
     Place place = new Place(event.timeMillis(), event.source().file(), event.offset());
     if (body instanceof DecodeBatch line) {
@@ -96,6 +104,16 @@ public final class LoggedWork {
     }
   }
 
+  static int crashes(List<LoggedWork> logs) {
+    return logs.stream().mapToInt(log -> log.crashes).sum();
+  }
+
+  /** Limits the windows that are kept of each measure. */
+  void keepAtMost(int windows) {
+    mostWindows = windows;
+    samples.values().forEach(sample -> sample.keepAtMost(windows));
+  }
+
   /** Whether no window tells a speed. Call it after the last event. */
   public boolean isEmpty() {
     endProcess();
@@ -112,13 +130,38 @@ public final class LoggedWork {
             : ".";
     List<Difference> differences = new ArrayList<>();
     for (Speed speed : Speed.values()) {
-      LikeWork like = new LikeWork(pooled(base, speed), pooled(next, speed));
+      List<WorkSample.Entry> before = pooled(base, speed);
+      List<WorkSample.Entry> after = pooled(next, speed);
+      LikeWork like = new LikeWork(before, after);
       // Pauses and prompts come in lumps, so a minute or two of batch lines says little of them.
       boolean lumpy = speed != Speed.DECODE && all.stream().anyMatch(log -> log.hasBatches);
       if (like.isEnough() && (!lumpy || like.noise() != null || differences.isEmpty())) {
         differences.add(
             new Difference(
-                speed.text, like.baseTps(), like.nextTps(), like.noise(), like.extent() + caveat));
+                speed.text + " at like work",
+                like.baseTps(),
+                like.nextTps(),
+                like.noise(),
+                like.extent() + caveat));
+        for (WorstPart part : WorstPart.among(like.changesOfNext())) {
+          LikeWork there =
+              new LikeWork(
+                  before, after.stream().filter(entry -> part.holds().test(entry.work())).toList());
+          Double noise = there.isEnough() ? there.noise() : null;
+          // The part was picked for being the worst, so it must clear twice the usual noise.
+          if (noise != null
+              && there.nextTps() / there.baseTps()
+                  < 1 - Math.max(WorstPart.LEAST_FALL, 2 * noise)) {
+            differences.add(
+                new Difference(
+                    speed.text + " " + part.name(),
+                    there.baseTps(),
+                    there.nextTps(),
+                    2 * noise,
+                    like.extent() + caveat));
+            break;
+          }
+        }
       }
     }
     return differences;
@@ -159,9 +202,11 @@ public final class LoggedWork {
     if (work != null
         && work.speed() > 0
         && Float.isFinite(work.speed() + work.running() + work.context())) {
-      samples
-          .computeIfAbsent(speed, unused -> new WorkSample())
-          .add(new WorkSample.Entry(work, model));
+      WorkSample sample = samples.computeIfAbsent(speed, unused -> new WorkSample());
+      if (sample.entries().isEmpty()) {
+        sample.keepAtMost(mostWindows);
+      }
+      sample.add(new WorkSample.Entry(work, model));
     }
   }
 

@@ -4,15 +4,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
 import tokentail.exporter.labels.LabelText;
+import tokentail.exporter.results.RepeatedRuns;
 import tokentail.exporter.results.Run;
 import tokentail.exporter.results.RunKind;
 
@@ -22,33 +24,81 @@ final class Pairing {
   final List<String> onlyInBase = new ArrayList<>();
   final List<String> onlyInNext = new ArrayList<>();
 
+  /** What went wrong in the new side, whatever its speed: a phrase for each. */
+  final List<String> failures = new ArrayList<>();
+
   Pairing(Side base, Side next) {
     runs(base.runs(), next.runs());
     boolean sameServers = base.serverNames().equals(next.serverNames());
     logs(base.logs(sameServers), next.logs(sameServers));
   }
 
-  private void runs(Map<RunKind, List<Run>> base, Map<RunKind, List<Run>> next) {
-    List<String> ignored = ignoredTraits(base.keySet(), next.keySet());
-    Map<RunKind, RunKind> partners = new HashMap<>();
-    next.keySet().forEach(kind -> partners.put(kind.without(ignored), kind));
-    base.forEach(
-        (kind, runs) -> {
-          RunKind partner = partners.get(kind.without(ignored));
-          List<Run> later = partner == null ? null : next.get(partner);
-          List<Change> changes = later == null ? List.of() : RunChanges.between(runs, later);
-          if (partner == null || later == null || changes.isEmpty()) {
-            onlyInBase.add(name(kind));
-          } else {
-            next.remove(partner);
-            pairs.add(
-                new Pair(
-                    name(kind.without(differing(kind, partner))),
-                    notes(kind, partner, runs.size(), later.size(), changes),
-                    changes));
-          }
-        });
-    next.keySet().forEach(kind -> onlyInNext.add(name(kind)));
+  private void runs(List<RepeatedRuns> base, List<RepeatedRuns> next) {
+    List<String> ignored = ignoredTraits(askedFor(base), askedFor(next));
+    Map<RunKind, List<RepeatedRuns>> candidates =
+        next.stream()
+            .collect(Collectors.groupingBy(repeats -> repeats.kind().asAsked().without(ignored)));
+    Set<RepeatedRuns> paired = Collections.newSetFromMap(new IdentityHashMap<>());
+    List<RepeatedRuns> missing = new ArrayList<>();
+    for (RepeatedRuns own : base) {
+      RepeatedRuns partner =
+          base.size() == 1 && next.size() == 1 && Partners.hasLikeLoad(own, next.get(0))
+              ? next.get(0)
+              : Partners.of(
+                  own, candidates.getOrDefault(own.kind().asAsked().without(ignored), List.of()));
+      if (partner == null) {
+        missing.add(own);
+        onlyInBase.add(name(own.kind()));
+      } else {
+        paired.add(partner);
+        pair(own, partner);
+      }
+    }
+    List<RepeatedRuns> added = next.stream().filter(repeats -> !paired.contains(repeats)).toList();
+    for (RepeatedRuns repeats : added) {
+      onlyInNext.add(name(repeats.kind()));
+      noteFailedRuns(List.of(), repeats);
+    }
+    // If the new side has as many other runs in their place, its plan has changed and nothing is
+    // missing.
+    if (missing.size() > added.size()) {
+      failures.add(
+          missing.size() == 1
+              ? "the run " + name(missing.get(0).kind()) + " is missing"
+              : Words.count(missing.size() - added.size(), "kind")
+                  + " of run "
+                  + (missing.size() - added.size() == 1 ? "is" : "are")
+                  + " missing");
+    }
+  }
+
+  private static Set<RunKind> askedFor(List<RepeatedRuns> side) {
+    return side.stream().map(repeats -> repeats.kind().asAsked()).collect(Collectors.toSet());
+  }
+
+  private void pair(RepeatedRuns base, RepeatedRuns next) {
+    noteFailedRuns(base.runs(), next);
+    List<Change> changes = RunChanges.between(base.runs(), next.runs());
+    if (changes.isEmpty()) {
+      onlyInBase.add(name(base.kind()) + " (it has no measure in common with the other's)");
+    } else {
+      pairs.add(
+          new Pair(
+              name(base.kind().without(differing(base.kind(), next.kind()))),
+              notes(base.kind(), next.kind(), base.runs().size(), next.runs().size(), changes),
+              changes));
+    }
+  }
+
+  private void noteFailedRuns(List<Run> base, RepeatedRuns next) {
+    long failed = next.runs().stream().filter(Run::failedEntirely).count();
+    if (failed > base.stream().filter(Run::failedEntirely).count()) {
+      failures.add(
+          "every request failed in "
+              + Words.count((double) failed, "run")
+              + " of "
+              + name(next.kind()));
+    }
   }
 
   /**
@@ -108,6 +158,14 @@ final class Pairing {
 
   private void logs(Map<String, List<LoggedWork>> base, Map<String, List<LoggedWork>> next) {
     boolean oneEach = base.size() == 1 && next.size() == 1;
+    next.forEach(
+        (name, after) -> {
+          List<LoggedWork> before =
+              oneEach ? base.values().iterator().next() : base.getOrDefault(name, List.of());
+          if (LoggedWork.crashes(after) > LoggedWork.crashes(before)) {
+            failures.add(LabelText.value(name) + " crashed");
+          }
+        });
     base.forEach(
         (name, before) -> {
           String partner = oneEach ? next.keySet().iterator().next() : name;

@@ -15,10 +15,11 @@ import tokentail.exporter.results.Run;
 
 /** Compares like runs, measure by measure, and estimates the noise of each. */
 final class RunChanges {
-  /** Student's t for a one-sided 95%, by degrees of freedom. Past the last, it barely falls. */
-  private static final double[] STUDENT = {
-    6.31, 2.92, 2.35, 2.13, 2.02, 1.94, 1.89, 1.86, 1.83, 1.81, 1.8
-  };
+  /**
+   * The median of three or more runs varies more than their mean does, by about this factor in
+   * variance.
+   */
+  private static final double MEDIAN_VARIANCE = 1.4;
 
   /** Runs differ by this much for reasons that no sample shows, such as a machine's temperature. */
   private static final double LEAST_NOISE = 0.02;
@@ -79,26 +80,26 @@ final class RunChanges {
       double mean = usual.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
       squares +=
           mean == 0 ? 0 : usual.stream().mapToDouble(value -> Math.pow(value / mean - 1, 2)).sum();
-      shares += 1.0 / usual.size();
+      shares += (side.size() < 3 ? 1 : MEDIAN_VARIANCE) / usual.size();
       freedom += usual.size() - 1;
     }
-    return freedom < 2
-        ? null
-        : STUDENT[Math.min(freedom, STUDENT.length) - 1] * Math.sqrt(squares / freedom * shares);
+    return freedom < 2 ? null : Margin.of(Math.sqrt(squares / freedom * shares), freedom);
   }
 
   /** From how much the requests within a run differ. */
   private static @Nullable Double ofRows(Measure measure, List<Run> base, List<Run> next) {
     double squares = 0;
+    long freedom = 0;
     for (List<Run> side : List.of(base, next)) {
       Distribution rows = side.get(0).distribution(measure.quantity());
       Double error = rows == null ? null : rows.errors().get(measure.statistic());
       double value = rows == null ? 0 : rows.values().getOrDefault(measure.statistic(), 0.0);
-      if (error == null || value == 0) {
+      if (rows == null || error == null || value == 0) {
         return null;
       }
       squares += Math.pow(error / value, 2);
+      freedom += rows.count() - 1;
     }
-    return STUDENT[STUDENT.length - 1] * Math.sqrt(squares);
+    return Margin.of(Math.sqrt(squares), freedom);
   }
 }

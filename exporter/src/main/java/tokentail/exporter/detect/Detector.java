@@ -144,6 +144,19 @@ public final class Detector {
     }
   }
 
+  /** Says that the server's log has ended. */
+  public void conclude(Subject subject, Moment moment) {
+    requests.conclude(new Step(subject, moment));
+  }
+
+  /** Whether another worker is slow and this one is not. */
+  public boolean hasSlowerWorkerThan(@Nullable String worker) {
+    return worker != null
+        && ledger.hasOpen()
+        && ledger.find(IncidentKind.SLOW, worker) == null
+        && ledger.hasOpen(IncidentKind.SLOW);
+  }
+
   /** Says that the server's process has ended, or that another has begun. */
   void restart(Subject subject, Moment moment) {
     Step step = new Step(subject, moment);

@@ -3,6 +3,7 @@ package tokentail.exporter.detect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import tokentail.exporter.labels.Labels;
@@ -60,6 +61,20 @@ public record Incident(
    */
   Incident identifiedOn(Labels server) {
     return new Incident(idOn(server), kind, worker, reason, detail, finding, endMillis);
+  }
+
+  /**
+   * Ranks incidents of one kind: by the speed lost, the share of requests hit, or the requests held
+   * up.
+   */
+  public double severity() {
+    Map<String, Double> figures = finding.figures();
+    if (figures.containsKey("ratio")) {
+      return 1 - figures.get("ratio");
+    }
+    return figures.containsKey("requests_affected")
+        ? figures.get("requests_affected") / figures.getOrDefault("requests", 1.0)
+        : figures.getOrDefault("running", 0.0) + figures.getOrDefault("queued", 0.0);
   }
 
   public Incident endedAt(long millis) {

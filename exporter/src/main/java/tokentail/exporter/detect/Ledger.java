@@ -32,6 +32,10 @@ final class Ledger {
     return !open.isEmpty();
   }
 
+  boolean hasOpen(IncidentKind kind) {
+    return open.stream().anyMatch(incident -> incident.kind() == kind);
+  }
+
   /** Does nothing if such a one is open already. */
   void open(Incident found, Subject subject) {
     if (find(found.kind(), found.worker()) == null) {

@@ -10,6 +10,7 @@ final class LoadMinute {
   double mostQueued;
   double usageSum;
   int usageLines;
+  double mostUsage;
   double admitted;
   double preempted;
   boolean readPrompts;
@@ -27,6 +28,7 @@ final class LoadMinute {
     if (usage != null) {
       usageSum += usage;
       usageLines++;
+      mostUsage = Math.max(mostUsage, usage);
     }
   }
 

@@ -23,7 +23,8 @@ final class LoadWatch {
   private static final double LEAST_GROWTH = 10;
 
   @JsonFormat(shape = JsonFormat.Shape.ARRAY)
-  private record Past(Place first, double leastQueued, double admitted, double preempted) {}
+  private record Past(
+      Place first, double leastQueued, double admitted, double preempted, double mostUsage) {}
 
   private LoadMinute minute = new LoadMinute();
   private final List<Past> past = new ArrayList<>();
@@ -66,7 +67,7 @@ final class LoadWatch {
     if (past.size() == MINUTES_KEPT) {
       past.remove(0);
     }
-    past.add(new Past(first, last.leastQueued, last.admitted, last.preempted));
+    past.add(new Past(first, last.leastQueued, last.admitted, last.preempted, last.mostUsage));
     minutesUnmoved =
         last.leastQueued > 0 && last.admitted == 0 && !last.readPrompts ? minutesUnmoved + 1 : 0;
     judgeGrowth(last);
@@ -156,6 +157,8 @@ final class LoadWatch {
   private void judgeCache(LoadMinute last, Place first) {
     double preempted = past.stream().mapToDouble(Past::preempted).sum();
     boolean preempts = preempted >= MANY_PREEMPTIONS && last.usage() > 0;
+    double peak =
+        Math.max(last.usage(), past.stream().mapToDouble(Past::mostUsage).max().orElseThrow());
     if (preempts || (last.usage() > FULL && last.mostQueued > 0)) {
       String harm =
           preempts
@@ -168,15 +171,9 @@ final class LoadWatch {
           onset ->
               new Finding(
                   onset,
-                  "The KV cache has been short of room since %s: %s full, with %s"
-                      .formatted(Words.time(onset.timeMillis()), Words.percent(last.usage()), harm),
-                  Map.of(
-                      "token_usage",
-                      last.usage(),
-                      "queued",
-                      last.mostQueued,
-                      "preempted",
-                      preempted)));
+                  "The KV cache has been short of room since %s: up to %s full, with %s"
+                      .formatted(Words.time(onset.timeMillis()), Words.percent(peak), harm),
+                  Map.of("token_usage", peak, "queued", last.mostQueued, "preempted", preempted)));
     } else {
       cacheFull.noSign(MINUTES_TO_END);
     }

@@ -66,6 +66,17 @@ final class RequestWatch {
     }
   }
 
+  /** Judges the last failures of a log that has ended, as the next minutes would have. */
+  void conclude(Review review) {
+    long later =
+        review.hostMillis() + Duration.ofMinutes(ShareWatch.MINUTES_IF_MOST_FAIL).toMillis();
+    for (ShareWatch watch : List.of(failed, failedPosts)) {
+      if (watch.streak().finding() == null) {
+        advance(watch, watch.now(later), review);
+      }
+    }
+  }
+
   void resetFailures(Review review) {
     failed.reset();
     failedPosts.reset();

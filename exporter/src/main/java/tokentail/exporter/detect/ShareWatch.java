@@ -13,6 +13,11 @@ final class ShareWatch {
   private static final long MINUTE = 60_000;
   private static final int MINUTES_KEPT = 5;
 
+  /** When most requests fail, and so many, there is no need to wait as long. */
+  private static final int MANY_BAD = 10;
+
+  static final int MINUTES_IF_MOST_FAIL = 3;
+
   /** The ways to go badly, and how much of each is an incident. */
   enum Rule {
     FAILED(0.05, 3, 3, 6),
@@ -93,10 +98,17 @@ final class ShareWatch {
               .findFirst()
               .orElseThrow();
       long last = minutes.stream().mapToLong(minute -> minute.lastBadMillis).max().orElseThrow();
+      Minute latest =
+          minutes.stream()
+              .filter(minute -> minute.all > 0)
+              .reduce((earlier, later) -> later)
+              .orElseThrow();
+      boolean mostFail =
+          rule == Rule.FAILED && bad >= MANY_BAD && 2 * bad > all && 2 * latest.bad > latest.all;
       streak.sign(
           first,
           last,
-          rule.minutes,
+          mostFail ? MINUTES_IF_MOST_FAIL : rule.minutes,
           onset ->
               new Finding(
                   onset,

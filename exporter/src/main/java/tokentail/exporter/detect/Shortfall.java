@@ -42,8 +42,8 @@ final class Shortfall {
   }
 
   /**
-   * As shares of the gap that is a slowdown: a window counts from the first, and from the second it
-   * is too close to call.
+   * As shares of the gap that is a slowdown. A window is low from the first, unless doubt explains
+   * its gap. One that is past only the second is too close to call, and breaks no run of low ones.
    */
   private static final double LOW = 0.7;
 
@@ -63,9 +63,6 @@ final class Shortfall {
   /** Added to each window's error, so that no single one outweighs the rest. */
   private static final double LEAST_ERROR = 0.2;
 
-  /** Nor is a window low if its gap is within so many standard errors of the expectation. */
-  private static final double LOW_DOUBTS = 0.7;
-
   private static final int LEAST_WINDOWS = 3;
   private static final double SECONDS_TO_END = 100;
 
@@ -83,7 +80,7 @@ final class Shortfall {
    */
   List<Residual> weigh(Residual residual, Yardstick yardstick, Objective objective, Streak streak) {
     double limit = -Math.log(objective.slowRatio());
-    boolean low = residual.gap() > Math.max(LOW * limit, LOW_DOUBTS * residual.expected().doubt());
+    boolean low = residual.gap() > Math.max(LOW * limit, residual.expected().doubt());
     Stretch stretch = residual.stretch();
     long endMillis = stretch.work().endMillis();
     if (streak.finding() != null) {

@@ -27,12 +27,12 @@ final class StepCost {
    * distance.
    */
   private enum Term {
-    RUNNING(0.15, 0.25, 1),
+    RUNNING(0.15, 0.15, 1),
     /**
      * A small batch waits for the weights to be read. A large one waits for arithmetic, which grows
      * with it.
      */
-    LARGE_BATCH(0.5, 0.35, 0),
+    LARGE_BATCH(0.5, 0.2, 0),
     CONTEXT(0.15, 0.2, 0.7),
     PROMPT_TOKENS(0.35, 0.25, 1),
     GRAPHS_OFF(0.4, 0.6, 1),

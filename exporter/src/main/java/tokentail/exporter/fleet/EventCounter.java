@@ -101,9 +101,7 @@ record EventCounter(TrackedServer server, ProcessWatch process, Story story) {
     }
     if (logged) {
       story.count(place.timeMillis(), Column.REQUESTS, series.engine().printsBatches() ? 0 : 1);
-      boolean counts =
-          request.failed()
-              && (request.clientError() || series.failures().isNew(false, moment.readAtMillis()));
+      boolean counts = request.failed() && series.failures().isNew(false, moment.readAtMillis());
       story.count(place.timeMillis(), Column.FAILED_REQUESTS, counts ? 1 : 0);
       if (request.failed()) {
         series.workers().values().forEach(worker -> worker.stalls().requestFailed());

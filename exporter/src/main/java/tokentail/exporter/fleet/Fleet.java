@@ -91,7 +91,7 @@ public final class Fleet implements AutoCloseable {
   public void endsWith(Observation last) {
     TrackedServer server = server(last);
     if (server != null) {
-      server.endsAt(last.timeMillis());
+      server.endsAt(new Moment(last.timeMillis(), last.timeMillis(), clock.ownMillis()));
     }
   }
 

@@ -60,6 +60,7 @@ final class ModelSeries implements WatchedModel {
 
   private final Detector detector = new Detector();
   private long lastBatchMillis;
+  private final StampLag stampLag = new StampLag();
 
   /**
    * How many requests have been counted whose access lines are still to come. It is null in state
@@ -130,6 +131,10 @@ final class ModelSeries implements WatchedModel {
       version = named;
       subject = null;
     }
+  }
+
+  StampLag stampLag() {
+    return stampLag;
   }
 
   FailureCount failures() {
@@ -346,6 +351,7 @@ final class ModelSeries implements WatchedModel {
         file,
         logged ? state : null,
         lastEventMillis,
+        stampLag.millis(),
         heardAtMillis,
         List.copyOf(gauges),
         counters.copy(false),

@@ -32,6 +32,9 @@ public interface ServerListener {
    */
   default void stateChanged(long timeMillis, Labels labels, ServerState state) {}
 
+  /** The event that it saw last was the last of a file. Another file may still follow. */
+  default void logEnded() {}
+
   /** The server has these labels from now on, since another agent reads it. */
   default void movedTo(Labels source) {}
 }

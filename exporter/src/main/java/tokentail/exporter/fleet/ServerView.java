@@ -22,6 +22,7 @@ import tokentail.exporter.story.StoryView;
  * @param identity its version and its place on Kubernetes, which only {@code llm_server_info} has
  *     as labels
  * @param state null for a result file
+ * @param stampLagMillis by how much its stamps lag behind the clock, as with a wrong time zone
  * @param heardAtMillis when its last event arrived, on the exporter's clock
  * @param workers empty in the states that have no gauges
  * @param stale whether its log is an old one, which opens no incident
@@ -34,6 +35,7 @@ public record ServerView(
     String file,
     @Nullable ServerState state,
     long lastEventMillis,
+    long stampLagMillis,
     long heardAtMillis,
     List<WorkerView> workers,
     Counters counters,
@@ -47,6 +49,11 @@ public record ServerView(
   /** The labels that tell the server from others, whichever engine and model it runs. */
   public Labels source() {
     return labels.without("engine").without("model");
+  }
+
+  /** The time that a line of its log would have if it were written now. */
+  public long stampAt(long nowMillis) {
+    return Math.max(lastEventMillis, nowMillis - stampLagMillis);
   }
 
   /** Adds its runs and rows to a book, as far as their labels and its own pass the test. */

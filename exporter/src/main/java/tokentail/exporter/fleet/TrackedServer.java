@@ -87,8 +87,10 @@ final class TrackedServer implements ProcessWatch.Server {
     return endMillis;
   }
 
-  void endsAt(long millis) {
-    endMillis = millis;
+  void endsAt(Moment moment) {
+    endMillis = moment.hostMillis();
+    models().forEach(series -> series.detector().conclude(series.subject(), moment));
+    listener().logEnded();
   }
 
   private Placement placement() {
@@ -208,6 +210,9 @@ final class TrackedServer implements ProcessWatch.Server {
     if (batch) {
       series.sawBatch(event.timeMillis());
     }
+    if (batch || body instanceof Request) {
+      series.stampLag().line(event.timeMillis(), moment.readAtMillis());
+    }
     if (body instanceof Lifecycle change) {
       series.started(change, limits.optionalText(change.version(), event));
       process.lifecycle(change, place, workLeft, this, moment);
@@ -262,7 +267,8 @@ final class TrackedServer implements ProcessWatch.Server {
     long time = event.timeMillis();
     LoadSample load = LoadSampler.after(body, time, worker, series, idleAfterMillis());
     if (load != null) {
-      story.add(time, load);
+      // A mean over all the workers would hide one that is slow.
+      story.add(time, load, !series.detector().hasSlowerWorkerThan(worker));
     } else if (body instanceof Lifecycle change) {
       story.change(
           time, series.model(), target.limits().optionalText(change.version(), event), change);

@@ -29,7 +29,7 @@ import tokentail.exporter.story.Column;
 import tokentail.exporter.story.LoadSample;
 
 /** A server as the live page shows it. */
-record ServerRow(ServerView view, Load load) {
+record ServerRow(ServerView view, Load load, long nowMillis) {
   private static final long RECENT_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private static final List<String> CONDITIONS_WORST_FIRST =
@@ -39,13 +39,22 @@ record ServerRow(ServerView view, Load load) {
           .toList();
 
   static final Comparator<ServerRow> WORST_FIRST =
-      comparingInt(row -> CONDITIONS_WORST_FIRST.indexOf(row.condition()));
+      comparingInt((ServerRow row) -> CONDITIONS_WORST_FIRST.indexOf(row.condition()))
+          .thenComparingDouble(row -> -row.open().findFirst().map(Incident::severity).orElse(0.0));
 
   private static final Comparator<ServerRow> BY_NAME =
       comparing(row -> row.view().labels(), NaturalOrder.SERVERS);
 
-  static ServerRow of(ServerView view) {
-    return new ServerRow(view, Load.of(view));
+  static ServerRow of(ServerView view, long nowMillis) {
+    return new ServerRow(view, Load.of(view, nowMillis), nowMillis);
+  }
+
+  /** False for the last figures of a log that had ended before it was read. */
+  boolean isCurrent() {
+    return !view.stale()
+        && (view.state() != ServerState.SERVING
+            || view.stampAt(nowMillis) - view.lastEventMillis()
+                < RECENT_MILLIS + nowMillis - view.heardAtMillis());
   }
 
   /**
@@ -76,14 +85,14 @@ record ServerRow(ServerView view, Load load) {
     return comparingDouble(row -> requireNonNullElse(figure.apply(row), -1.0));
   }
 
-  /** A count over the last five minutes of its log. */
+  /** A count over the last five minutes. */
   private @Nullable Double recent(Column column) {
     double count =
-        view.story().points().over(column, view.lastEventMillis() - RECENT_MILLIS, Long.MAX_VALUE);
+        view.story().points().over(column, view.stampAt(nowMillis) - RECENT_MILLIS, Long.MAX_VALUE);
     return Double.isNaN(count) ? null : Math.rint(count);
   }
 
-  ObjectNode write(ObjectNode json, long nowMillis) {
+  ObjectNode write(ObjectNode json) {
     Incident crash = open().filter(incident -> incident.reason() != null).findFirst().orElse(null);
     json.setAll(PageJson.live(ServerName.of(view.source())));
     json.put("model", view.labels().get("model"))

@@ -1,7 +1,6 @@
 package tokentail.exporter.http;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.time.Duration;
 import java.util.List;
 import tokentail.exporter.fleet.ServerView;
 import tokentail.exporter.story.Column;
@@ -28,19 +27,17 @@ final class Sparkline {
     return longest <= 5 * LENGTH ? 5 : longest <= 15 * LENGTH ? 15 : 60;
   }
 
-  /** Oldest first. It ends now, or for an old log at its last line. A step with no line is null. */
+  /** Oldest first. It ends now. A step with no line is null. */
   static void write(ArrayNode json, ServerView server, long stepSeconds, long nowMillis) {
     Points points = server.story().points();
     if (points.size() == 0) {
       return;
     }
-    long sinceMillis = nowMillis - server.heardAtMillis();
-    boolean current =
-        Math.abs(server.heardAtMillis() - server.lastEventMillis()) < Duration.ofDays(1).toMillis();
-    long endSecond =
-        (server.lastEventMillis()
-                + (current && !server.stale() && sinceMillis < 86_400_000 ? sinceMillis : 0))
-            / 1000;
+    long endSecond = server.stampAt(nowMillis) / 1000;
+    if (Double.isNaN(points.over(Column.THROUGHPUT, 0, Long.MAX_VALUE))) {
+      writeAnswered(json, points, stepSeconds, endSecond);
+      return;
+    }
     // A point holds until the next one, unless lines have ceased.
     long holdSeconds = points.stepSeconds() + 30;
     for (int back = LENGTH - 1, next = 0, last = -1; back >= 0; back--) {
@@ -51,6 +48,18 @@ final class Sparkline {
       if (last >= 0) {
         boolean holds = second - points.second(last) <= holdSeconds;
         json.add(holds ? Float.valueOf((float) points.value(last, Column.THROUGHPUT)) : null);
+      }
+    }
+  }
+
+  private static void writeAnswered(
+      ArrayNode json, Points points, long stepSeconds, long endSecond) {
+    for (long second = endSecond - (LENGTH - 1) * stepSeconds;
+        second <= endSecond;
+        second += stepSeconds) {
+      Double tps = Load.answeredTps(points, 1000 * second);
+      if (tps != null || !json.isEmpty()) {
+        json.add(tps == null ? null : Float.valueOf(tps.floatValue()));
       }
     }
   }

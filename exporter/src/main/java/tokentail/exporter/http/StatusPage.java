@@ -12,7 +12,7 @@ import tokentail.exporter.fleet.FleetView;
 import tokentail.exporter.pages.FrontEnd;
 
 /** The page at {@code /}: its files and its JSON. */
-record StatusPage(Supplier<FleetView> fleet, BooleanSupplier ready) {
+record StatusPage(Supplier<FleetView> fleet, BooleanSupplier ready, BooleanSupplier hasOwnAgent) {
   /** Even if a name from a log got in as markup, it could load and run nothing. */
   private static final String POLICY = "default-src 'self'; img-src data:; base-uri 'none'";
 
@@ -56,7 +56,7 @@ record StatusPage(Supplier<FleetView> fleet, BooleanSupplier ready) {
     boolean isReady = wasReady && ready.getAsBoolean();
     StatusReport report = new StatusReport(query, System.currentTimeMillis());
     return (name.equals("status.json")
-            ? report.of(view, isReady)
+            ? report.of(view, isReady).put("has_own_agent", hasOwnAgent.getAsBoolean())
             : report.server(view).put("ready", isReady))
         .toString();
   }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -23,6 +24,7 @@ import tokentail.exporter.pages.Plots;
 import tokentail.exporter.pages.ResultBlock;
 import tokentail.exporter.pages.StartRow;
 import tokentail.exporter.results.ResultBook;
+import tokentail.exporter.story.Points;
 
 /**
  * The JSON behind the live page. Sorting, filtering and cutting happen here, so that a browser gets
@@ -30,6 +32,7 @@ import tokentail.exporter.results.ResultBook;
  */
 final class StatusReport {
   private static final int RECENT_INCIDENTS = 20;
+  private static final long PLOTTED_SECONDS = Duration.ofHours(3).toSeconds();
 
   private static final Comparator<AgentView> WORST_AGENT_FIRST =
       comparing(AgentView::up)
@@ -60,19 +63,27 @@ final class StatusReport {
       return json;
     }
     ServerView latest = models.get(models.size() - 1);
-    ObjectNode server = ServerRow.of(latest).write(json.putObject("server"), nowMillis);
+    ObjectNode server = ServerRow.of(latest, nowMillis).write(json.putObject("server"));
     server.put("last", PageJson.time(latest.lastEventMillis()));
     StartRow.of(latest.story().starts()).stream()
         .map(PageJson::live)
         .forEach(server.putArray("starts")::add);
-    server.set("plots", new Plots(latest.story().points()).json());
+    Points points = latest.story().points();
+    server.set(
+        "plots",
+        new Plots(
+                points, points.size() == 0 ? 0 : points.second(points.size() - 1) - PLOTTED_SECONDS)
+            .json());
     incidents(json.putArray("incidents"), models.stream());
     return json;
   }
 
   ObjectNode of(FleetView fleet, boolean ready) {
     List<ServerRow> servers =
-        fleet.servers().stream().filter(view -> view.state() != null).map(ServerRow::of).toList();
+        fleet.servers().stream()
+            .filter(view -> view.state() != null)
+            .map(view -> ServerRow.of(view, nowMillis))
+            .toList();
     List<ServerRow> chosen =
         servers.stream()
             .filter(
@@ -93,8 +104,7 @@ final class StatusReport {
         json.putObject("servers"),
         chosen.stream(),
         (out, row) ->
-            Sparkline.write(
-                row.write(out, nowMillis).putArray("history"), row.view(), step, nowMillis));
+            Sparkline.write(row.write(out).putArray("history"), row.view(), step, nowMillis));
     incidents(json.putArray("incidents"), chosen.stream().map(ServerRow::view));
 
     table(
@@ -127,6 +137,7 @@ final class StatusReport {
 
   private static double sum(List<ServerRow> servers, Function<Load, @Nullable Double> gauge) {
     return servers.stream()
+        .filter(ServerRow::isCurrent)
         .mapToDouble(row -> requireNonNullElse(gauge.apply(row.load()), 0.0))
         .sum();
   }

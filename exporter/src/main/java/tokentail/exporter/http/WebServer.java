@@ -55,9 +55,11 @@ public final class WebServer implements AutoCloseable {
   private volatile BooleanSupplier ready = () -> false;
   private volatile Supplier<Optional<String>> problem = Optional::empty;
 
+  private volatile boolean hasOwnAgent;
+
   /** There from the start, so that a page opened early fills in by itself. Null in an agent. */
   private volatile @Nullable StatusPage status =
-      new StatusPage(() -> fleet.get(), () -> ready.getAsBoolean());
+      new StatusPage(() -> fleet.get(), () -> ready.getAsBoolean(), () -> hasOwnAgent);
 
   private WebServer(HttpServer server, HostCheck hosts) {
     this.hosts = hosts;
@@ -188,5 +190,10 @@ public final class WebServer implements AutoCloseable {
   public void close() {
     server.stop(0);
     exchanges.close();
+  }
+
+  /** Says that this process reads logs too, so that the page never advises starting an agent. */
+  public void haveOwnAgent() {
+    hasOwnAgent = true;
   }
 }

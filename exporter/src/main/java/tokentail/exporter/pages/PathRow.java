@@ -16,14 +16,22 @@ public record PathRow(
     long linesRead,
     long linesRecognised,
     PathStatus.@Nullable Problem problem,
-    @Nullable String reason) {
+    @Nullable String reason,
+    @Nullable String cure) {
   public static PathRow of(PathStatus status) {
+    PathStatus.Problem problem = status.problem();
     return new PathRow(
         status.path(),
         status.files(),
         status.linesRead(),
         status.linesRecognised(),
         status.problem(),
-        status.problem() == null ? null : status.problem().explanation());
+        problem == null
+            ? null
+            : problem.explanation()
+                + (problem == PathStatus.Problem.NO_STATISTICS && status.engine() != null
+                    ? ", though it is a log of " + status.engine()
+                    : ""),
+        problem == null ? null : problem.cure());
   }
 }

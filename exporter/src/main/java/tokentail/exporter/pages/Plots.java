@@ -16,7 +16,7 @@ import tokentail.exporter.story.Points;
  * A server's points as columns, less those that no line gave. Times are seconds since the point
  * before.
  */
-public record Plots(Points points) {
+public record Plots(Points points, long fromSecond) {
   /**
    * Each column is written as text at once, since a node for each number would take ten times the
    * memory.
@@ -24,10 +24,12 @@ public record Plots(Points points) {
   @JsonValue
   public ObjectNode json() {
     ObjectNode json = PageJson.object().put("step_seconds", points.stepSeconds());
+    int first = first();
     json.putRawValue(
-        "gaps", column(i -> Long.toString(points.second(i) - (i == 0 ? 0 : points.second(i - 1)))));
+        "gaps",
+        column(i -> Long.toString(points.second(i) - (i == first ? 0 : points.second(i - 1)))));
     for (Column column : EnumSet.range(Column.PEAK_THROUGHPUT, Column.TOKEN_USAGE)) {
-      if (!Double.isNaN(points.over(column, 0, Long.MAX_VALUE))) {
+      if (!Double.isNaN(points.over(column, 1000 * fromSecond, Long.MAX_VALUE))) {
         json.putRawValue(
             column.name().toLowerCase(Locale.ROOT), column(i -> brief(points.value(i, column))));
       }
@@ -35,9 +37,14 @@ public record Plots(Points points) {
     return json;
   }
 
+  private int first() {
+    return (int)
+        IntStream.range(0, points.size()).takeWhile(i -> points.second(i) < fromSecond).count();
+  }
+
   private RawValue column(IntFunction<String> value) {
     return new RawValue(
-        IntStream.range(0, points.size())
+        IntStream.range(first(), points.size())
             .mapToObj(value)
             .collect(Collectors.joining(",", "[", "]")));
   }

@@ -11,9 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.text.Words;
 import tokentail.exporter.labels.NaturalOrder;
 import tokentail.exporter.results.LikeRuns;
 import tokentail.exporter.results.OddRuns;
@@ -41,6 +43,7 @@ public record ResultBlock(
     List<KindRow> kinds) {
   private static final int MOST_FINDINGS = 20;
   private static final int RUNS_PLOTTED = 50;
+  private static final double NOTABLE_FAILURES = 0.05;
 
   /**
    * How throughput and latency follow the load.
@@ -92,15 +95,17 @@ public record ResultBlock(
                                     List.of("tag", "workload", "concurrency", "request_rate"))),
                     LinkedHashMap::new,
                     Collectors.toList()));
+    Set<String> folders =
+        blocks.keySet().stream().map(key -> key.source().collection()).collect(Collectors.toSet());
     return blocks.entrySet().stream()
-        .map(block -> of(block.getKey(), block.getValue()))
+        .map(block -> of(block.getKey(), block.getValue(), folders))
         .sorted(
             Comparator.comparing((ResultBlock block) -> block.findings.isEmpty())
                 .thenComparing(ResultBlock::name, NaturalOrder.NAMES))
         .toList();
   }
 
-  private static ResultBlock of(Key key, List<LikeRuns> kinds) {
+  private static ResultBlock of(Key key, List<LikeRuns> kinds, Set<String> folders) {
     List<String> files =
         kinds.stream()
             .flatMap(like -> like.runs().stream())
@@ -109,17 +114,56 @@ public record ResultBlock(
             .distinct()
             .toList();
     List<Sweep> sweeps = Sweep.among(kinds);
+    List<KindRow> rows = kinds.stream().map(ResultBlock::row).toList();
     return new ResultBlock(
-        files.size() == 1 ? files.get(0) : key.source().collection().replaceFirst(".*/(?=.)", ""),
+        files.size() == 1 ? files.get(0) : folderName(key.source().collection(), folders),
         key.source().host(),
         files.size(),
         key.source().labels(),
         key.shared(),
-        Stream.concat(OddRuns.sentences(kinds).stream(), sweeps.stream().map(Sweep::sentence))
+        Stream.of(
+                failures(rows),
+                OddRuns.sentences(kinds).stream(),
+                sweeps.stream().map(Sweep::sentence))
+            .flatMap(sentences -> sentences)
             .limit(MOST_FINDINGS)
             .toList(),
         sweeps.stream().limit(MOST_FINDINGS).map(ResultBlock::plot).toList(),
-        kinds.stream().map(ResultBlock::row).toList());
+        rows);
+  }
+
+  private static Stream<String> failures(List<KindRow> rows) {
+    return rows.stream()
+        .filter(row -> row.failedRequests() > NOTABLE_FAILURES * row.requests())
+        .map(
+            row -> {
+              String name = row.kind().without(List.of("model", "tool")).inWords();
+              return "%s of %s failed%s."
+                  .formatted(
+                      Words.amount((double) row.failedRequests()),
+                      Words.count((double) row.requests(), "request"),
+                      name.isEmpty() ? "" : " (" + name + ")");
+            });
+  }
+
+  /** Whether over half of the requests of some kind of run failed. */
+  public boolean mostlyFailed() {
+    return kinds.stream().anyMatch(row -> 2 * row.failedRequests() > row.requests());
+  }
+
+  /** Folders of one name are told apart by as much of their paths as it takes. */
+  private static String folderName(String folder, Set<String> all) {
+    int start = folder.length() - 1;
+    String name;
+    do {
+      start = folder.lastIndexOf('/', start - 1);
+      name = folder.substring(start + 1);
+    } while (start > 0 && isEndOfAnother("/" + name, folder, all));
+    return name;
+  }
+
+  private static boolean isEndOfAnother(String end, String folder, Set<String> all) {
+    return all.stream().anyMatch(other -> other.endsWith(end) && !other.equals(folder));
   }
 
   private static SweepPlot plot(Sweep sweep) {

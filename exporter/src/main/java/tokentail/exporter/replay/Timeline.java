@@ -25,6 +25,7 @@ import tokentail.exporter.labels.Labels;
 public final class Timeline implements AutoCloseable {
   private final Selection selection;
   private final UnaryOperator<Event> relabel;
+  private final Limits limits;
   private final Fleet fleet;
   private final SortedEvents events = new SortedEvents();
   private final StrayStamps stamps = new StrayStamps(this::sort);
@@ -41,9 +42,13 @@ public final class Timeline implements AutoCloseable {
   public Timeline(Selection selection, ExportSettings settings, UnaryOperator<Event> relabel) {
     this.selection = selection;
     this.relabel = relabel;
-    this.fleet =
-        new Fleet(
-            settings, FleetClock.eventTime(() -> nowMillis), new Limits(settings), new Peers());
+    this.limits = new Limits(settings);
+    this.fleet = new Fleet(settings, FleetClock.eventTime(() -> nowMillis), limits, new Peers());
+  }
+
+  /** Whether there were more servers than the settings allow. */
+  public boolean droppedServers() {
+    return limits.timesExceeded(Limits.Limit.SERVERS) > 0;
   }
 
   /**

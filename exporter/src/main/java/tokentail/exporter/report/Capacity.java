@@ -1,14 +1,18 @@
 package tokentail.exporter.report;
 
+import java.util.DoubleSummaryStatistics;
+import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.text.Words;
 import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.story.LoadSample;
 
 /**
- * How a worker's speed and KV cache follow its load, and the load at which each would run out.
+ * How a worker's speed and KV cache follow its load, and the limit that it met or would meet first.
  *
  * <p>The time of a step grows in a nearly straight line with the requests in it, and so does the
  * cache that they hold. Both lines are followed only a little way past the highest load seen.
@@ -16,6 +20,10 @@ import tokentail.exporter.story.LoadSample;
 final class Capacity {
   private static final double FURTHEST = 1.5;
   private static final double FULL = 0.95;
+  private static final double ROOMY = 0.8;
+
+  /** At a limit on running requests, a few have always just finished. */
+  private static final double AT_MOST = 0.97;
 
   /** Each group of loads is this much higher than the one before. */
   private static final double GROUP_RATIO = 1.2;
@@ -47,7 +55,51 @@ final class Capacity {
   private final Map<Integer, Group> groups = new TreeMap<>();
   private double mostRunning;
 
+  /** The running requests on the lines that showed each limit. */
+  private final Map<Limit, DoubleSummaryStatistics> met = new EnumMap<>(Limit.class);
+
+  /**
+   * How many lines had a queue while the cache had room, and the most requests that were running.
+   */
+  private long queuedAtMost;
+
+  /** What can keep a worker from taking more requests. */
+  enum Limit {
+    CACHE(
+        "Its KV cache was full with about %s running.",
+        "Its KV cache would fill first, at about %s running."),
+    SPEED(
+        "Requests got under min-speed with about %s running.",
+        "Requests would get under min-speed first, at about %s running."),
+    RUNNING(
+        "Requests queued with %s running while the cache had room, so that is its limit on running requests.",
+        "");
+
+    private final String met;
+    private final String foreseen;
+
+    Limit(String met, String foreseen) {
+      this.met = met;
+      this.foreseen = foreseen;
+    }
+  }
+
+  /** Notes a limit that an incident shows. */
+  void meet(Limit limit, double running) {
+    met.computeIfAbsent(limit, unused -> new DoubleSummaryStatistics()).accept(running);
+  }
+
   void add(LoadSample line) {
+    if (line.tokenUsage() >= FULL && line.workerRunning() >= 1) {
+      meet(Limit.CACHE, line.workerRunning());
+    }
+    queuedAtMost = AT_MOST * line.workerRunning() > mostRunning ? 0 : queuedAtMost;
+    if (line.speedTps() > 0
+        && line.workerRunning() >= AT_MOST * mostRunning
+        && line.queued() > 0
+        && line.tokenUsage() < ROOMY) {
+      queuedAtMost++;
+    }
     if (line.speedTps() > 0 && line.workerRunning() >= 1) {
       Group group =
           groups.computeIfAbsent(
@@ -72,6 +124,24 @@ final class Capacity {
     boolean enough =
         groups.size() >= LEAST_GROUPS
             && groups.values().stream().mapToLong(group -> group.lines).sum() >= LEAST_LINES;
+    Map<Limit, Double> limits = new EnumMap<>(Limit.class);
+    met.forEach((limit, running) -> limits.put(limit, running.getAverage()));
+    if (queuedAtMost >= LEAST_LINES) {
+      limits.put(Limit.RUNNING, mostRunning);
+    }
+    boolean wasMet = !limits.isEmpty();
+    if (!wasMet && enough) {
+      limits.put(Limit.SPEED, loadAt(1 / minSpeedTps, group -> 1 / group.meanSpeedTps()));
+      limits.put(Limit.CACHE, loadAt(FULL, Group::meanUsage));
+      // A line that reaches a limit below a load that was served is simply wrong.
+      limits
+          .values()
+          .removeIf(running -> !(running >= mostRunning && running <= FURTHEST * mostRunning));
+    }
+    Map.Entry<Limit, Double> first =
+        limits.entrySet().stream().min(Map.Entry.comparingByValue()).orElse(null);
+    String seen =
+        "It ran up to " + Words.count(mostRunning, "request") + " at once on one worker. ";
     return new ReportedServer.CapacityEstimate(
         Math.round(mostRunning),
         minSpeedTps,
@@ -84,13 +154,13 @@ final class Capacity {
                         PageJson.rounded(group.meanSpeedTps()),
                         PageJson.rounded(group.meanUsage())))
             .toList(),
-        enough ? Math.round(FURTHEST * mostRunning) : null,
-        enough ? limit(loadAt(1 / minSpeedTps, group -> 1 / group.meanSpeedTps())) : null,
-        enough ? limit(loadAt(FULL, Group::meanUsage)) : null);
-  }
-
-  private @Nullable Long limit(double running) {
-    return running <= FURTHEST * mostRunning ? Math.max(1, Math.round(running)) : null;
+        first == null ? null : first.getKey().name().toLowerCase(Locale.ROOT),
+        first == null ? null : Math.round(first.getValue()),
+        seen
+            + (first == null
+                ? "Its log does not show a limit."
+                : (wasMet ? first.getKey().met : first.getKey().foreseen)
+                    .formatted(Words.amount(Math.rint(first.getValue())))));
   }
 
   /**

@@ -1,6 +1,11 @@
 package tokentail.exporter.report;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Collectors;
 import tokentail.events.text.Words;
@@ -15,15 +20,41 @@ final class Headline {
     return counts.values().stream().mapToLong(Long::longValue).sum();
   }
 
+  /** {@code allLines} are the times of the input's lines, in the range or not. */
   static String of(
-      Map<IncidentKind, Long> counts, List<ReportedServer> servers, List<ResultBlock> results) {
-    if (servers.isEmpty()) {
-      return results.isEmpty() ? "No server's log and no result was found." : onResults(results);
+      Map<IncidentKind, Long> counts,
+      List<ReportedServer> servers,
+      List<ResultBlock> results,
+      Caveats caveats,
+      LongSummaryStatistics allLines) {
+    List<String> sentences = new ArrayList<>();
+    if (!servers.isEmpty()) {
+      sentences.add(
+          counts.isEmpty() && caveats.incomplete()
+              ? "No incident in the part that could be judged."
+              : onServers(counts, servers));
     }
-    return onServers(counts, servers) + (results.isEmpty() ? "" : " " + onResults(results));
+    if (!results.isEmpty()) {
+      sentences.add(onResults(results));
+    }
+    if (sentences.isEmpty()) {
+      sentences.add(
+          allLines.getCount() == 0
+              ? "No server's figures and no result were found."
+              : "Nothing was logged in that range. The input runs from %s to %s UTC."
+                  .formatted(
+                      ReportText.time(Instant.ofEpochMilli(allLines.getMin())),
+                      ReportText.time(Instant.ofEpochMilli(allLines.getMax()))));
+    }
+    sentences.addAll(caveats.sentences());
+    return String.join(" ", sentences);
   }
 
   private static String onResults(List<ResultBlock> results) {
+    long failed = results.stream().filter(ResultBlock::mostlyFailed).count();
+    if (failed > 0) {
+      return "Most requests failed in runs of " + Words.count((double) failed, "benchmark") + ".";
+    }
     int findings = results.stream().mapToInt(block -> block.findings().size()).sum();
     return "%s in the results of %s."
         .formatted(
@@ -51,6 +82,11 @@ final class Headline {
         " %s with work in flight: %s."
             .formatted(
                 cutShort == 1 ? "1 log ends" : cutShort + " logs end", ServerHistory.CUT_SHORT);
-    return "No incident on " + all + "." + (cutShort == 0 ? "" : ends);
+    long failed =
+        servers.stream().mapToLong(server -> requireNonNullElse(server.failedRequests(), 0L)).sum();
+    return "No incident on "
+        + all
+        + (failed == 0 ? "." : ", and " + Words.count((double) failed, "failed request") + ".")
+        + (cutShort == 0 ? "" : ends);
   }
 }

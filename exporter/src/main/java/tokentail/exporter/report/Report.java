@@ -17,6 +17,7 @@ import tokentail.exporter.pages.ResultBlock;
 public record Report(
     int v,
     String verdict,
+    boolean incomplete,
     @Nullable Instant from,
     @Nullable Instant to,
     Map<IncidentKind, Long> counts,

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -47,6 +48,7 @@ public final class ReportBuilder implements AutoCloseable {
   private final Set<ServerHistory> everyRecord = new HashSet<>();
   private final EndedIncidents.Tally tally;
   private final ReportFormat format;
+  private final LongSummaryStatistics allLines = new LongSummaryStatistics();
   private @Nullable Source lastSource;
   private long nowMillis;
 
@@ -74,6 +76,7 @@ public final class ReportBuilder implements AutoCloseable {
     if (!(event instanceof Observation seen) || !selection.matches(event)) {
       return;
     }
+    allLines.accept(event.timeMillis());
     if (seen.origin() != Origin.LOG) {
       if (event.timeMillis() >= selection.fromMillis()
           && event.timeMillis() < selection.toMillis()) {
@@ -122,12 +125,18 @@ public final class ReportBuilder implements AutoCloseable {
             .map(
                 record ->
                     record.report(
-                        settings.objectives(), sampleMillis, format.hasPlots(), shares.get(record)))
+                        settings.objectives(),
+                        selection.to() != null,
+                        sampleMillis,
+                        format.hasPlots(),
+                        shares.get(record)))
             .toList();
     List<ResultBlock> blocks = ResultBlock.of(results);
+    Caveats caveats = Caveats.of(files, inRange, timeline.droppedServers());
     return new Report(
         1,
-        Headline.of(tally.kinds, rows, blocks),
+        Headline.of(tally.kinds, rows, blocks, caveats, allLines),
+        caveats.incomplete(),
         rows.stream().map(ReportedServer::first).min(Comparator.naturalOrder()).orElse(null),
         rows.stream().map(ReportedServer::last).max(Comparator.naturalOrder()).orElse(null),
         tally.kinds,

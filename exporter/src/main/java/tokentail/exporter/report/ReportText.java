@@ -2,6 +2,7 @@ package tokentail.exporter.report;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -35,6 +36,10 @@ final class ReportText {
                 Collectors.groupingBy(server -> server.name().server(), Collectors.counting()));
   }
 
+  static String time(Instant time) {
+    return TIME.format(time);
+  }
+
   static String of(Report report) {
     return new ReportText(report).write();
   }
@@ -57,7 +62,11 @@ final class ReportText {
         "Files that gave nothing, or not all that they hold",
         report.files().stream()
             .filter(file -> file.problem() != null)
-            .map(file -> List.of(Terminal.text(file.path() + ": " + file.reason()))));
+            .map(
+                file ->
+                    List.of(
+                        Terminal.text(
+                            file.path() + ": " + file.reason() + ". " + file.cure() + "."))));
     return out.toString();
   }
 
@@ -90,6 +99,15 @@ final class ReportText {
                 length(incident)));
     estimate(incident.requestsAffected(), "request", "affected");
     estimate(incident.lostTokens(), "token", "lost");
+    if (incident.costSince() != null
+        && (incident.requestsAffected() != null || incident.lostTokens() != null)) {
+      out.append(" since the range began");
+    }
+    if (incident.slowdown() != null) {
+      out.append("; answers took ")
+          .append(Words.amount(incident.slowdown()))
+          .append(" times as long");
+    }
     out.append("\n  ")
         .append(Terminal.text(row.file()))
         .append(incident.line() != null ? ":" + incident.line() : ", byte " + row.offset())
@@ -100,9 +118,10 @@ final class ReportText {
     if (incident.seconds() == null) {
       return "Its log does not show for how long";
     }
-    return "Lasted "
-        + Words.duration(incident.seconds().doubleValue())
-        + (incident.row().end() == null ? ", until its log ends" : "");
+    String length = Words.duration(incident.seconds().doubleValue());
+    return incident.row().end() == null
+        ? "Not over at its last line, after " + length
+        : "Lasted " + length;
   }
 
   /** An estimate has two digits. */

@@ -45,15 +45,15 @@ public record ReportedServer(
   /**
    * How its speed and its cache follow its load.
    *
-   * @param judgedUpTo the highest load of which the two limits say anything
+   * @param limit what it met or would meet first: {@code cache}, {@code speed} or {@code running}
    */
   public record CapacityEstimate(
       long mostRunning,
       double minSpeed,
       List<LoadLevel> loads,
-      @Nullable Long judgedUpTo,
-      @Nullable Long runningAtMinSpeed,
-      @Nullable Long runningAtFullCache) {}
+      @Nullable String limit,
+      @Nullable Long runningAtLimit,
+      String summary) {}
 
   /** The means of the lines with about the same number of requests running. */
   public record LoadLevel(

@@ -3,16 +3,20 @@ package tokentail.exporter.report;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Request;
 import tokentail.events.text.Words;
@@ -26,6 +30,7 @@ import tokentail.exporter.detect.ServerState;
 import tokentail.exporter.fleet.ServerListener;
 import tokentail.exporter.labels.Labels;
 import tokentail.exporter.pages.IncidentRow;
+import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.pages.Plots;
 import tokentail.exporter.pages.ServerName;
 import tokentail.exporter.pages.StartRow;
@@ -37,6 +42,11 @@ import tokentail.exporter.story.Story;
 /** All that a report keeps of one server while its history is played. */
 final class ServerHistory implements ServerListener {
   static final String CUT_SHORT = "hung, killed or copied early";
+
+  private static final double MANY_FAILED = 0.05;
+
+  /** A log that was written to this lately is still being written. */
+  private static final long ALIVE_MILLIS = Duration.ofMinutes(2).toMillis();
 
   private Labels source;
   private final Consumer<ServerHistory> onMove;
@@ -52,6 +62,8 @@ final class ServerHistory implements ServerListener {
   private long lastMillis;
   private @Nullable LoadSample lastReading;
   private boolean endsInBatchLine;
+  private boolean logEnded;
+  private final Set<Notice.Kind> notices = EnumSet.noneOf(Notice.Kind.class);
   private Labels labels;
   private @Nullable ServerState state;
   private int openSlowdowns;
@@ -93,6 +105,13 @@ final class ServerHistory implements ServerListener {
     if (incident.kind() == IncidentKind.SLOW || incident.kind() == IncidentKind.DECAY) {
       openSlowdowns += change == IncidentChange.OPENED ? 1 : -1;
     }
+    Map<String, Double> figures = incident.finding().figures();
+    if (change == IncidentChange.OPENED
+        && incident.kind() == IncidentKind.OVERLOADED
+        && figures.containsKey("speed_tps")
+        && !figures.containsKey("running_before")) {
+      capacity.meet(Capacity.Limit.SPEED, figures.getOrDefault("running", 0.0));
+    }
     if (change == IncidentChange.ABANDONED) {
       abandoned.add(new EndedIncidents.Episode(model, incident.withoutEnd()));
     } else if (change == IncidentChange.ENDED
@@ -129,6 +148,7 @@ final class ServerHistory implements ServerListener {
       }
     }
     states.sawLine();
+    logEnded = false;
     lastMillis = event.timeMillis();
     endsInBatchLine = reading != null;
     if (reading != null) {
@@ -143,7 +163,18 @@ final class ServerHistory implements ServerListener {
     }
     if (event.body() instanceof Request request) {
       latencies.add(request);
+    } else if (event.body() instanceof Notice notice) {
+      notices.add(notice.kind());
     }
+  }
+
+  @Override
+  public void logEnded() {
+    logEnded = true;
+  }
+
+  boolean had(Notice.Kind notice) {
+    return notices.contains(notice);
   }
 
   @Override
@@ -172,8 +203,8 @@ final class ServerHistory implements ServerListener {
     return source;
   }
 
-  double total(Column column) {
-    return story.view().points().over(column, 0, Long.MAX_VALUE);
+  private double total(Column column) {
+    return story.total(column);
   }
 
   /** Call once, at the end of the history, and before {@link #report}. */
@@ -245,6 +276,8 @@ final class ServerHistory implements ServerListener {
         whole(costs.stream().mapToDouble(Cost::requests).sum()),
         unwitnessed ? null : lengthMillis / 1000,
         unwitnessed ? null : whole(costs.stream().mapToDouble(Cost::lostTokens).sum()),
+        PageJson.rounded(costs.get(0).slowdown()),
+        first.startMillis() < fromMillis ? Instant.ofEpochMilli(fromMillis) : null,
         lines.numberOf(onset));
   }
 
@@ -261,12 +294,18 @@ final class ServerHistory implements ServerListener {
   }
 
   ReportedServer report(
-      Objectives objectives, long sampleMillis, boolean withPlots, @Nullable Double shareOfModel) {
+      Objectives objectives,
+      boolean rangeHasEnd,
+      long sampleMillis,
+      boolean withPlots,
+      @Nullable Double shareOfModel) {
     StateBand band = requireNonNull(states);
     ServerState last = band.end(lastMillis, sampleMillis);
     // SGLang prints nothing when it empties, so its last line always shows a request.
     boolean cutShort =
-        lastReading != null
+        (logEnded || !rangeHasEnd)
+            && Math.abs(System.currentTimeMillis() - lastMillis) > ALIVE_MILLIS
+            && lastReading != null
             && last == ServerState.SERVING
             && (lastReading.workLeft()
                 || (endsInBatchLine && lastReading.running() > 1 && !shape.isDrain()));
@@ -289,8 +328,15 @@ final class ServerHistory implements ServerListener {
         capacity.estimate(
             objectives.of(name -> requireNonNullElse(labels.get(name), "")).minSpeedTps()),
         withPlots ? band.periods() : null,
-        withPlots ? new Plots(story.view().points()) : null,
+        withPlots ? new Plots(story.view().points(), 0) : null,
         shareOfModel);
+  }
+
+  /** Whether it would be too much to call it healthy. */
+  private boolean isInDoubt() {
+    return had(Notice.Kind.LOG_SHARED)
+        || had(Notice.Kind.LOG_GAP)
+        || total(Column.FAILED_REQUESTS) > MANY_FAILED * total(Column.REQUESTS);
   }
 
   private String summary(boolean cutShort) {
@@ -300,14 +346,15 @@ final class ServerHistory implements ServerListener {
         story.view().lastBusy() != null || total(Column.REQUESTS) > 0 || total(Column.TOKENS) > 0;
     if (episodes.count() > 0) {
       parts.add(Words.count((double) episodes.count(), "incident"));
-    } else if (cutShort || !worked) {
+    } else if (cutShort || !worked || isInDoubt()) {
       parts.add(worked ? "no incident" : "no work logged");
     } else {
       parts.add(oneWay == null ? "healthy" : "a healthy " + oneWay);
     }
     parts.addAll(shape.peaks());
     double speed = story.view().points().over(Column.SPEED, 0, Long.MAX_VALUE);
-    if (Double.isNaN(total(Column.THROUGHPUT)) && speed > 0) {
+    if (Double.isNaN(story.view().points().over(Column.THROUGHPUT, 0, Long.MAX_VALUE))
+        && speed > 0) {
       parts.add("about " + Words.amount(speed) + " tokens/s a request");
     }
     if (total(Column.FAILED_REQUESTS) > 0) {

@@ -24,6 +24,10 @@ public record LikeRuns(ResultSource source, RunKind kind, List<Run> runs) {
 
   /** The median of a figure over the runs that have it. */
   @Nullable Double median(Function<Run, @Nullable Double> figure) {
+    return median(runs, figure);
+  }
+
+  static @Nullable Double median(List<Run> runs, Function<Run, @Nullable Double> figure) {
     List<Double> values = runs.stream().map(figure).filter(Objects::nonNull).toList();
     return values.isEmpty() ? null : median(values);
   }

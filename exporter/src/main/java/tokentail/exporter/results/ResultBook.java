@@ -1,10 +1,15 @@
 package tokentail.exporter.results;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tokentail.events.Benchmark;
 import tokentail.events.Failure;
 import tokentail.events.Observation;
@@ -20,6 +25,11 @@ public final class ResultBook {
   private static final int MOST_RUNS = 50_000;
 
   private static final int MOST_ROWS = 4_000_000;
+
+  /** Not the number in {@code c32}, which is a concurrency. */
+  private static final Pattern CLOSING_NUMBER =
+      Pattern.compile(
+          "(?i)(?<!\\d|(?:^|[^a-z])(?:c|conc|concurrency)[-_=]?)[-_. ]?\\d[-_.:T\\d]*$");
 
   private record Key(ResultSource source, RunKind kind) {}
 
@@ -97,8 +107,40 @@ public final class ResultBook {
                           from.server(),
                           lastMillis.getOrDefault(from, 0L)));
         });
-    return runs.entrySet().stream()
-        .map(like -> new LikeRuns(like.getKey().source(), like.getKey().kind(), like.getValue()))
-        .toList();
+    List<LikeRuns> all = new ArrayList<>();
+    runs.forEach(
+        (key, like) ->
+            byFile(key.kind(), like)
+                .forEach(
+                    (kind, ofFiles) ->
+                        RepeatedRuns.among(kind, ofFiles)
+                            .forEach(
+                                part ->
+                                    all.add(
+                                        new LikeRuns(key.source(), part.kind(), part.runs())))));
+    return all;
+  }
+
+  /**
+   * Bare rows say nothing of what was run, so only their files' names can. Names that differ in
+   * more than a closing number or date become tags.
+   */
+  private static Map<RunKind, List<Run>> byFile(RunKind kind, List<Run> like) {
+    if (Stream.of("tool", "tag", "workload").anyMatch(trait -> kind.get(trait) != null)) {
+      return Map.of(kind, like);
+    }
+    Map<RunKind, List<Run>> named =
+        like.stream()
+            .collect(
+                Collectors.groupingBy(
+                    run ->
+                        kind.with(
+                            "tag",
+                            CLOSING_NUMBER
+                                .matcher(requireNonNullElse(run.server(), ""))
+                                .replaceFirst("")),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    return named.size() == 1 ? Map.of(kind, like) : named;
   }
 }

@@ -1,5 +1,7 @@
 package tokentail.exporter.results;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,7 @@ import tokentail.exporter.labels.NaturalOrder;
  * the first four.
  *
  * @param server the name of its file
+ * @param promptLength the mean tokens of a prompt, and likewise {@code answerLength}
  */
 public record Run(
     @Nullable Double prefillTps,
@@ -27,8 +30,9 @@ public record Run(
     @Nullable Double meanOutputTps,
     @Nullable RowFigures rows,
     @Nullable String server,
-    long timeMillis) {
-
+    long timeMillis,
+    @Nullable Double promptLength,
+    @Nullable Double answerLength) {
   /**
    * Files that were copied together have nearly the same time, which says nothing of their order.
    */
@@ -52,7 +56,32 @@ public record Run(
         mean,
         rows,
         server,
-        timeMillis);
+        timeMillis,
+        meanLength(run.promptTokens(), run),
+        meanLength(run.completionTokens(), run));
+  }
+
+  private static @Nullable Double meanLength(@Nullable Long tokens, Benchmark run) {
+    long answered =
+        run.requests() == null ? 1 : run.requests() - requireNonNullElse(run.failedRequests(), 0L);
+    return tokens == null || tokens <= 0 || answered <= 0 ? null : (double) tokens / answered;
+  }
+
+  /** Whether no request of it succeeded. */
+  public boolean failedEntirely() {
+    return requests != null && requests <= requireNonNullElse(failedRequests, 0L);
+  }
+
+  /**
+   * How many requests were under way at once on average, by Little's law. Null if its figures do
+   * not tell.
+   */
+  public @Nullable Double inFlight() {
+    Double ttft = latency(Quantity.TTFT, "mean");
+    Double perToken = latency(Quantity.TPOT, "mean");
+    return ttft == null || perToken == null || requestsPerSecond == null || outputTps == null
+        ? null
+        : requestsPerSecond * ttft + outputTps * perToken;
   }
 
   /** The run that rows with no summary stand for. */
@@ -70,7 +99,9 @@ public record Run(
         null,
         rows,
         server,
-        timeMillis);
+        timeMillis,
+        null,
+        null);
   }
 
   /** Puts it in its place among like runs: after those of its own file, and otherwise by time. */

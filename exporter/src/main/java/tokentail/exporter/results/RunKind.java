@@ -1,5 +1,7 @@
 package tokentail.exporter.results;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import java.util.Collection;
 import java.util.HashMap;
@@ -81,6 +83,23 @@ public record RunKind(@JsonAnyGetter Map<String, String> traits) {
 
   RunKind with(String trait, @Nullable String value) {
     return of(name -> name.equals(trait) ? value : get(name));
+  }
+
+  /** Whether its concurrency or its request rate is known. */
+  public boolean hasLoad() {
+    return traits.containsKey("concurrency") || traits.containsKey("request_rate");
+  }
+
+  /**
+   * The kind without the parts of its workload that were measured, such as {@code out~128}, and not
+   * asked for.
+   */
+  public RunKind asAsked() {
+    return with(
+        "workload",
+        requireNonNullElse(get("workload"), "")
+            .replaceAll("\\b(?:in|out|load)~\\d+ ?", "")
+            .strip());
   }
 
   /** Whether a run of this kind is the summary of rows that came before it in its file. */

@@ -31,6 +31,11 @@ public record Sweep(RunKind family, String trait, List<Level> levels) {
   /** Past the knee, twice the load gives less than a fifth more throughput. */
   private static final double LEAST_GAIN = Math.log(1.2) / Math.log(2);
 
+  /** A run that reaches this share of a setting of its client is held back by it. */
+  private static final double REACHED = 0.9;
+
+  private static final String NUMBER = "\\d+(\\.\\d+)?";
+
   /** One load, with the medians of its runs. */
   public record Level(double load, LikeRuns runs) {
     /** Output tokens a second, of all requests together. */
@@ -79,7 +84,7 @@ public record Sweep(RunKind family, String trait, List<Level> levels) {
       for (LikeRuns like : kinds) {
         RunKind kind = withConcurrencyOfTag(like.kind());
         String load = kind.get(trait);
-        if (load != null && load.matches("\\d+(\\.\\d+)?")) {
+        if (load != null && load.matches(NUMBER)) {
           Level level = new Level(Double.parseDouble(load), like);
           if (level.load() > 0
               && requireNonNullElse(level.throughputTps(trait.equals("concurrency")), 0.0) > 0) {
@@ -124,7 +129,11 @@ public record Sweep(RunKind family, String trait, List<Level> levels) {
   public @Nullable Level knee() {
     for (int i = 0; i < levels.size() - 1; i++) {
       Level level = levels.get(i);
+      if (clientsLimit(levels.get(i + 1)) != null) {
+        return null;
+      }
       if (levels.subList(i + 1, levels.size()).stream()
+          .filter(later -> clientsLimit(later) == null)
           .allMatch(
               later ->
                   throughputTps(later) / throughputTps(level)
@@ -133,6 +142,35 @@ public record Sweep(RunKind family, String trait, List<Level> levels) {
       }
     }
     return null;
+  }
+
+  /** The client's own setting that kept a level's load from the server, if one did. */
+  private @Nullable String clientsLimit(Level level) {
+    boolean byConcurrency = trait.equals("concurrency");
+    String setting =
+        requireNonNullElse(family.get(byConcurrency ? "request_rate" : "concurrency"), "");
+    Double reached = level.runs().median(byConcurrency ? Run::requestsPerSecond : Run::inFlight);
+    if (reached == null
+        || !setting.matches(NUMBER)
+        || reached < REACHED * Double.parseDouble(setting)) {
+      return null;
+    }
+    return byConcurrency ? "rate of " + setting + " requests/s" : "concurrency of " + setting;
+  }
+
+  private String limitInWords() {
+    Level knee = knee();
+    if (knee != null) {
+      return " The knee is at " + load(knee) + ": more load adds little throughput.";
+    }
+    return levels.stream()
+        .filter(level -> clientsLimit(level) != null)
+        .findFirst()
+        .map(
+            level ->
+                " From %s on, the client's own %s is the limit, so the server's does not show."
+                    .formatted(load(level), clientsLimit(level)))
+        .orElse("");
   }
 
   public String sentence() {
@@ -153,15 +191,12 @@ public record Sweep(RunKind family, String trait, List<Level> levels) {
     Double from = first.speedTps();
     Double to = last.speedTps();
     String total = change(throughputTps(first), throughputTps(last));
-    Level knee = knee();
     return (from == null || to == null
             ? "%s %s tokens/s %s."
                 .formatted(name.isEmpty() ? "Throughput" : name + ": throughput", total, range)
             : "%s %s tokens/s a request %s, and the total %s."
                 .formatted(name.isEmpty() ? "Speed" : name, change(from, to), range, total))
-        + (knee != null
-            ? " The knee is at " + load(knee) + ": more load adds little throughput."
-            : "");
+        + limitInWords();
   }
 
   /** The whole server makes no more tokens than one of its requests gets. */

@@ -1,6 +1,10 @@
 package tokentail.exporter.story;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -15,6 +19,7 @@ public final class Story {
   private Chronicle chronicle = Chronicle.of(96, 128);
   private int startsKept = 4;
   private List<Start> starts = List.of();
+  @JsonIgnore private @Nullable Map<Column, Double> totals;
   private boolean loading;
   private @Nullable LoadSample lastBusy;
 
@@ -30,14 +35,17 @@ public final class Story {
     Story story = new Story();
     story.chronicle = Chronicle.of(points, TimeUnit.DAYS.toSeconds(100_000));
     story.startsKept = 50;
+    story.totals = new EnumMap<>(Column.class);
     return story;
   }
 
-  public void add(long timeMillis, LoadSample reading) {
+  public void add(long timeMillis, LoadSample reading, boolean withSpeed) {
     chronicle.add(timeMillis, Column.PEAK_THROUGHPUT, reading.throughputTps());
     chronicle.add(timeMillis, Column.THROUGHPUT, reading.throughputTps());
-    chronicle.add(timeMillis, Column.SPEED, reading.speedTps());
-    chronicle.add(timeMillis, Column.EXPECTED_SPEED, reading.expectedTps());
+    if (withSpeed) {
+      chronicle.add(timeMillis, Column.SPEED, reading.speedTps());
+      chronicle.add(timeMillis, Column.EXPECTED_SPEED, reading.expectedTps());
+    }
     chronicle.add(timeMillis, Column.RUNNING, reading.running());
     chronicle.add(timeMillis, Column.QUEUED, reading.queued());
     chronicle.add(timeMillis, Column.TOKEN_USAGE, reading.tokenUsage());
@@ -50,7 +58,18 @@ public final class Story {
   public void count(long timeMillis, Column column, double amount) {
     if (amount > 0) {
       chronicle.add(timeMillis, column, amount);
+      if (totals != null) {
+        totals.merge(column, amount, Double::sum);
+      }
     }
+  }
+
+  /**
+   * The exact sum of what was {@linkplain #count counted} in a whole story, whose points are
+   * rounded.
+   */
+  public double total(Column column) {
+    return requireNonNull(totals).getOrDefault(column, 0.0);
   }
 
   /**
@@ -83,6 +102,9 @@ public final class Story {
 
   public void clear() {
     chronicle.clear();
+    if (totals != null) {
+      totals.clear();
+    }
     starts = List.of();
     lastBusy = null;
   }

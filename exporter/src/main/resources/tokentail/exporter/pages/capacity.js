@@ -1,8 +1,8 @@
 // How much more a server could take, beside the other servers of its model.
 
-import { FROM_ZERO, axis, chartBox, colour, drawChart, valueAxis } from "./chart.js";
+import { FROM_ZERO, axis, chartBox, drawChart, ink, valueAxis } from "./chart.js";
 import { element, find, section } from "./dom.js";
-import { amount, counted, figure, percent, serverLink } from "./format.js";
+import { figure, percent, serverLink } from "./format.js";
 import { table } from "./table.js";
 
 const MOST_PEERS = 30;
@@ -10,28 +10,6 @@ const MOST_PEERS = 30;
 /** @type {(server: ReportedServer, all: ReportedServer[]) => ReportedServer[]} */
 const peersOf = (server, all) =>
   all.filter((other) => other !== server && server.model && other.model === server.model);
-
-/** @param {Capacity} capacity */
-function limits({
-  most_running: most,
-  min_speed: least,
-  judged_up_to: bound,
-  running_at_min_speed: slow,
-  running_at_full_cache: full,
-  loads,
-}) {
-  const seen = `It ran up to ${counted(most, "request")} at once on one worker.`;
-  if (bound == null) return [seen, "Its load varied too little to say how much more it could take."];
-  return [
-    seen,
-    slow
-      ? `Requests get under ${amount(least)} tokens/s (min-speed) at about ${amount(slow)}.`
-      : `Requests should keep over ${amount(least)} tokens/s (min-speed) up to ${amount(bound)}, as far as can be judged.`,
-    full
-      ? `Its KV cache fills at about ${amount(full)}.`
-      : loads[0].token_usage != null && `Its KV cache should hold ${amount(bound)} such requests.`,
-  ].filter(Boolean);
-}
 
 /** @type {Column<ReportedServer>[]} */
 const SHARE_COLUMNS = [
@@ -53,7 +31,7 @@ export function capacitySection(server, all) {
       "capacity",
       "Capacity",
       "times when it was slow are left out",
-      server.capacity && element("p", {}, limits(server.capacity).join(" ")),
+      server.capacity && element("p", {}, server.capacity.summary),
       server.capacity && chartBox("curve"),
       peers.length > 0 && table(SHARE_COLUMNS, replicas),
     )
@@ -78,8 +56,8 @@ export function drawCapacity(server, all) {
       cursor: { show: false },
       series: [
         {},
-        ...peers.map(() => ({ stroke: colour("grey"), width: 1, points: { show: true, size: 3 } })),
-        { stroke: colour("calm"), width: 2, points: { show: true, size: 6 } },
+        ...peers.map(() => ({ stroke: ink("grey"), width: 1, points: { show: true, size: 3 } })),
+        { stroke: ink("calm"), width: 2, points: { show: true, size: 6 } },
       ],
     },
     uPlot.join(curves.map((loads) => [loads.map(({ running }) => running), loads.map(({ speed }) => speed)])),

@@ -6,6 +6,29 @@ import { amount } from "./format.js";
 /** A colour of the style sheet, such as "calm". @param {string} name */
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
+/** The same, looked up at each drawing, so that a chart follows a change of theme. @param {string} name */
+export const ink = (name) => () => colour(name);
+
+/** The width of a printed page, in CSS pixels. */
+const PRINTED_WIDTH = 680;
+
+/** @type {Map<import("uplot"), HTMLElement>} */
+const charts = new Map();
+
+/** @param {boolean} printing */
+function redrawAll(printing) {
+  document.documentElement.classList.toggle("printing", printing);
+  for (const [chart, box] of charts) {
+    chart.batch(() => chart.setSize({ width: printing ? PRINTED_WIDTH : box.clientWidth, height: chart.height }));
+  }
+}
+
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
+  redrawAll(document.documentElement.classList.contains("printing")),
+);
+addEventListener("beforeprint", () => redrawAll(true));
+addEventListener("afterprint", () => redrawAll(false));
+
 /** The place for a chart, which a refresh leaves alone. @param {string} id */
 export const chartBox = (id) => element("div", { id, class: "chart", "data-own": "" });
 
@@ -14,8 +37,8 @@ export const chartBox = (id) => element("div", { id, class: "chart", "data-own":
  * @returns {import("uplot").Axis}
  */
 export const axis = (more) => ({
-  stroke: colour("faint"),
-  grid: { stroke: colour("rule"), width: 1 },
+  stroke: ink("faint"),
+  grid: { stroke: ink("rule"), width: 1 },
   ticks: { show: false },
   ...more,
 });
@@ -38,11 +61,13 @@ export function drawChart(box, options, data) {
   const observer = new ResizeObserver(() => {
     if (!box.isConnected) {
       observer.disconnect();
+      charts.delete(chart);
       chart.destroy();
-    } else if (box.clientWidth !== chart.width) {
+    } else if (box.clientWidth !== chart.width && !document.documentElement.classList.contains("printing")) {
       chart.setSize({ width: box.clientWidth, height: chart.height });
     }
   });
   observer.observe(box);
+  charts.set(chart, box);
   return chart;
 }

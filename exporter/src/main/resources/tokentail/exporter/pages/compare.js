@@ -7,7 +7,7 @@ import { table } from "./table.js";
 const comparison = JSON.parse(find("#data").textContent ?? "");
 
 /** @type {Record<string, string>} */
-const VERDICT_TONES = { better: "good", worse: "warn", "within noise": "faint" };
+const VERDICT_TONES = { better: "good", worse: "warn", "too noisy to tell": "warn", "within noise": "faint" };
 
 /** @type {Column<ComparedMeasure>[]} */
 const MEASURE_COLUMNS = comparison.headings.map((title, i, all) => ({

@@ -13,10 +13,10 @@ import { table } from "./table.js";
 const FILTER_HINT = "Filter by server, host, model or state";
 
 /** @type {(status: Status, choice: Choice) => string} */
-function whyEmpty({ servers, like_runs: results, agents, paths, ready }, choice) {
+function whyEmpty({ servers, like_runs: results, agents, paths, ready, has_own_agent: hasOwnAgent }, choice) {
   if (servers.total + results.total > 0) return "";
   if (choice.filter.trim() || choice.condition) return "No server or result matches the filter.";
-  if (!ready) return "Nothing to show yet.";
+  if (!ready || (hasOwnAgent && agents.total === 0)) return "Nothing to show yet.";
   if (agents.total === 0) {
     return (
       "No agent has been heard from. Run tokentail ingest PATH beside your servers, with this exporter's --bootstrap-servers and " +
@@ -25,7 +25,7 @@ function whyEmpty({ servers, like_runs: results, agents, paths, ready }, choice)
   }
   const trouble = paths.rows.find(({ reason }) => reason);
   return trouble
-    ? `An agent is running, but ${trouble.path} gives nothing: ${trouble.reason}.`
+    ? `An agent is running, but ${trouble.path} gives nothing: ${trouble.reason}. ${trouble.cure}.`
     : "An agent is running, but has sent no record of a server or a benchmark. Idle servers log nothing, so send one a request.";
 }
 
@@ -94,7 +94,7 @@ export function showFleet(status, choice) {
       }),
     ),
     empty && element("p", { id: "empty" }, empty),
-    listing(["servers", "Servers", "click one for its recent hours"], serverColumns(plotLength, step), servers, {
+    listing(["servers", "Servers", "click one for its last hours of work"], serverColumns(plotLength, step), servers, {
       order: choice.order,
       key: ({ id, engine, model }) => [id, engine, model].join(" "),
     }),

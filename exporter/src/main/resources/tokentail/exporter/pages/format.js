@@ -14,6 +14,22 @@ const TONES = {
   faint: ["stopped", "old log"],
 };
 
+const MILDEST_FIRST = [
+  "decay",
+  "slower_than_peers",
+  "high_ttft",
+  "cache_full",
+  "overloaded",
+  "silent",
+  "stuck_starting",
+  "unhealthy",
+  "slow_rollout",
+  "slow",
+  "failing",
+  "stalled",
+  "crashed",
+];
+
 /** @param {number} n */
 export const amount = (n) => (Math.abs(n) < 100 ? THREE_DIGITS : WHOLE).format(n);
 
@@ -62,6 +78,9 @@ export const dateAndTime = (second) => new Date(second * 1000).toISOString().sli
 
 /** @param {string} word a state, or a kind of incident */
 export const toneOf = (word) => Object.keys(TONES).find((tone) => TONES[tone].includes(word)) ?? "warn";
+
+/** Higher for a worse kind of incident. @param {string} kind */
+export const severityOf = (kind) => MILDEST_FIRST.indexOf(kind);
 
 /** @param {string | null | undefined} word */
 export const badge = (word) => word && element("span", { class: `badge ${toneOf(word)}` }, word.replaceAll("_", " "));

@@ -1,3 +1,4 @@
+import { small } from "./dom.js";
 import { amount, seconds } from "./format.js";
 import { table } from "./table.js";
 
@@ -9,11 +10,15 @@ const MEASURES = {
   speed_tps: ["Tokens/s", amount],
 };
 
-/** @param {Record<string, Percentiles>} latency */
-export function latencyTable(latency) {
+/** These engines time a request only from when they begin to read its prompt. */
+const WITHOUT_QUEUE = ["llamacpp", "ollama"];
+
+/** @type {(latency: Record<string, Percentiles>, engine: string | null | undefined) => HTMLElement} */
+export function latencyTable(latency, engine) {
+  const note = WITHOUT_QUEUE.includes(engine ?? "") && "without the wait in the queue";
   /** @type {Column<string>[]} */
   const columns = [
-    { title: "Measure", narrow: "wide", cell: (name) => [MEASURES[name][0]] },
+    { title: "Measure", narrow: "wide", cell: (name) => [MEASURES[name][0], small(name !== "speed_tps" && note)] },
     { title: "Requests", number: true, cell: (name) => [amount(latency[name].count)] },
     .../** @type {const} */ (["min", "p50", "p90", "p95", "p99", "max"]).map((rank) => ({
       title: rank,

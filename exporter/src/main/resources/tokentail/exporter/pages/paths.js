@@ -10,6 +10,6 @@ export const PATH_COLUMNS = [
   {
     title: "Why not more",
     narrow: "wide",
-    cell: ({ reason }) => [reason && element("span", { class: "warn" }, reason)],
+    cell: ({ reason, cure }) => [reason && element("span", { class: "warn" }, reason), small(cure)],
   },
 ];

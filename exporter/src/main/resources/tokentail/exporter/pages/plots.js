@@ -1,7 +1,12 @@
 // A server's load over time: plots that share their cursor and their zoom.
 
-import { FROM_ZERO, axis, colour, drawChart, valueAxis } from "./chart.js";
+import { changeSettings, setting } from "./address.js";
+import { FROM_ZERO, axis, colour, drawChart, ink, valueAxis } from "./chart.js";
 import { amount, dateAndTime, epoch, figure, percent, toneOf } from "./format.js";
+import { stepped, zoomByTouch } from "./zoom.js";
+
+/** However far apart a server's lines usually are, a silence of this many seconds breaks a line. */
+const LONGEST_JOINED = 300;
 
 /** @type {{ title: string, format: (n: number) => string, lines: [PlotColumn, string, string][] }[]} */
 const PANELS = [
@@ -40,26 +45,26 @@ function timesOf(plots) {
 
 /**
  * The columns for uPlot, which joins a line across an undefined value and breaks it at a null.
- * A line is broken where its server logged nothing for unusually long.
+ * A line is broken where its figure was not logged for unusually long.
  * @param {Plots} plots
  * @param {PlotColumn[]} columns
  */
 function aligned(plots, columns) {
-  const usual = plots.gaps.toSorted((a, b) => a - b)[Math.floor((plots.gaps.length - 1) / 2)];
-  const longest = Math.max(3 * usual, 2 * plots.step_seconds + 30);
-  /** @type {(number | null | undefined)[][]} */
-  const values = columns.map(() => []);
-  /** @type {number[]} */
-  const times = [];
-  timesOf(plots).forEach((second, i) => {
-    if (i > 0 && plots.gaps[i] > longest) {
-      times.push(second - plots.gaps[i] / 2);
-      values.forEach((column) => column.push(null));
-    }
-    times.push(second);
-    columns.forEach((name, c) => values[c].push(plots[name]?.[i] ?? undefined));
+  const times = timesOf(plots);
+  const tables = columns.map((name) => {
+    const known = times.flatMap((second, i) => (plots[name]?.[i] == null ? [] : [{ second, value: plots[name][i] }]));
+    const gaps = known.map(({ second }, i) => second - (known[i - 1]?.second ?? second));
+    const usual = gaps.toSorted((a, b) => a - b)[Math.floor(gaps.length / 2)];
+    const longest = Math.max(Math.min(3 * usual, LONGEST_JOINED), 2 * plots.step_seconds + 30);
+    const points = known.flatMap((point, i) =>
+      gaps[i] > longest ? [{ second: point.second - 0.5, value: null }, point] : [point],
+    );
+    return /** @type {import("uplot").AlignedData} */ ([
+      points.map(({ second }) => second),
+      points.map(({ value }) => value),
+    ]);
   });
-  return /** @type {import("uplot").AlignedData} */ ([times, ...values]);
+  return uPlot.join(tables);
 }
 
 /** A point with no neighbour draws no line, so it gets a dot. @type {(chart: import("uplot"), series: number) => number[]} */
@@ -76,8 +81,6 @@ export class LinkedPlots {
   /** @type {Incident[]} */
   #incidents = [];
   #whole = { min: 0, max: 1 };
-  /** @type {{ min: number, max: number } | undefined} */
-  #zoom;
 
   /** @param {HTMLElement} box */
   constructor(box) {
@@ -105,13 +108,27 @@ export class LinkedPlots {
       this.#panels = panels.map((panel) => this.#draw(panel, plots));
     }
     for (const { chart, columns } of this.#panels) chart.setData(aligned(plots, columns), false);
-    this.zoomTo(this.#zoom);
+    this.#applyZoom();
+  }
+
+  /** @param {string} button one of the zoom buttons */
+  step(button) {
+    this.zoomTo(stepped(button, this.#shown(), this.#whole));
+  }
+
+  #shown() {
+    const [min, max] = [Number(setting("from")), Number(setting("to"))];
+    return min && max > min ? { min, max } : this.#whole;
   }
 
   /** @param {{ min: number, max: number } | undefined} range */
   zoomTo(range) {
-    this.#zoom = range;
-    const shown = range ?? this.#whole;
+    changeSettings({ from: !!range && Math.floor(range.min), to: !!range && Math.ceil(range.max) });
+    this.#applyZoom();
+  }
+
+  #applyZoom() {
+    const shown = this.#shown();
     for (const { chart } of this.#panels) chart.setScale("x", shown);
     this.box.dataset.from = dateAndTime(shown.min);
     this.box.dataset.to = dateAndTime(shown.max);
@@ -130,6 +147,7 @@ export class LinkedPlots {
         height: 150,
         tzDate: (second) => uPlot.tzDate(new Date(second * 1000), "Etc/UTC"),
         scales: { y: FROM_ZERO },
+        legend: { markers: { stroke: (_, series) => `var(--${lines[series - 1][2]})` } },
         axes: [
           axis({
             size: 28,
@@ -143,9 +161,9 @@ export class LinkedPlots {
           { label: "UTC", value: (_, second) => figure(second, dateAndTime) },
           ...lines.map(([, label, tone]) => ({
             label,
-            stroke: colour(tone),
+            stroke: ink(tone),
             width: 1.5,
-            points: { show: false, filter: lonelyPoints, fill: colour(tone), size: 4 },
+            points: { show: false, filter: lonelyPoints, fill: ink(tone), size: 4 },
             value: (/** @type {unknown} */ _, /** @type {Figure} */ value) => figure(value, format),
           })),
         ],
@@ -153,6 +171,7 @@ export class LinkedPlots {
       },
       aligned(plots, columns),
     );
+    zoomByTouch(chart, (range) => this.zoomTo(range));
     return { chart, columns };
   }
 

@@ -1,9 +1,10 @@
 // The page of a report. Its data is in the page itself.
 
+import { changeSettings, followAddress, orderSetting, orderText, setting, shownId } from "./address.js";
 import { capacitySection, drawCapacity } from "./capacity.js";
 import { element, find, onClick, patch, section, small } from "./dom.js";
-import { amount, badge, dateAndTime, epoch, figure, percent, serverLink } from "./format.js";
-import { incidentList } from "./incidents.js";
+import { amount, badge, dateAndTime, epoch, figure, percent, serverLink, severityOf } from "./format.js";
+import { controlIncidents, incidentList } from "./incidents.js";
 import { latencyTable } from "./latency.js";
 import { PATH_COLUMNS } from "./paths.js";
 import { drawSweeps, resultsSection } from "./results.js";
@@ -20,11 +21,17 @@ const findings = JSON.parse(find("#data").textContent ?? "");
 const incidentsById = new Map(findings.servers.map(({ id }) => [id, []]));
 findings.incidents.forEach((incident) => incidentsById.get(incident.server_id)?.push(incident));
 
+/** Ranks servers by their worst kind of incident, and then by the time spent in incidents. @param {Incident[]} incidents */
+const harmOf = (incidents) =>
+  1e9 * incidents.reduce((worst, { kind }) => Math.max(worst, 2 + severityOf(kind)), 0) +
+  incidents.reduce((sum, { seconds }) => sum + (seconds ?? 0), 0);
+
 /** @type {Record<string, (server: ReportedServer) => string | Figure>} */
 const VALUES = {
   server: ({ server }) => server,
   model: ({ model }) => model,
   incidents: ({ incidents }) => incidents,
+  worst: ({ id }) => harmOf(incidentsById.get(id) ?? []),
   requests: ({ requests }) => requests,
   tokens: (server) => server.generated_tokens,
   share: (server) => server.share_of_model,
@@ -46,16 +53,16 @@ const SERVER_COLUMNS = [
   },
 ];
 
-/** @type {Order} */
-let order = { key: "incidents", descending: true };
-let rowLimit = ROWS_AT_FIRST;
+const serverOrder = () => orderSetting("sort", { key: "worst", descending: true });
+const mostRows = () => Number(setting("rows")) || ROWS_AT_FIRST;
 
 function fleetSections() {
-  const servers = sorted(findings.servers, order, (server, key) => VALUES[key](server)).slice(0, rowLimit);
+  const [order, rowLimit] = [serverOrder(), mostRows()];
+  const servers = sorted(findings.servers, order, (server, key) => VALUES[key]?.(server)).slice(0, rowLimit);
   const files = findings.files.toSorted((a, b) => Number(!a.problem) - Number(!b.problem));
   return [
     servers.length > 0 && timeline(servers, incidentsById),
-    incidentList(findings.incidents.slice(0, rowLimit), { live: false }),
+    incidentList(findings.incidents, { live: false, most: rowLimit }),
     servers.length > 0 &&
       section("servers", "Servers", "", table(SERVER_COLUMNS, servers, { order, key: ({ id }) => id })),
     resultsSection(findings.results.slice(0, rowLimit)),
@@ -78,17 +85,25 @@ function showReported(server) {
     lead: element("p", { id: "summary" }, "Last seen ", badge(server.state), ` ${server.summary}.`),
     more: [
       server.latency &&
-        section("latency", "Latency", "exact, over the requests that succeeded", latencyTable(server.latency)),
+        section(
+          "latency",
+          "Latency",
+          "exact, over the requests that succeeded",
+          latencyTable(server.latency, server.engine),
+        ),
       capacitySection(server, findings.servers),
     ],
   });
-  drawCapacity(server, findings.servers);
+  if (find("#curve:empty")) drawCapacity(server, findings.servers);
 }
 
 function showReport() {
-  const named = findings.servers.find(({ id }) => `#${id}` === location.hash);
+  const named = findings.servers.find(({ id }) => id === shownId());
   const only =
-    findings.servers.length === 1 && findings.files.length <= 1 && !findings.results.length
+    findings.servers.length === 1 &&
+    findings.files.length <= 1 &&
+    !findings.files[0]?.problem &&
+    !findings.results.length
       ? findings.servers[0]
       : undefined;
   const server = named ?? only;
@@ -112,16 +127,12 @@ document.body.append(
   element("main", {}),
 );
 onClick("data-sort", (key) => {
-  order = nextOrder(order, key, SERVER_COLUMNS);
+  changeSettings({ sort: orderText(nextOrder(serverOrder(), key, SERVER_COLUMNS)) });
   showReport();
 });
 onClick("data-more", () => {
-  rowLimit *= 4;
+  changeSettings({ rows: 4 * mostRows() });
   showReport();
 });
-addEventListener("hashchange", () => {
-  find("main").replaceChildren();
-  showReport();
-  scrollTo(0, 0);
-});
-showReport();
+controlIncidents(false, showReport);
+followAddress(showReport);

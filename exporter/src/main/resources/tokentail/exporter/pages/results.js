@@ -126,7 +126,7 @@ export const resultsSection = (blocks, more) =>
   section(
     "results",
     "Results",
-    "medians of like runs; rates in tokens/s; percentiles are exact",
+    "each figure is the median over like runs of that run's own; rates in tokens/s",
     ...blocksOf(blocks),
     more,
   );

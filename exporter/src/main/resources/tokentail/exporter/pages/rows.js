@@ -1,8 +1,22 @@
 // The columns of the live page's tables.
 
 import { drawing, element, small } from "./dom.js";
-import { ago, amount, badge, bytes, duration, figure, percent, serverLink, toneOf } from "./format.js";
+import {
+  ago,
+  amount,
+  badge,
+  bytes,
+  dateAndTime,
+  duration,
+  epoch,
+  figure,
+  percent,
+  serverLink,
+  toneOf,
+} from "./format.js";
 import { sentence } from "./incidents.js";
+
+const CURRENT_SECONDS = 900;
 
 /**
  * Throughput from zero to its peak, newest at the right. Unknown values leave a gap.
@@ -31,12 +45,18 @@ function sparkline(samples, capacity, tone) {
   );
 }
 
+/** A sentence stays as it was at the verdict, so after a while it is given its date. @param {Incident} incident */
+const dateOf = ({ start }) =>
+  Date.now() / 1000 - epoch(start) > CURRENT_SECONDS
+    ? ` (as it began, ${dateAndTime(epoch(start)).slice(0, 16)} UTC)`
+    : "";
+
 /** @param {LiveServer} server */
 export function condition({ state, note, stale, incidents = [] }) {
   if (stale) return [badge("old log"), small(`Not written to lately, so it raises no alert. Its last state: ${state}`)];
   // One sentence for each kind of incident, since the workers of a server often share theirs.
   const kinds = incidents.filter((incident, index) => incident.kind !== incidents[index - 1]?.kind);
-  return [badge(state), badge(note), ...kinds.map((incident) => small(sentence(incident)))];
+  return [badge(state), badge(note), ...kinds.map((incident) => small(sentence(incident) + dateOf(incident)))];
 }
 
 /**

@@ -1,11 +1,13 @@
 // The view of one server, live or in a report.
 
+import { fleetLink } from "./address.js";
 import { chartBox } from "./chart.js";
-import { element, find, patch, section, small } from "./dom.js";
+import { element, find, onClick, patch, section, small } from "./dom.js";
 import { amount, dateAndTime, epoch, whereabouts } from "./format.js";
 import { incidentList } from "./incidents.js";
 import { LinkedPlots } from "./plots.js";
 import { table } from "./table.js";
+import { zoomButtons } from "./zoom.js";
 
 /** @type {Column<Start>[]} */
 const START_COLUMNS = [
@@ -32,6 +34,7 @@ const START_COLUMNS = [
 
 /** @type {LinkedPlots | undefined} */
 let linkedPlots;
+onClick("data-zoom", (button) => linkedPlots?.step(button));
 
 /**
  * @param {Server} server
@@ -44,7 +47,7 @@ export function showServer(server, incidents, { live, openUntil, lead, more = []
     element(
       "article",
       { "data-key": server.id },
-      element("p", {}, element("a", { href: "#" }, "← All servers")),
+      element("p", {}, element("a", { href: fleetLink() }, "← All servers")),
       element(
         "h2",
         { id: "name" },
@@ -56,8 +59,9 @@ export function showServer(server, incidents, { live, openUntil, lead, more = []
       incidentList(incidents, { live, ofOneServer: true }),
       section(
         "load",
-        live ? "Recent hours" : "Load",
-        hasPlots ? "drag to zoom, double-click to go back; incidents are shaded" : "its log gives no figure to plot",
+        live ? "Its last hours of work" : "Load",
+        hasPlots ? "drag to zoom; incidents are shaded" : "its log gives no figure to plot",
+        hasPlots && zoomButtons(),
         hasPlots && chartBox("plots"),
       ),
       ...more,

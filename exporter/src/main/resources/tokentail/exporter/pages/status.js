@@ -1,8 +1,10 @@
 // The live page. It asks the exporter again and again, for the fleet or for the server in its address.
 
+import { changeSettings, followAddress, orderSetting, orderText, setting, shownId } from "./address.js";
 import { element, find, onClick, patch } from "./dom.js";
 import { showFleet } from "./fleet.js";
 import { dateAndTime, epoch } from "./format.js";
+import { controlIncidents } from "./incidents.js";
 import { condition, serverColumns } from "./rows.js";
 import { showServer } from "./server.js";
 import { nextOrder, table } from "./table.js";
@@ -10,8 +12,14 @@ import { nextOrder, table } from "./table.js";
 const REFRESH_MILLIS = 2000;
 const ROWS_PER_STEP = 100;
 
-/** @type {import("./fleet.js").Choice} */
-const choice = { filter: "", condition: "", order: { key: "condition", descending: false }, limit: ROWS_PER_STEP };
+/** @returns {import("./fleet.js").Choice} */
+const chosen = () => ({
+  filter: setting("filter"),
+  condition: setting("condition"),
+  order: orderSetting("sort", { key: "condition", descending: false }),
+  limit: Number(setting("rows")) || ROWS_PER_STEP,
+});
+
 let latestRequest = 0;
 let timer = 0;
 
@@ -49,7 +57,8 @@ function notify(trouble) {
 async function refresh() {
   clearTimeout(timer);
   const request = ++latestRequest;
-  const id = location.hash.slice(1);
+  const id = shownId();
+  const choice = chosen();
   const { filter, condition, order, limit } = choice;
   const query = new URLSearchParams({
     filter,
@@ -76,22 +85,19 @@ async function refresh() {
   notify(status.ready ? "" : "This exporter has not caught up with Kafka. If that lasts, its log says why.");
 }
 
-/** @param {Partial<typeof choice>} change */
+/** @param {Parameters<typeof changeSettings>[0]} change */
 function choose(change) {
-  Object.assign(choice, change);
+  changeSettings(change);
   refresh();
 }
 
 document.addEventListener(
   "input",
-  ({ target }) => target instanceof HTMLInputElement && choose({ filter: target.value }),
+  ({ target }) => target instanceof HTMLInputElement && target.id === "filter" && choose({ filter: target.value }),
 );
-onClick("data-condition", (word) => choose({ condition: choice.condition === word ? "" : word }));
-onClick("data-sort", (key) => choose({ order: nextOrder(choice.order, key, serverColumns(0, 0)) }));
-onClick("data-more", () => choose({ limit: choice.limit + ROWS_PER_STEP }));
-addEventListener("hashchange", () => {
-  scrollTo(0, 0);
-  refresh();
-});
+onClick("data-condition", (word) => choose({ condition: chosen().condition !== word && word }));
+onClick("data-sort", (key) => choose({ sort: orderText(nextOrder(chosen().order, key, serverColumns(0, 0))) }));
+onClick("data-more", () => choose({ rows: chosen().limit + ROWS_PER_STEP }));
+controlIncidents(true, refresh);
 document.addEventListener("visibilitychange", refresh);
-refresh();
+followAddress(refresh);

@@ -1,6 +1,6 @@
 // A sweep as throughput against latency, with a point for each load.
 
-import { FROM_ZERO, axis, colour, drawChart, valueAxis } from "./chart.js";
+import { FROM_ZERO, axis, colour, drawChart, ink, valueAxis } from "./chart.js";
 import { amount, seconds } from "./format.js";
 
 /**
@@ -39,7 +39,7 @@ export function drawSweep(box, { name, by, latency, knee, levels }) {
       axes: [axis({ space: 70, values: (_, ticks) => ticks.map(latency ? seconds : amount) }), valueAxis()],
       legend: { show: false },
       cursor: { show: false },
-      series: [{}, { stroke: colour("calm"), width: 2, points: { show: true, size: 7, fill: colour("calm") } }],
+      series: [{}, { stroke: ink("calm"), width: 2, points: { show: true, size: 7, fill: ink("calm") } }],
       hooks: { draw: [label] },
     },
     [points.map(({ x }) => x), points.map(({ throughput }) => throughput)],

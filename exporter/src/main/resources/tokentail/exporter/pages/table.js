@@ -2,13 +2,13 @@ import { element } from "./dom.js";
 import { naturalOrder } from "./format.js";
 
 /**
- * A table. With an order, the headings of columns that have a key are buttons with `data-sort`.
+ * A table. With an order, the headings of columns that have a key are buttons with the attribute `sorter`.
  * @template Row
  * @param {Column<Row>[]} columns
  * @param {Row[]} rows
- * @param {{ order?: Order, key?: (row: Row) => string }} options
+ * @param {{ order?: Order, sorter?: string, key?: (row: Row) => string }} options
  */
-export function table(columns, rows, { order, key } = {}) {
+export function table(columns, rows, { order, sorter = "data-sort", key } = {}) {
   const classOf = (/** @type {Column<Row>} */ column) =>
     [column.number && "number", column.narrow].filter(Boolean).join(" ");
   const headings = columns.map((column) =>
@@ -18,7 +18,7 @@ export function table(columns, rows, { order, key } = {}) {
         class: classOf(column),
         "aria-sort": order && order.key === column.key && (order.descending ? "descending" : "ascending"),
       },
-      order && column.key ? element("button", { "data-sort": column.key }, column.title) : column.title,
+      order && column.key ? element("button", { [sorter]: column.key }, column.title) : column.title,
     ),
   );
   const body = rows.map((row) =>

@@ -19,6 +19,11 @@ export function timeline(servers, incidents) {
   const apart = whole > 10 * longest;
   const span = apart ? longest : whole;
 
+  const nameOf = (/** @type {ReportedServer} */ named) =>
+    servers.every((other) => other === named || other.server !== named.server)
+      ? named.server
+      : `${named.server} · ${whereabouts(named)}`;
+
   const rows = servers.flatMap((server) => {
     const first = epoch(server.first);
     /** @type {(begin: number, end: number, look: string, y: number, height: number, text: string) => SVGElement} */
@@ -50,7 +55,7 @@ export function timeline(servers, incidents) {
     );
     const link = { href: `#${server.id}` };
     return [
-      element("a", { ...link, title: `${server.server} · ${whereabouts(server)}` }, server.server),
+      element("a", { ...link, title: `${server.server} · ${whereabouts(server)}` }, nameOf(server)),
       element(
         "a",
         { ...link, tabindex: -1 },

@@ -1,4 +1,4 @@
-// The JSON that the pages draw. PageJson, ServerRecord and StatusReport write it.
+// The JSON that the pages draw. PageJson, ReportBuilder and StatusReport write it.
 
 type Child = Node | string | false | null | undefined;
 type Figure = number | null | undefined;
@@ -23,6 +23,8 @@ interface Incident extends Named {
   seconds?: number;
   requests_affected?: number;
   lost_tokens?: number;
+  slowdown?: number;
+  cost_since?: string;
 }
 
 interface Start {
@@ -51,9 +53,7 @@ interface Capacity {
   most_running: number;
   min_speed: number;
   loads: { lines: number; running: number; speed: number; token_usage?: number }[];
-  judged_up_to?: number;
-  running_at_min_speed?: number;
-  running_at_full_cache?: number;
+  summary: string;
 }
 
 /** What the view of one server needs, live or in a report. */
@@ -88,6 +88,7 @@ interface PathStatus {
   lines_recognised: number;
   problem?: string;
   reason?: string;
+  cure?: string;
 }
 
 interface Findings {
@@ -183,6 +184,7 @@ interface Agent {
 
 interface Status {
   ready: boolean;
+  has_own_agent: boolean;
   history_step_seconds: number;
   counts: Record<string, number>;
   totals: { servers: number; running: number; queued: number; throughput: number };

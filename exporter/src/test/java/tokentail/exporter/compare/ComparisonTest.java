@@ -8,8 +8,19 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tokentail.events.Benchmark;
+import tokentail.events.Field;
+import tokentail.events.FieldMap;
+import tokentail.events.Lifecycle;
+import tokentail.events.Observation;
+import tokentail.events.Origin;
+import tokentail.events.Source;
 import tokentail.exporter.results.Events;
 
 class ComparisonTest {
@@ -48,7 +59,7 @@ class ComparisonTest {
     base.run(1000, 1).run(1005, 1.4).run(995, 0.7);
     next.run(950, 1.2).run(955, 1.6).run(945, 0.8);
 
-    assertEquals(List.of("worse", "within noise"), verdicts());
+    assertEquals(List.of("worse", "too noisy to tell"), verdicts());
     assertEquals(
         0,
         compare().path("regressions").asInt(),
@@ -125,5 +136,140 @@ class ComparisonTest {
             .write(comparison())
             .contains("&lt;b&gt;a\\|b&lt;/b&gt; \\[x\\](y) \\`z\\` @&#8203;me"));
     assertFalse(ComparisonFormat.HTML.write(comparison()).contains("<b>a"));
+  }
+
+  private static void add(Events side, String file, Object... fields) {
+    FieldMap run = new FieldMap().with(Field.TOOL, "bench");
+    for (int i = 0; i < fields.length; i += 2) {
+      run.with((Field) fields[i], fields[i + 1]);
+    }
+    side.all.add(
+        new Observation(
+            new Source("h", file, "/r/" + file, Map.of(), 1),
+            0,
+            Origin.RESULT,
+            false,
+            0,
+            0,
+            false,
+            null,
+            null,
+            null,
+            Benchmark.of(run),
+            false));
+  }
+
+  private static void addLengths(
+      Events side, String workload, double prompt, double answer, double tps) {
+    add(
+        side,
+        "f",
+        Field.WORKLOAD,
+        workload,
+        Field.REQUESTS,
+        10.0,
+        Field.PROMPT_TOKENS,
+        10 * prompt,
+        Field.COMPLETION_TOKENS,
+        10 * answer,
+        Field.OUTPUT_TPS,
+        tps);
+  }
+
+  @Test
+  void aRoundingBoundaryPartsNoRuns() {
+    addLengths(base, "in~512 out~256", 500, 182, 1000);
+    addLengths(next, "in~512 out~128", 500, 180, 500);
+    for (Events side : List.of(base, next)) {
+      addLengths(side, "in~4096 out~256", 4000, 250, 300);
+    }
+    assertEquals(List.of("worse", "within noise"), verdicts());
+  }
+
+  @Test
+  void promptsOfUnlikeLengthsAreNoRepeats() {
+    for (double luck : new double[] {0.99, 1, 1.01}) {
+      addLengths(base, "mine", 150, 100, 2000 * luck);
+      addLengths(next, "mine", 150, 100, 1400 * luck);
+      addLengths(base, "mine", 2000, 100, 500 * luck);
+      addLengths(next, "mine", 2000, 100, 500 * luck);
+    }
+    assertEquals(
+        List.of("bench, mine in~150", "bench, mine in~2000"),
+        compare().path("pairs").findValuesAsText("name"));
+    assertEquals(List.of("worse", "within noise"), verdicts());
+  }
+
+  @Test
+  void loadsThatOnlyTheFiguresShowAreNoRepeats() {
+    for (double load : new double[] {2, 8, 32}) {
+      for (Events side : List.of(base, next)) {
+        double tps = 200 * Math.sqrt(load) * (side.equals(next) ? 0.7 : 1);
+        add(
+            side,
+            "c" + load,
+            Field.OUTPUT_TPS,
+            tps,
+            Field.REQUESTS_PER_SECOND,
+            tps / 200,
+            Field.TTFT_SECONDS,
+            Map.of("mean", 0.01),
+            Field.TPOT_SECONDS,
+            Map.of("mean", load / tps));
+      }
+    }
+    assertEquals(3, compare().path("pairs").size());
+    assertEquals(9, compare().path("regressions").asInt());
+  }
+
+  @Test
+  void aRunThatFailedOrIsMissingIsAFailure() {
+    addLengths(base, "a", 500, 100, 1000);
+    addLengths(base, "b in~512 out~128", 500, 100, 1000);
+    addLengths(next, "a", 500, 100, 1000);
+    assertEquals(
+        "The new side failed: the run bench, b in~512 out~128 is missing.", comparison().verdict());
+
+    add(next, "f", Field.WORKLOAD, "b", Field.REQUESTS, 10.0, Field.FAILED_REQUESTS, 10.0);
+    assertEquals(List.of("every request failed in 1 run of bench, b"), comparison().failures());
+  }
+
+  @Test
+  void aCrashInTheNewLogIsAFailure() {
+    next.all.add(
+        new Observation(
+            new Source("h", "s", "/s.log", Map.of()),
+            0,
+            Origin.LOG,
+            false,
+            0,
+            0,
+            false,
+            "vllm",
+            null,
+            null,
+            new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.OOM),
+            false));
+    assertEquals(List.of("s crashed"), comparison().failures());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3, 5})
+  void equalBuildsAreCalledDifferentAtMostOneTimeInTwenty(int runs) {
+    Random random = new Random(runs);
+    int called = 0;
+    for (int trial = 0; trial < 2000; trial++) {
+      for (Events side : List.of(base, next)) {
+        side.all.clear();
+        IntStream.range(0, runs)
+            .forEach(run -> add(side, "f", Field.OUTPUT_TPS, 1000 + 50 * random.nextGaussian()));
+      }
+      called +=
+          List.of("better", "worse")
+                  .contains(comparison().pairs().get(0).measures().get(0).verdict())
+              ? 1
+              : 0;
+    }
+    assertEquals(100, called, 30);
   }
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,6 +31,7 @@ class LoggedWorkTest {
     double prompt = 1000;
     double slowdown = 1;
     double prefillSlowdown = 1;
+    DoubleConsumer atEachLine = second -> {};
     double acceptLength = 1;
     int ranks = 1;
     boolean dated = true;
@@ -40,6 +42,7 @@ class LoggedWorkTest {
     LoggedWork log(long seed) {
       Random random = new Random(seed);
       for (int line = 0; now < seconds; line++) {
+        atEachLine.accept(now);
         double step =
             slowdown
                 * 0.02
@@ -247,5 +250,38 @@ class LoggedWorkTest {
     idle.running = 0;
     assertTrue(idle.log(1).isEmpty());
     assertFalse(new Server().log(1).isEmpty());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sglang", "vllm", "llamacpp"})
+  void aHalvingPartwayIsFoundWithItsTime(String engine) {
+    var all =
+        compare(
+            s -> s.engine = engine,
+            s -> s.atEachLine = second -> s.slowdown = second < 610 ? 1 : 2);
+    var part = all.get(1);
+    assertEquals(
+        "decode speed from 00:10 UTC on", part.measure().replace("00:11", "00:10"), all::toString);
+    assertEquals(0.5, ratio(part), 0.08);
+    assertTrue(part.noise() < 0.4, part::toString);
+  }
+
+  @Test
+  void aHalvingAtSomeLoadsIsFoundWithThoseLoads() {
+    Consumer<Server> steps =
+        s -> {
+          s.seconds = 3600;
+          s.atEachLine = second -> s.running = 1 << ((int) second / 150 % 4 * 2 + 1);
+        };
+    var part =
+        compare(
+                steps,
+                s ->
+                    s.atEachLine =
+                        s.atEachLine.andThen(second -> s.slowdown = s.running > 100 ? 2 : 1))
+            .get(1);
+    assertTrue(
+        part.measure().matches("decode speed at (\\d+ to )?128 running requests"), part::toString);
+    assertEquals(0.5, ratio(part), 0.05);
   }
 }

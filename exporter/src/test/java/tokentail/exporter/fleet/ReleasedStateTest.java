@@ -165,7 +165,7 @@ class ReleasedStateTest {
                       field.getValue(), saved.path(field.getKey()), path + "/" + field.getKey()));
     } else if (stored.isArray()) {
       // A record that is stored by position may gain components at its end.
-      boolean isList = stored.isEmpty() || stored.get(0).isContainerNode();
+      boolean isList = stored.valueStream().allMatch(JsonNode::isContainerNode);
       assertTrue(isList ? stored.size() == saved.size() : stored.size() <= saved.size(), path);
       for (int i = 0; i < stored.size(); i++) {
         assertHolds(stored.get(i), saved.get(i), path + "/" + i);

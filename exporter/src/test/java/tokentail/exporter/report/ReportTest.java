@@ -19,6 +19,7 @@ import tokentail.events.Lifecycle;
 import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.PrefillBatch;
 import tokentail.events.Request;
 import tokentail.events.Source;
 import tokentail.exporter.detect.Objectives;
@@ -186,8 +187,11 @@ class ReportTest {
     }
     JsonNode servers = finish().path("servers");
 
-    assertFalse(servers.at("/0/capacity").has("running_at_full_cache"), "far");
-    assertEquals(950, servers.at("/1/capacity/running_at_full_cache").asInt());
+    assertEquals(
+        "It ran up to 70 requests at once on one worker. Its log does not show a limit.",
+        servers.at("/0/capacity/summary").asText());
+    assertEquals("cache", servers.at("/1/capacity/limit").asText());
+    assertEquals(950, servers.at("/1/capacity/running_at_limit").asInt());
     assertEquals(0.91, servers.at("/1/share_of_model").asDouble(), 0.01);
   }
 
@@ -270,5 +274,62 @@ class ReportTest {
 
     assertEquals(List.of("b"), report.path("servers").findValuesAsText("host"));
     assertEquals(0, report.path("incidents").size());
+  }
+
+  @Test
+  void aLimitThatWasMetIsNamedAtTheLoadThatMetIt() {
+    for (int second = 0; second < 600; second++) {
+      long running = second < 300 ? second + 1 : 260;
+      log(
+          "full",
+          second,
+          new DecodeBatch(
+              running,
+              0L,
+              null,
+              second < 300 ? 0.2 : 0.99,
+              50.0 * running,
+              null,
+              null,
+              null,
+              null,
+              null,
+              Map.of()));
+      log("starved", second, decode(32, 0, second < 60 ? 600 : 3.5));
+      log("capped", second, decode(16, 20, 800));
+    }
+
+    JsonNode servers = finish().path("servers");
+    assertEquals(List.of("running", "cache", "speed"), servers.findValuesAsText("limit"));
+    assertEquals(List.of("16", "260", "32"), servers.findValuesAsText("running_at_limit"));
+  }
+
+  @Test
+  void totalsAreExact() {
+    for (int second = 0; second < 10_000; second++) {
+      log("a", second, new PrefillBatch(3L, 300L, 0L, 0.1, 1L, 0L, null, Map.of()));
+    }
+    assertEquals(30_000, finish().at("/servers/0/requests").asInt());
+  }
+
+  @Test
+  void aSlowServerThatKeepsUpLosesNoTokens() {
+    for (int second = 0; second < 3000; second++) {
+      log("a", second, decode(second / 600 == 3 ? 60 : 25, 0, 1000));
+    }
+
+    JsonNode slow = finish().at("/incidents/0");
+    assertEquals(2.4, slow.path("slowdown").asDouble(), 0.1);
+    assertFalse(slow.has("lost_tokens"));
+  }
+
+  @Test
+  void aCrashOfAnIdleServerHasNoCost() {
+    work("a", 0, 60, 0, 1000);
+    log("a", 200, new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.OOM));
+    log("a", 900, new Lifecycle(Lifecycle.State.READY, null));
+
+    JsonNode crash = finish().at("/incidents/0");
+    assertFalse(crash.has("lost_tokens") || crash.has("requests_affected"), crash::toString);
   }
 }

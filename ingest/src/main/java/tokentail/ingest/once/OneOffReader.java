@@ -278,7 +278,32 @@ public final class OneOffReader implements AutoCloseable {
    * matched nothing; and of each archive that could not be read whole.
    */
   public List<PathStatus> files() {
-    return List.copyOf(files);
+    return files.stream()
+        .filter(file -> !wasReadUnderAnotherName(file))
+        .map(OneOffReader::withSilenceTold)
+        .toList();
+  }
+
+  /** A folder seems left out if a source of the config file has taken all its files. */
+  private boolean wasReadUnderAnotherName(PathStatus folder) {
+    return folder.problem() == Problem.LEFT_OUT
+        && files.stream().anyMatch(file -> file.path().startsWith(folder.path() + "/"));
+  }
+
+  /**
+   * A log that is followed may be of a server that is still loading. One that has been read to its
+   * end has no more to give.
+   */
+  private static PathStatus withSilenceTold(PathStatus file) {
+    return file.engine() == null || file.problem() != null
+        ? file
+        : new PathStatus(
+            file.path(),
+            file.files(),
+            file.linesRead(),
+            file.linesRecognised(),
+            Problem.NO_STATISTICS,
+            file.engine());
   }
 
   /**

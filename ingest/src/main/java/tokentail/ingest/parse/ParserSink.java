@@ -1,5 +1,6 @@
 package tokentail.ingest.parse;
 
+import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
 
 /** Receives what a {@link LogParser} finds. */
@@ -27,7 +28,7 @@ public interface ParserSink {
   void lines(long read, long recognised);
 
   /** The lines so far show which engine writes them, even if none is a record yet. */
-  default void engineKnown() {}
+  default void engineKnown(@Nullable String engine) {}
 
   /** A line came in this wrapper, such as {@code syslog}. It is said for every such line. */
   default void wrapper(String name) {}

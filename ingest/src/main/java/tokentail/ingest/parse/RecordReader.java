@@ -229,7 +229,7 @@ final class RecordReader {
     if (read > 0) {
       sink.lines(read, recognised);
       if (!servers.isEmpty()) {
-        sink.engineKnown();
+        sink.engineKnown(servers.engineWithNoEvents());
       }
       if (sink.explains()) {
         servers.describe(

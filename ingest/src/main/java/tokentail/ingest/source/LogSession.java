@@ -199,8 +199,8 @@ public final class LogSession implements ParserSink {
   }
 
   @Override
-  public void engineKnown() {
-    summary.knowFormat();
+  public void engineKnown(@Nullable String engine) {
+    summary.knowEngine(engine);
   }
 
   @Override

@@ -29,6 +29,7 @@ public final class LogSummary {
   private long recognised;
   private long skipped;
   private boolean knownFormat;
+  private @Nullable String muteEngine;
   private @Nullable Problem noted;
   private @Nullable Observation last;
   private @Nullable Body lastValues;
@@ -63,6 +64,12 @@ public final class LogSummary {
     knownFormat = true;
   }
 
+  /** Takes the engine of a log that has never given an event, or null once it has. */
+  void knowEngine(@Nullable String mute) {
+    knownFormat = true;
+    muteEngine = mute;
+  }
+
   /** Notes a problem that the lines do not show, such as damage. The first is kept. */
   public void note(Problem problem) {
     noted = noted == null ? problem : noted;
@@ -70,10 +77,11 @@ public final class LogSummary {
 
   /** What came of the log, once it has been read to its end. */
   public PathStatus status(String path) {
-    return new PathStatus(path, 1, lines, recognised, problem());
+    return new PathStatus(path, 1, lines, recognised, problem(), events == 0 ? muteEngine : null);
   }
 
   private @Nullable Problem problem() {
+
     if (knownFormat || events > 0 || recognised > 0) {
       // A log's lines can follow binary data.
       return noted == Problem.NOT_A_LOG ? null : noted;

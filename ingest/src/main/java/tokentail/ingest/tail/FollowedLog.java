@@ -324,7 +324,12 @@ final class FollowedLog implements ProbedLog {
     PathStatus read =
         summary.status((found.only() == null ? found.live() : found.only()).toString());
     return new PathStatus(
-        read.path(), 1, read.linesRead(), read.linesRecognised(), problem(read.problem()));
+        read.path(),
+        1,
+        read.linesRead(),
+        read.linesRecognised(),
+        problem(read.problem()),
+        read.engine());
   }
 
   private @Nullable Problem problem(@Nullable Problem ofLines) {

@@ -31,6 +31,7 @@ final class ServerReader {
   private final Tracebacks tracebacks;
   private final LastWords lastWords = new LastWords(this);
   private final PauseReader pauses = new PauseReader();
+  private final SharedLog sharing = new SharedLog();
   private final StartSigns startSigns = new StartSigns();
   private final LlamaCpp llamaCpp = new LlamaCpp(this);
 
@@ -57,6 +58,9 @@ final class ServerReader {
   /** The program that wrote its last record, if the log says. */
   private @Nullable Writer writer;
 
+  /** The same for the line in hand. */
+  private @Nullable Writer lineWriter;
+
   ServerReader(String prefix, EngineOutput out) {
     this.prefix = prefix;
     this.out = out;
@@ -66,6 +70,7 @@ final class ServerReader {
 
   Verdict read(@Nullable Writer by, Line line) {
     escaped = false;
+    lineWriter = by;
     int start = line.at();
     boolean stranger = by != null && writer != null && !by.program().equals(writer.program());
     // Behind the name of one of vLLM's processes, Vllm asks for this itself.
@@ -277,6 +282,13 @@ final class ServerReader {
         || (body instanceof Request && (engine == null || !engine.kind().printsBatches()))) {
       unread.reset();
     }
+    if (lineWriter != null
+        && body instanceof DecodeBatch
+        && sharing.provesShared(lineWriter, worker)) {
+      advise(
+          "several servers write to this log, and their figures are mixed: use journalctl -o json, or give each unit a file");
+      notice(Notice.Kind.LOG_SHARED);
+    }
     tell(pauses.works(body, here.timeMillis()));
     send(here, ownModel == null ? life.model() : ownModel, worker, body);
     if (body instanceof HttpRequest http && (runs(EngineKind.SGLANG) || runs(EngineKind.VLLM))) {
@@ -365,6 +377,7 @@ final class ServerReader {
       saved.put("in_hole", true);
     }
     startSigns.save(saved);
+    sharing.save(saved);
     life.save(saved);
     pauses.save(saved);
     tracebacks.save(saved);
@@ -378,6 +391,7 @@ final class ServerReader {
     writer = program == null ? null : new Writer(program, saved.path("pid").asLong());
     inHole = saved.path("in_hole").asBoolean();
     startSigns.restore(saved);
+    sharing.restore(saved);
     life.restore(saved);
     pauses.restore(saved);
     tracebacks.restore(saved);

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -153,6 +154,18 @@ public final class Servers {
 
   public boolean isEmpty() {
     return servers.isEmpty();
+  }
+
+  /** The engine of a log that has given no event so far, or null. */
+  public @Nullable String engineWithNoEvents() {
+    return gaveEvents()
+        ? null
+        : servers.values().stream()
+            .map(ServerReader::engine)
+            .filter(Objects::nonNull)
+            .map(engine -> engine.kind().toString())
+            .findFirst()
+            .orElse(null);
   }
 
   public boolean gaveEvents() {
