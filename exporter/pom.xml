@@ -33,6 +33,10 @@
     </dependency>
     <!-- For remote write and replay's temporary files; the version that kafka-clients brings. -->
     <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.hipparchus</groupId>
       <artifactId>hipparchus-core</artifactId>
       <version>4.0.2</version>

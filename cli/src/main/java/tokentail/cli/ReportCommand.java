@@ -44,7 +44,8 @@ final class ReportCommand implements Callable<Integer> {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "text, json or html. Default: by the extension of --output, else text.")
+      description =
+          "text, json, html, or csv for the usage by model and day. Default: by the extension of --output, else text.")
   @Nullable ReportFormat format;
 
   @Option(

@@ -46,6 +46,9 @@ class ObjectivesConfigTest {
             Duration.ofSeconds(20),
             null,
             List.of("model", "gpu"),
+            null,
+            null,
+            null,
             null),
         first);
     assertEquals(Set.of("model", "gpu_type"), first.match().keySet());
@@ -60,7 +63,10 @@ class ObjectivesConfigTest {
             null,
             null,
             null,
-            Set.of(IncidentKind.SLOW, IncidentKind.DECAY)),
+            Set.of(IncidentKind.SLOW, IncidentKind.DECAY),
+            null,
+            null,
+            null),
         entries.get(1));
   }
 

@@ -87,6 +87,8 @@ public enum Field {
   PARTITIONS(Kind.CONTAINER),
   COPY(Kind.FLAG),
   KIND(Kind.TEXT),
+  VALUE(Kind.NUMBER),
+  LIMIT(Kind.NUMBER),
   PAUSED(Kind.FLAG);
 
   /** What a field's value is, which says how it is read from a log. */

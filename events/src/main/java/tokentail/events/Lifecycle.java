@@ -32,6 +32,10 @@ public record Lifecycle(
   /** The setting of a server that can give back its GPU's memory while it runs. */
   public static final String MEMORY_SAVER = "memory_saver";
 
+  public static final String GRAPHS_OFF = "graphs_off";
+  public static final String PREFIX_CACHE_OFF = "prefix_cache_off";
+  public static final String ON_CPU = "on_cpu";
+
   /** A change with no version and no settings. */
   public Lifecycle(State state, @Nullable Reason reason, @Nullable Detail detail) {
     this(state, reason, detail, null, Map.of());

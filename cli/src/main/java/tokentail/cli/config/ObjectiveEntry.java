@@ -1,6 +1,7 @@
 package tokentail.cli.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,9 @@ record ObjectiveEntry(
     @Nullable String maxTtft,
     @Nullable String maxStart,
     @Nullable List<String> peersBy,
-    @Nullable List<String> ignore) {
+    @Nullable List<String> ignore,
+    @Nullable String costPerHour,
+    @Nullable String availability) {
   /** {@code name} is such as "objective 2", for messages. */
   static Objectives.Entry read(JsonNode objective, String name) {
     ObjectiveEntry entry =
@@ -63,7 +66,14 @@ record ObjectiveEntry(
         value(
             "ignore" + in,
             entry.ignore,
-            kinds -> kinds.stream().map(ObjectiveEntry::kind).collect(Collectors.toSet())));
+            kinds -> kinds.stream().map(ObjectiveEntry::kind).collect(Collectors.toSet())),
+        value(
+            "cost-per-hour" + in,
+            entry.costPerHour,
+            text ->
+                number(text, Double::isFinite, "an amount with no currency sign, such as 2.50")),
+        value("availability" + in, entry.availability, ObjectiveEntry::availability),
+        null);
   }
 
   private static <G, T> @Nullable T value(String where, @Nullable G given, Function<G, T> read) {
@@ -103,6 +113,15 @@ record ObjectiveEntry(
           label, "a label of a server: host, server, engine, model, or one of a source's labels");
     }
     return LabelText.name(label);
+  }
+
+  private static double availability(String text) {
+    String expected = "a percentage, such as 99.9%";
+    if (!text.endsWith("%")) {
+      throw isNot(text, expected);
+    }
+    number(text.substring(0, text.length() - 1), percent -> percent <= 100, expected);
+    return new BigDecimal(text.substring(0, text.length() - 1)).movePointLeft(2).doubleValue();
   }
 
   private static IncidentKind kind(String text) {

@@ -29,6 +29,8 @@ public final class BatchIntervals {
    */
   private static final double SELDOM_EMPTY = 0.15;
 
+  private static final double MOST_HITS = 0.99;
+
   private static final int LINES_REMEMBERED = 30;
 
   /** The share of recent lines that showed no request running. */
@@ -40,6 +42,8 @@ public final class BatchIntervals {
   private double promptTokens;
   private double prefillPasses;
   private double admitted;
+  private double cachedTokens;
+  private double preempted;
   private double acceptLength = 1;
   private boolean printsPrefills;
   private boolean lastWasBusy;
@@ -51,10 +55,15 @@ public final class BatchIntervals {
   public void prefill(PrefillBatch line, boolean own) {
     promptTokens += requireNonNullElse(line.newTokens(), 0L);
     prefillPasses++;
+    cachedTokens += requireNonNullElse(line.cachedTokens(), 0L);
     printsPrefills = true;
     if (own && Objects.equals(line.runningRequests(), 0L)) {
       lastRunning = 0;
     }
+  }
+
+  void preempted(long requests) {
+    preempted += (double) requests;
   }
 
   void admitted(double requests) {
@@ -84,6 +93,8 @@ public final class BatchIntervals {
     promptTokens = 0;
     prefillPasses = 0;
     admitted = 0;
+    cachedTokens = 0;
+    preempted = 0;
     if (acceptLength > 1 && line.acceptLength() == null) {
       awaitingAcceptLength = interval;
     } else if (interval != null) {
@@ -100,6 +111,7 @@ public final class BatchIntervals {
     }
     boolean timer = engine.batchLines() == EngineKind.BatchLines.ON_A_TIMER;
     double prompts = timer ? requireNonNullElse(line.promptTps(), 0.0) * seconds : promptTokens;
+    double hits = Math.min(MOST_HITS, requireNonNullElse(line.prefixCacheHitRate(), 0.0));
     double context =
         line.usedTokens() != null
             ? line.usedTokens()
@@ -125,6 +137,8 @@ public final class BatchIntervals {
         running - lastRunning,
         Boolean.FALSE.equals(line.cudaGraph()),
         prefillPasses,
-        admitted);
+        admitted,
+        timer ? prompts * hits / (1 - hits) : cachedTokens,
+        preempted);
   }
 }

@@ -14,6 +14,7 @@ package tokentail.exporter.detect;
  * @param rise how many more requests were running at its end than at its start
  * @param graphsOff whether its steps ran without CUDA graphs, which makes them slower
  * @param prefillPasses how many prefill batches came between its steps
+ * @param cachedTokens prompt tokens that the prefix cache gave
  * @param admitted requests that began to run
  */
 public record Interval(
@@ -29,7 +30,9 @@ public record Interval(
     double rise,
     boolean graphsOff,
     double prefillPasses,
-    double admitted) {
+    double admitted,
+    double cachedTokens,
+    double preempted) {
 
   double runningAtEnd() {
     return running + rise / 2;
@@ -54,6 +57,8 @@ public record Interval(
         rise,
         graphsOff,
         prefillPasses,
-        admitted);
+        admitted,
+        cachedTokens,
+        preempted);
   }
 }

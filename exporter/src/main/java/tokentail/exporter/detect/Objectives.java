@@ -1,9 +1,11 @@
 package tokentail.exporter.detect;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -29,7 +31,10 @@ public record Objectives(List<Entry> entries) {
       @Nullable Duration maxTtft,
       @Nullable Duration maxStart,
       @Nullable List<String> peersBy,
-      @Nullable Set<IncidentKind> ignored) {}
+      @Nullable Set<IncidentKind> ignored,
+      @Nullable Double costPerHour,
+      @Nullable Double availability,
+      @Nullable Instant until) {}
 
   public Objective of(Function<String, String> labels) {
     List<Entry> matching =
@@ -49,10 +54,16 @@ public record Objectives(List<Entry> entries) {
             first(matching, Entry::maxTtft, usual.maxTtft()),
             first(matching, Entry::maxStart, usual.maxStart()),
             first(matching, Entry::peersBy, usual.peersBy()),
-            first(matching, Entry::ignored, usual.ignored()));
+            first(matching, Entry::ignored, usual.ignored()),
+            firstSet(matching, Entry::costPerHour).orElse(null),
+            firstSet(matching, Entry::availability).orElse(null));
   }
 
   private static <T> T first(List<Entry> entries, Function<Entry, @Nullable T> key, T otherwise) {
-    return entries.stream().map(key).filter(Objects::nonNull).findFirst().orElse(otherwise);
+    return firstSet(entries, key).orElse(otherwise);
+  }
+
+  private static <T> Optional<T> firstSet(List<Entry> entries, Function<Entry, @Nullable T> key) {
+    return entries.stream().map(key).filter(Objects::nonNull).findFirst();
   }
 }

@@ -139,7 +139,7 @@ final class PeerWatch {
       List<Residual> residuals = measure(peers, stretch);
       if (residuals.size() >= LEAST_PEERS) {
         belowPeers.weigh(
-            lowerMedian(residuals), Shortfall.Yardstick.PEERS, objective, slowerThanPeers);
+            lowerMedian(residuals), null, Shortfall.Yardstick.PEERS, objective, slowerThanPeers);
       }
     }
     unjudged.clear();
@@ -163,7 +163,7 @@ final class PeerWatch {
     } else if (residual != null) {
       probation -=
           belowPredecessor
-              .weigh(residual, Shortfall.Yardstick.PREDECESSOR, objective, slowRollout)
+              .weigh(residual, null, Shortfall.Yardstick.PREDECESSOR, objective, slowRollout)
               .size();
     }
     if (probation <= 0 || nowMillis - fasterPeerSeenMillis > YOUNG_MILLIS) {

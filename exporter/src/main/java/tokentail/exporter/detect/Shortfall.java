@@ -2,6 +2,7 @@ package tokentail.exporter.detect;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pools the windows in which a worker has fallen short, until they prove a slowdown or fail to. One
@@ -76,9 +77,14 @@ final class Shortfall {
 
   /**
    * Weighs one more window, and tells the streak. Returns the windows that have proved to be no
-   * slowdown, oldest first.
+   * slowdown, oldest first. {@code before} is the worker's last healthy window, if it has had one.
    */
-  List<Residual> weigh(Residual residual, Yardstick yardstick, Objective objective, Streak streak) {
+  List<Residual> weigh(
+      Residual residual,
+      @Nullable Stretch before,
+      Yardstick yardstick,
+      Objective objective,
+      Streak streak) {
     double limit = -Math.log(objective.slowRatio());
     boolean low = residual.gap() > Math.max(LOW * limit, residual.expected().doubt());
     Stretch stretch = residual.stretch();
@@ -101,7 +107,15 @@ final class Shortfall {
         && low
         && goesOn(limit)
         && isProven(limit)) {
-      streak.sign(held.get(0).stretch().first(), endMillis, 1, onset -> finding(onset, yardstick));
+      streak.sign(
+          held.get(0).stretch().first(),
+          endMillis,
+          1,
+          onset ->
+              Coincidences.addTo(
+                  finding(onset, yardstick),
+                  before,
+                  held.stream().map(Residual::stretch).toList()));
       reset();
     } else if ((!low && !close)
         || (seconds >= 2 * yardstick.leastSeconds && held.size() >= LEAST_WINDOWS)) {

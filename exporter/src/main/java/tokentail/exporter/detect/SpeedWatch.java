@@ -91,7 +91,7 @@ final class SpeedWatch {
               work.speed() / expected.speed());
     }
     Residual residual = new Residual(stretch, expected, excused.running() < work.running());
-    shortfall.weigh(residual, Shortfall.Yardstick.OWN, objective, slow).forEach(this::learn);
+    shortfall.weigh(residual, usual, Shortfall.Yardstick.OWN, objective, slow).forEach(this::learn);
     if (slow.finding() != null) {
       drift.decay().reset();
     }

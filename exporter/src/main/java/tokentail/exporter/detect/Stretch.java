@@ -13,7 +13,7 @@ record Stretch(Work work, Place first, Traffic traffic) {
     this.traffic =
         traffic != null
             ? traffic
-            : new Traffic(STORED_SECONDS, work.running(), 0, 0, work.total(), 0, 0);
+            : new Traffic(STORED_SECONDS, work.running(), 0, 0, work.total(), 0, 0, 0, 0);
   }
 
   double seconds() {

@@ -3,6 +3,7 @@ package tokentail.exporter.detect;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
@@ -22,7 +23,7 @@ final class SurgeWatch {
   private final Streak surge = new Streak();
 
   /** The window before the growth, and the latest. */
-  private @Nullable Traffic before;
+  private @Nullable Stretch before;
 
   private @Nullable Traffic last;
   private @Nullable Place onset;
@@ -44,16 +45,16 @@ final class SurgeWatch {
         surge.noSign(WINDOWS_TO_END);
       }
     }
-    Traffic base = before;
+    Stretch base = before;
     boolean grows =
         last != null
             && base != null
             && stretch.work().measure() == Work.Measure.STEPS
             && now.hasMoreRunningThan(last)
-            && !now.hasHigherTotalThan(base);
+            && !now.hasHigherTotalThan(base.traffic());
     last = now;
     if (!grows) {
-      before = now;
+      before = stretch;
       onset = null;
       windows = 0;
       seconds = 0;
@@ -64,8 +65,13 @@ final class SurgeWatch {
     seconds += now.seconds();
     if (windows >= LEAST_WINDOWS
         && seconds >= LEAST_SECONDS
-        && now.running() >= LEAST_GROWTH * requireNonNull(base).running()) {
-      surge.sign(onset, stretch.work().endMillis(), 1, first -> finding(base, stretch, first));
+        && now.running() >= LEAST_GROWTH * requireNonNull(base).traffic().running()) {
+      surge.sign(
+          onset,
+          stretch.work().endMillis(),
+          1,
+          first ->
+              Coincidences.addTo(finding(base.traffic(), stretch, first), base, List.of(stretch)));
     }
   }
 

@@ -8,6 +8,7 @@ package tokentail.exporter.detect;
  * @param admitted requests a second that began to run, or 0 if the log does not show them
  * @param total steps a second, summed over the running requests
  * @param jump the largest rise in running requests from one line to the next
+ * @param cachedTps prompt tokens a second that the prefix cache gave
  * @param jumpSeconds the time between those two lines
  */
 record Traffic(
@@ -17,7 +18,9 @@ record Traffic(
     double promptTps,
     double total,
     double jump,
-    double jumpSeconds) {
+    double jumpSeconds,
+    double cachedTps,
+    double preempted) {
   /** Under the same traffic, each of these figures varies by up to this factor between windows. */
   private static final double SAME_RUNNING = 1.15;
 

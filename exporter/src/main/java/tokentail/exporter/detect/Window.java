@@ -80,6 +80,8 @@ public final class Window {
   private double totalSum;
   private double acceptLengthSum;
   private double admitted;
+  private double cachedTokens;
+  private double preempted;
   private double jump;
   private double jumpSeconds;
 
@@ -95,6 +97,8 @@ public final class Window {
     promptTokens += interval.promptTokens();
     withPrompts += interval.promptTokens() > 0 ? 1 : 0;
     admitted += interval.admitted();
+    cachedTokens += interval.cachedTokens();
+    preempted += interval.preempted();
     // Stamps are often whole seconds, so two lines can have the same one.
     double length = Math.max(0.5, interval.seconds());
     if (interval.rise() > jump) {
@@ -176,7 +180,9 @@ public final class Window {
             promptTokens / seconds,
             generatedTokens / work.acceptLength() / seconds,
             jump,
-            jumpSeconds));
+            jumpSeconds,
+            cachedTokens / seconds,
+            preempted));
   }
 
   /** The work of batch lines, or null if they do not tell the worker's speed. */

@@ -59,6 +59,7 @@ final class WorkerWatch {
 
   void preempted(long requests) {
     load.minute().preempted += requests;
+    batches.preempted(requests);
   }
 
   void prefill(PrefillBatch line, Place place, @Nullable String worker, Review review) {

@@ -22,11 +22,9 @@ import tokentail.exporter.detect.ProcessWatch;
 import tokentail.exporter.detect.RequestSpeed;
 import tokentail.exporter.detect.StallWatch;
 import tokentail.exporter.labels.Labels;
-import tokentail.exporter.story.Column;
-import tokentail.exporter.story.Story;
 
 /** Takes one server's events to its gauges, counters and histograms. */
-record EventCounter(TrackedServer server, ProcessWatch process, Story story) {
+record EventCounter(TrackedServer server, ProcessWatch process) {
   void count(Body body, Place place, SeriesLabels target, Moment moment) {
     long at = moment.readAtMillis();
     ModelSeries series = target.series();
@@ -100,9 +98,9 @@ record EventCounter(TrackedServer server, ProcessWatch process, Story story) {
           server.tokenBasis() == TokenBasis.BATCH_LINES ? null : request.durationSeconds());
     }
     if (logged) {
-      story.count(place.timeMillis(), Column.REQUESTS, series.engine().printsBatches() ? 0 : 1);
+      server.count(target, Tallied.REQUESTS, series.engine().printsBatches() ? 0 : 1);
       boolean counts = request.failed() && series.failures().isNew(false, moment.readAtMillis());
-      story.count(place.timeMillis(), Column.FAILED_REQUESTS, counts ? 1 : 0);
+      server.count(target, Tallied.FAILED_REQUESTS, counts ? 1 : 0);
       if (request.failed()) {
         series.workers().values().forEach(worker -> worker.stalls().requestFailed());
       }
@@ -126,7 +124,7 @@ record EventCounter(TrackedServer server, ProcessWatch process, Story story) {
         && http.status() >= 500
         && http.isInference()
         && series.failures().isNew(true, moment.readAtMillis())) {
-      story.count(place.timeMillis(), Column.FAILED_REQUESTS, 1);
+      server.count(target, Tallied.FAILED_REQUESTS, 1);
     }
     series.counters().addHttpRequest(target.of(http));
     if (series.engine().reports(EngineKind.Figure.FINISHED_ANSWERS) && http.isInference()) {
@@ -161,8 +159,17 @@ record EventCounter(TrackedServer server, ProcessWatch process, Story story) {
     if (basis.compareTo(server.tokenBasis()) >= 0) {
       server.countTokensFrom(basis);
       target.series().counters().addTokens(generated, prompt, cached);
-      if (generated != null && basis != TokenBasis.RESULTS) {
-        story.count(target.event().timeMillis(), Column.TOKENS, generated.doubleValue());
+      if (basis != TokenBasis.RESULTS) {
+        // A batch line's prompt tokens leave out the cached ones, and a request's include them.
+        double fromCache = cached == null ? 0 : cached.doubleValue();
+        server.count(
+            target, Tallied.GENERATED_TOKENS, generated == null ? 0 : generated.doubleValue());
+        server.count(
+            target,
+            Tallied.PROMPT_TOKENS,
+            (prompt == null ? 0 : prompt.doubleValue())
+                + (basis == TokenBasis.BATCH_LINES ? fromCache : 0));
+        server.count(target, Tallied.CACHED_TOKENS, fromCache);
       }
     }
   }

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -20,6 +21,7 @@ import tokentail.events.Heartbeat;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
+import tokentail.exporter.cause.MachineFault;
 import tokentail.exporter.detect.Criteria;
 import tokentail.exporter.detect.Moment;
 import tokentail.exporter.detect.Peers;
@@ -65,6 +67,11 @@ public final class Fleet implements AutoCloseable {
 
   public void apply(Event event) {
     if (event instanceof Observation seen ? seen.backfill() && clock.isLive() : !clock.isLive()) {
+      return;
+    }
+    MachineFault fault = event instanceof Observation seen ? MachineFault.of(seen) : null;
+    if (fault != null) {
+      Optional.ofNullable(host(event)).ifPresent(host -> host.add(fault));
       return;
     }
     if (event instanceof Observation seen && !(seen.body() instanceof Handover)) {
@@ -288,7 +295,10 @@ public final class Fleet implements AutoCloseable {
             agents.add(agent);
           }
         });
-    return new FleetView(List.copyOf(servers), List.copyOf(agents));
+    return new FleetView(
+        List.copyOf(servers),
+        List.copyOf(agents),
+        hosts.values().stream().flatMap(host -> host.faults().stream()).toList());
   }
 
   private void addViews(Host host, List<ServerView> views) {

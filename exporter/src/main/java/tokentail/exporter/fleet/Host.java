@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Heartbeat;
 import tokentail.events.PathStatus;
+import tokentail.exporter.cause.MachineFault;
 import tokentail.exporter.detect.Learnt;
 import tokentail.exporter.labels.Labels;
 
@@ -25,6 +26,7 @@ final class Host {
 
   static final long SILENCE_MILLIS = 45_000;
   private static final int MOST_KEPT = 16;
+  private static final int MOST_FAULTS = 32;
 
   private Agent agent = Agent.NONE;
 
@@ -43,6 +45,9 @@ final class Host {
 
   /** By name. Sources of one name are different servers if their labels differ. */
   private final Map<String, List<TrackedServer>> servers = new LinkedHashMap<>();
+
+  /** The latest of the machines whose kernels it reads, oldest first. */
+  private final List<MachineFault> faults = new ArrayList<>(0);
 
   private record Kept(Learnt learnt, long sinceMillis) {}
 
@@ -86,6 +91,14 @@ final class Host {
       }
     }
     return null;
+  }
+
+  void add(MachineFault fault) {
+    fault.addTo(faults, MOST_FAULTS);
+  }
+
+  List<MachineFault> faults() {
+    return faults;
   }
 
   void add(TrackedServer server) {

@@ -13,6 +13,7 @@ import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle;
 import tokentail.events.text.Urls;
+import tokentail.exporter.advice.Evidence;
 import tokentail.exporter.detect.Cadence;
 import tokentail.exporter.detect.Detector;
 import tokentail.exporter.detect.IncidentChange;
@@ -328,6 +329,7 @@ final class ModelSeries implements WatchedModel {
       long heardAtMillis,
       boolean stale,
       StoryView story,
+      Evidence evidence,
       @Nullable ServerState imposed,
       boolean watched,
       long nowMillis,
@@ -372,6 +374,7 @@ final class ModelSeries implements WatchedModel {
             ? requestSpeedTps
             : null,
         story,
+        evidence,
         new ResultsView(collection, rows.view()));
   }
 

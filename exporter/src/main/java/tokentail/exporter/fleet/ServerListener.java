@@ -2,6 +2,7 @@ package tokentail.exporter.fleet;
 
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
+import tokentail.exporter.advice.Symptoms;
 import tokentail.exporter.detect.Incident;
 import tokentail.exporter.detect.IncidentChange;
 import tokentail.exporter.detect.ServerState;
@@ -20,6 +21,14 @@ public interface ServerListener {
   default Story story() {
     return Story.recent();
   }
+
+  /** Where the fleet gathers what advice rests on. */
+  default Symptoms symptoms() {
+    return Symptoms.recent();
+  }
+
+  /** Tokens or requests of the server have been counted. */
+  default void counted(long timeMillis, @Nullable String model, Tallied what, double amount) {}
 
   /** An event of the server's log has been applied. It has a sample if it tells of the load. */
   default void saw(Observation event, @Nullable LoadSample load) {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import tokentail.exporter.advice.Evidence;
 import tokentail.exporter.detect.ServerState;
 import tokentail.exporter.detect.Verdicts;
 import tokentail.exporter.labels.Labels;
@@ -44,6 +45,7 @@ public record ServerView(
     boolean stale,
     @Nullable Double requestSpeedTps,
     StoryView story,
+    Evidence evidence,
     ResultsView results) {
 
   /** The labels that tell the server from others, whichever engine and model it runs. */

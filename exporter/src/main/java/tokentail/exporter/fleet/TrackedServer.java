@@ -18,6 +18,8 @@ import tokentail.events.Pause;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Probe;
 import tokentail.events.Request;
+import tokentail.exporter.advice.Evidence;
+import tokentail.exporter.advice.Symptoms;
 import tokentail.exporter.detect.IncidentChange;
 import tokentail.exporter.detect.Moment;
 import tokentail.exporter.detect.OwnersModels;
@@ -27,7 +29,6 @@ import tokentail.exporter.detect.ServerState;
 import tokentail.exporter.detect.Subject;
 import tokentail.exporter.labels.Labels;
 import tokentail.exporter.labels.Pod;
-import tokentail.exporter.story.Column;
 import tokentail.exporter.story.LoadSample;
 import tokentail.exporter.story.Story;
 
@@ -54,6 +55,7 @@ final class TrackedServer implements ProcessWatch.Server {
   private final Models models = new Models();
 
   private Story story = Story.recent();
+  private Symptoms symptoms = Symptoms.recent();
   private @Nullable PartitionClock partitionClock;
   @JsonIgnore private @Nullable Placement placement;
 
@@ -73,6 +75,7 @@ final class TrackedServer implements ProcessWatch.Server {
     TrackedServer server = new TrackedServer();
     server.labels = labels;
     server.story = placement.listener().story();
+    server.symptoms = placement.listener().symptoms();
     server.place(placement);
     return server;
   }
@@ -189,7 +192,7 @@ final class TrackedServer implements ProcessWatch.Server {
     ModelSeries series = models.seriesFor(event, placement(), limits);
     series.runsIn(pod);
     SeriesLabels target = new SeriesLabels(event, series, models, limits);
-    EventCounter counter = new EventCounter(this, process, story);
+    EventCounter counter = new EventCounter(this, process);
     series.saw(
         body instanceof Probe && series.isLogged() ? series.lastEventMillis() : event.timeMillis(),
         event.origin() == Origin.LOG);
@@ -273,9 +276,20 @@ final class TrackedServer implements ProcessWatch.Server {
       story.change(
           time, series.model(), target.limits().optionalText(change.version(), event), change);
     }
-    story.count(time, Column.REQUESTS, LoadSampler.requests(body, series.engine()));
+    count(target, Tallied.REQUESTS, LoadSampler.requests(body, series.engine()));
+    symptoms.observe(body, time, series.engine());
 
     listener().saw(event, load);
+  }
+
+  void count(SeriesLabels target, Tallied what, double amount) {
+    if (amount > 0) {
+      long time = target.event().timeMillis();
+      if (what.column != null) {
+        story.count(time, what.column, amount);
+      }
+      listener().counted(time, target.series().model(), what, amount);
+    }
   }
 
   private void setStale(boolean now, Moment moment) {
@@ -386,6 +400,7 @@ final class TrackedServer implements ProcessWatch.Server {
   void resetCounters() {
     models.all().forEach(ModelSeries::resetCounters);
     story.clear();
+    symptoms.clear();
   }
 
   /**
@@ -417,6 +432,9 @@ final class TrackedServer implements ProcessWatch.Server {
               heardAtMillis,
               stale,
               story.view(),
+              series.equals(models.lastLogged()) && !stale && !process.isDead()
+                  ? symptoms.evidence(series.engine())
+                  : Evidence.NONE,
               unknown ? ServerState.UNKNOWN : process.state(),
               watched,
               nowMillis,

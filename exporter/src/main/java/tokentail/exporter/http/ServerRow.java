@@ -85,6 +85,13 @@ record ServerRow(ServerView view, Load load, long nowMillis) {
     return comparingDouble(row -> requireNonNullElse(figure.apply(row), -1.0));
   }
 
+  static double sum(List<ServerRow> servers, Function<Load, @Nullable Double> gauge) {
+    return servers.stream()
+        .filter(ServerRow::isCurrent)
+        .mapToDouble(row -> requireNonNullElse(gauge.apply(row.load()), 0.0))
+        .sum();
+  }
+
   /** A count over the last five minutes. */
   private @Nullable Double recent(Column column) {
     double count =

@@ -8,13 +8,13 @@ import tokentail.exporter.story.Points;
 
 /** A server's throughput in equal steps, for the small plot in its row. */
 final class Sparkline {
-  private static final int LENGTH = 60;
+  static final int LENGTH = 60;
 
   private Sparkline() {}
 
   /**
-   * The step that all rows share. It grows with the history that they have, until they show an
-   * hour.
+   * The step that all rows share. It grows with the history that they have, until they show three
+   * hours.
    */
   static long stepSeconds(List<ServerView> servers) {
     long longest =
@@ -24,7 +24,9 @@ final class Sparkline {
             .mapToLong(points -> points.second(points.size() - 1) - points.second(0))
             .max()
             .orElse(0);
-    return longest <= 5 * LENGTH ? 5 : longest <= 15 * LENGTH ? 15 : 60;
+    return longest <= 5 * LENGTH
+        ? 5
+        : longest <= 15 * LENGTH ? 15 : longest <= 60 * LENGTH ? 60 : 180;
   }
 
   /** Oldest first. It ends now. A step with no line is null. */

@@ -2,36 +2,39 @@ package tokentail.exporter.http;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import tokentail.exporter.detect.Incident;
 import tokentail.exporter.fleet.AgentView;
 import tokentail.exporter.fleet.FleetView;
 import tokentail.exporter.fleet.ServerView;
 import tokentail.exporter.labels.Labels;
+import tokentail.exporter.labels.NaturalOrder;
+import tokentail.exporter.pages.AdviceRow;
 import tokentail.exporter.pages.IncidentRow;
 import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.pages.Plots;
 import tokentail.exporter.pages.ResultBlock;
+import tokentail.exporter.pages.ServerName;
 import tokentail.exporter.pages.StartRow;
 import tokentail.exporter.results.ResultBook;
 import tokentail.exporter.story.Points;
 
 /**
  * The JSON behind the live page. Sorting, filtering and cutting happen here, so that a browser gets
- * the same few rows from a fleet of any size. Counts and totals cover the whole fleet.
+ * the same few rows from a fleet of any size. Counts and totals cover all that passes the filter.
  */
 final class StatusReport {
   private static final int RECENT_INCIDENTS = 20;
+  private static final int PEERS_PLOTTED = 7;
   private static final long PLOTTED_SECONDS = Duration.ofHours(3).toSeconds();
 
   private static final Comparator<AgentView> WORST_AGENT_FIRST =
@@ -68,14 +71,55 @@ final class StatusReport {
     StartRow.of(latest.story().starts()).stream()
         .map(PageJson::live)
         .forEach(server.putArray("starts")::add);
-    Points points = latest.story().points();
-    server.set(
-        "plots",
-        new Plots(
-                points, points.size() == 0 ? 0 : points.second(points.size() - 1) - PLOTTED_SECONDS)
-            .json());
+    server.set("plots", plots(latest));
     incidents(json.putArray("incidents"), models.stream());
+    causesAndAdvice(
+        json, fleet, models.stream().map(ServerView::labels).collect(Collectors.toSet()));
+    ArrayNode peers = json.putArray("peers");
+    String model = latest.labels().get("model");
+    fleet.servers().stream()
+        .filter(
+            view ->
+                model != null
+                    && view.state() != null
+                    && model.equals(view.labels().get("model"))
+                    && !view.equals(latest))
+        .sorted(comparing(ServerView::labels, NaturalOrder.SERVERS))
+        .limit(PEERS_PLOTTED)
+        .forEach(
+            view ->
+                peers.add(PageJson.live(ServerName.of(view.source())).set("plots", plots(view))));
     return json;
+  }
+
+  private static ObjectNode plots(ServerView server) {
+    Points points = server.story().points();
+    return new Plots(
+            points, points.size() == 0 ? 0 : points.second(points.size() - 1) - PLOTTED_SECONDS)
+        .json();
+  }
+
+  /** The groups that have an open incident on one of these servers, and the advice for them. */
+  private void causesAndAdvice(ObjectNode json, FleetView fleet, Set<Labels> shown) {
+    Set<String> open =
+        fleet.servers().stream()
+            .filter(view -> shown.contains(view.labels()))
+            .flatMap(
+                view ->
+                    view.verdicts().open().stream().map(incident -> incident.idOn(view.source())))
+            .collect(Collectors.toSet());
+    table(
+        json.putObject("groups"),
+        open.isEmpty()
+            ? Stream.empty()
+            : fleet.groups().stream()
+                .filter(group -> group.incidents().stream().anyMatch(open::contains)),
+        (out, group) -> out.setAll(PageJson.live(group)));
+    table(
+        json.putObject("advice"),
+        fleet.advice().stream()
+            .filter(advised -> advised.servers().stream().anyMatch(shown::contains)),
+        (out, advised) -> out.setAll(PageJson.live(AdviceRow.of(advised))));
   }
 
   ObjectNode of(FleetView fleet, boolean ready) {
@@ -83,6 +127,7 @@ final class StatusReport {
         fleet.servers().stream()
             .filter(view -> view.state() != null)
             .map(view -> ServerRow.of(view, nowMillis))
+            .filter(row -> query.matches(text(row.view().labels()), row.condition()))
             .toList();
     List<ServerRow> chosen =
         servers.stream()
@@ -90,7 +135,6 @@ final class StatusReport {
                 row ->
                     query.get("condition").isEmpty()
                         || query.get("condition").equals(row.condition()))
-            .filter(row -> query.matches(text(row.view().labels()), row.condition()))
             .sorted(ServerRow.order(query.get("sort"), query.get("order").equals("descending")))
             .toList();
 
@@ -99,7 +143,13 @@ final class StatusReport {
 
     ObjectNode json =
         PageJson.object().put("v", 1).put("ready", ready).put("history_step_seconds", step);
-    summarise(json, servers);
+    summarise(json, servers, chosen);
+    table(
+        json.putObject("models"),
+        ModelRow.among(chosen).stream(),
+        (out, row) -> row.write(out, step, nowMillis));
+    Set<Labels> shown = chosen.stream().map(row -> row.view().labels()).collect(Collectors.toSet());
+    causesAndAdvice(json, fleet, shown);
     table(
         json.putObject("servers"),
         chosen.stream(),
@@ -123,23 +173,16 @@ final class StatusReport {
     return json;
   }
 
-  private static void summarise(ObjectNode json, List<ServerRow> servers) {
+  private static void summarise(ObjectNode json, List<ServerRow> servers, List<ServerRow> chosen) {
     ObjectNode counts = json.putObject("counts");
     servers.stream()
         .sorted(ServerRow.WORST_FIRST)
         .forEach(row -> counts.put(row.condition(), counts.path(row.condition()).asInt() + 1));
     json.putObject("totals")
-        .put("servers", servers.size())
-        .put("running", sum(servers, Load::running))
-        .put("queued", sum(servers, Load::queued))
-        .put("throughput", sum(servers, Load::throughputTps));
-  }
-
-  private static double sum(List<ServerRow> servers, Function<Load, @Nullable Double> gauge) {
-    return servers.stream()
-        .filter(ServerRow::isCurrent)
-        .mapToDouble(row -> requireNonNullElse(gauge.apply(row.load()), 0.0))
-        .sum();
+        .put("servers", chosen.size())
+        .put("running", ServerRow.sum(chosen, Load::running))
+        .put("queued", ServerRow.sum(chosen, Load::queued))
+        .put("throughput", ServerRow.sum(chosen, Load::throughputTps));
   }
 
   private static String text(Labels labels) {

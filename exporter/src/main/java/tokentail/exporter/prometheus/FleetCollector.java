@@ -47,18 +47,23 @@ public final class FleetCollector extends Collector {
 
     @Override
     public Stream<MetricFamilySamples.Sample> stream() {
-      return Stream.concat(
-              fleet.servers().stream().map(server -> new FleetView(List.of(server), List.of())),
-              Stream.of(new FleetView(List.of(), fleet.agents())))
-          .mapMulti(
-              (part, next) ->
-                  Samples.write(
-                      metric,
-                      part,
-                      (name, labels, value) ->
-                          next.accept(
-                              new MetricFamilySamples.Sample(
-                                  name, labels.names(), labels.values(), value))));
+      // Replicas share their advice, so it is worked out from the whole fleet at once.
+      Stream<FleetView> parts =
+          metric == Metric.ADVICE
+              ? Stream.of(fleet)
+              : Stream.concat(
+                  fleet.servers().stream()
+                      .map(server -> new FleetView(List.of(server), List.of(), List.of())),
+                  Stream.of(new FleetView(List.of(), fleet.agents(), List.of())));
+      return parts.mapMulti(
+          (part, next) ->
+              Samples.write(
+                  metric,
+                  part,
+                  (name, labels, value) ->
+                      next.accept(
+                          new MetricFamilySamples.Sample(
+                              name, labels.names(), labels.values(), value))));
     }
 
     @Override

@@ -85,6 +85,7 @@ public enum Metric {
       "llm_expected_decode_speed_tokens_per_second",
       "The speed that a request should get at the present load; absent when the log cannot tell."),
   SPEED_RATIO("llm_decode_speed_ratio", "The share of its expected speed that a worker reaches."),
+  ADVICE("llm_advice_active", "1 while a piece of advice applies, else absent."),
   INCIDENT_ACTIVE("llm_incident_active", "1 while an incident is open, else absent."),
   INCIDENT_INFO("llm_incident_info", "Always 1; gives an open incident's figures in a sentence."),
   INCIDENT_START(

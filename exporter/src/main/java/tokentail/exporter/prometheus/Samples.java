@@ -29,6 +29,22 @@ public final class Samples {
   /** Writes every sample of one family. */
   public static void write(Metric metric, FleetView fleet, SampleSink sink) {
     Samples samples = new Samples(metric, sink);
+    if (metric == Metric.ADVICE) {
+      fleet
+          .advice()
+          .forEach(
+              advised ->
+                  advised
+                      .servers()
+                      .forEach(
+                          server ->
+                              samples.put(
+                                  server
+                                      .makingRoomFor("kind")
+                                      .with("kind", advised.advice().kind().toString()),
+                                  1)));
+      return;
+    }
     fleet.servers().forEach(samples::server);
     fleet.agents().forEach(samples::agent);
   }
@@ -103,7 +119,7 @@ public final class Samples {
           RECENT_CRASH ->
           IncidentSamples.write(metric, server, sink);
       case STALE -> put(labels, server.stale() ? 1 : null);
-      case AGENT_UP, AGENT_LAG, AGENT_LOST, AGENT_GAPS -> {}
+      case ADVICE, AGENT_UP, AGENT_LAG, AGENT_LOST, AGENT_GAPS -> {}
     }
   }
 

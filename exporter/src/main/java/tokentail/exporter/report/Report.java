@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.exporter.detect.IncidentKind;
+import tokentail.exporter.pages.AdviceRow;
 import tokentail.exporter.pages.PathRow;
 import tokentail.exporter.pages.ResultBlock;
 
@@ -22,6 +23,9 @@ public record Report(
     @Nullable Instant to,
     Map<IncidentKind, Long> counts,
     List<ReportedIncident> incidents,
+    List<ReportedGroup> groups,
+    List<AdviceRow> advice,
+    List<ModelUsage> models,
     List<ReportedServer> servers,
     List<ResultBlock> results,
     List<PathRow> files) {

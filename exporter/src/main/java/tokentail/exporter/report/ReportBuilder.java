@@ -5,25 +5,33 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Event;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.PathStatus;
 import tokentail.events.Source;
+import tokentail.events.text.Words;
+import tokentail.exporter.advice.Advisor;
+import tokentail.exporter.cause.Grouping;
+import tokentail.exporter.cause.MachineFault;
 import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.labels.Labels;
 import tokentail.exporter.labels.NaturalOrder;
+import tokentail.exporter.pages.AdviceRow;
 import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.pages.PathRow;
 import tokentail.exporter.pages.ResultBlock;
@@ -37,6 +45,8 @@ public final class ReportBuilder implements AutoCloseable {
   /** All servers together get about this many points, which keeps the page under 10 MB. */
   private static final int POINTS = 180_000;
 
+  private static final int MOST_FAULTS = 1000;
+
   private final Selection selection;
   private final ExportSettings settings;
   private final Progress progress;
@@ -48,6 +58,8 @@ public final class ReportBuilder implements AutoCloseable {
   private final Set<ServerHistory> everyRecord = new HashSet<>();
   private final EndedIncidents.Tally tally;
   private final ReportFormat format;
+  private final List<MachineFault> faults = new ArrayList<>();
+  private final UsageLedger usage = new UsageLedger();
   private final LongSummaryStatistics allLines = new LongSummaryStatistics();
   private @Nullable Source lastSource;
   private long nowMillis;
@@ -74,6 +86,11 @@ public final class ReportBuilder implements AutoCloseable {
   /** Takes an event. Those that the selection does not want are dropped. */
   public void add(Event event) {
     if (!(event instanceof Observation seen) || !selection.matches(event)) {
+      return;
+    }
+    MachineFault fault = MachineFault.of(seen);
+    if (fault != null) {
+      fault.addTo(faults, MOST_FAULTS);
       return;
     }
     allLines.accept(event.timeMillis());
@@ -132,18 +149,39 @@ public final class ReportBuilder implements AutoCloseable {
                         shares.get(record)))
             .toList();
     List<ResultBlock> blocks = ResultBlock.of(results);
+    List<AdviceRow> advice =
+        Advisor.advise(inRange.stream().map(ServerHistory::asPatient).toList()).stream()
+            .map(AdviceRow::of)
+            .toList();
     Caveats caveats = Caveats.of(files, inRange, timeline.droppedServers());
     return new Report(
         1,
-        Headline.of(tally.kinds, rows, blocks, caveats, allLines),
+        Headline.of(tally.kinds, rows, blocks, caveats, allLines)
+            + (advice.isEmpty() ? "" : " " + Words.count(advice.size(), "piece") + " of advice."),
         caveats.incomplete(),
         rows.stream().map(ReportedServer::first).min(Comparator.naturalOrder()).orElse(null),
         rows.stream().map(ReportedServer::last).max(Comparator.naturalOrder()).orElse(null),
         tally.kinds,
         incidents,
+        ReportedGroup.of(
+            Grouping.of(inRange.stream().map(ServerHistory::asSuspect).toList(), faults),
+            incidents),
+        advice,
+        usage.usage(capacities(rows)),
         rows,
         blocks,
         files.stream().map(PathRow::of).toList());
+  }
+
+  /** For each model, the most requests that one of its servers has run at once. */
+  private static Map<String, Double> capacities(List<ReportedServer> servers) {
+    return servers.stream()
+        .filter(server -> server.model() != null)
+        .collect(
+            Collectors.toMap(
+                server -> requireNonNull(server.model()),
+                server -> server.peak().getOrDefault("running", 0.0),
+                Math::max));
   }
 
   /** Each server's part of its model's tokens, where a model has several. */
@@ -182,9 +220,16 @@ public final class ReportBuilder implements AutoCloseable {
             * (1 + servers / 1000)
             * 1000;
     for (long next = first; next <= last; next = timeline.skipEmptiness(nowMillis + 1)) {
+      long before = nowMillis;
       nowMillis = Math.min(last, Math.max(next, nowMillis + step));
       timeline.advanceTo(nowMillis);
       timeline.review();
+      usage.sample(
+          nowMillis,
+          Math.min(step, nowMillis - before) / 1000.0,
+          records.values().stream()
+              .map(record -> record.asReplica(nowMillis, settings))
+              .filter(Objects::nonNull));
       progress.report("judging", timeline.shareApplied());
     }
     timeline.abandon();
@@ -198,7 +243,13 @@ public final class ReportBuilder implements AutoCloseable {
             source,
             unused ->
                 new ServerHistory(
-                    source, points, selection.fromMillis(), tally, measurements, this::moved));
+                    source,
+                    points,
+                    selection.fromMillis(),
+                    tally,
+                    measurements,
+                    usage,
+                    this::moved));
     everyRecord.add(record);
     record.appearsAt(nowMillis);
     return record;

@@ -7,11 +7,14 @@ import tokentail.exporter.pages.PageJson;
 public enum ReportFormat {
   TEXT,
   JSON,
-  HTML;
+  HTML,
+  /** Only the usage of each model and day. */
+  CSV;
 
   public String write(Report report) {
     return switch (this) {
       case TEXT -> ReportText.of(report);
+      case CSV -> UsageTable.csv(report.models());
       case JSON -> PageJson.pretty(report);
       case HTML -> FrontEnd.standalone("report.js", report);
     };

@@ -1,10 +1,14 @@
 package tokentail.exporter.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -12,6 +16,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
+import tokentail.exporter.advice.Advice;
+import tokentail.exporter.pages.AdviceRow;
 import tokentail.exporter.pages.IncidentRow;
 import tokentail.exporter.pages.ServerName;
 import tokentail.exporter.pages.Terminal;
@@ -51,12 +57,39 @@ final class ReportText {
           "The logs run from %s to %s UTC.\n"
               .formatted(TIME.format(report.from()), TIME.format(report.to())));
     }
-    report.incidents().forEach(this::incident);
+    Map<String, ReportedGroup> groups = new HashMap<>();
+    report
+        .groups()
+        .forEach(group -> group.group().incidents().forEach(id -> groups.put(id, group)));
+    Map<Object, List<ReportedIncident>> together =
+        report.incidents().stream()
+            .collect(
+                Collectors.groupingBy(
+                    incident ->
+                        requireNonNullElse(
+                            (Object) groups.get(incident.row().id()), incident.row().id()),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    together.forEach(
+        (cause, incidents) -> {
+          if (cause instanceof ReportedGroup group) {
+            group(group, incidents);
+          } else {
+            incidents.forEach(this::incident);
+          }
+        });
     if (report.incidents().size() < Headline.total(report.counts())) {
       out.append(
           "\nNo more than %s incidents are listed.\n".formatted(Words.amount(EndedIncidents.MOST)));
     }
+    if (!report.advice().isEmpty()) {
+      out.append("\nAdvice\n");
+      report.advice().forEach(this::advice);
+    }
     section("Servers", report.servers().stream().map(this::row));
+    if (!report.models().isEmpty()) {
+      out.append(UsageTable.text(report.models()));
+    }
     report.results().forEach(block -> out.append('\n').append(ResultsText.of(block)));
     section(
         "Files that gave nothing, or not all that they hold",
@@ -84,6 +117,35 @@ final class ReportText {
     if (!table.isEmpty()) {
       out.append('\n').append(title).append('\n').append(table);
     }
+  }
+
+  private void group(ReportedGroup group, List<ReportedIncident> incidents) {
+    out.append('\n').append(Terminal.text(group.group().summary()));
+    estimate(group.requestsAffected(), "request", "affected");
+    estimate(group.lostTokens(), "token", "lost");
+    out.append('\n');
+    int start = out.length();
+    incidents.forEach(this::incident);
+    out.replace(
+        start, out.length(), out.substring(start).replace("\n\n", "\n").stripLeading().indent(2));
+  }
+
+  private void advice(AdviceRow row) {
+    Advice advice = row.advice();
+    ServerName first = row.name();
+    String others =
+        row.alsoOn().isEmpty() ? "" : " and " + Words.count(row.alsoOn().size(), "other replica");
+    out.append(
+        "  %s%s: %s.\n    %s.%s\n"
+            .formatted(
+                name(first.server(), first.host(), first.labels()),
+                others,
+                advice.summary()
+                    + (advice.busyShare() < 1
+                        ? " (" + Words.percent(advice.busyShare()) + " of its work)"
+                        : ""),
+                advice.change(),
+                advice.gain() == null ? "" : " Likely gain: " + advice.gain() + "."));
   }
 
   private void incident(ReportedIncident incident) {

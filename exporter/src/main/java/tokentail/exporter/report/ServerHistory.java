@@ -14,20 +14,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle;
 import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Request;
 import tokentail.events.text.Words;
+import tokentail.exporter.advice.Advisor;
+import tokentail.exporter.advice.Symptoms;
+import tokentail.exporter.cause.Suspect;
 import tokentail.exporter.detect.Finding;
 import tokentail.exporter.detect.Incident;
 import tokentail.exporter.detect.IncidentChange;
 import tokentail.exporter.detect.IncidentKind;
+import tokentail.exporter.detect.Objective;
 import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.detect.Place;
 import tokentail.exporter.detect.ServerState;
+import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.fleet.ServerListener;
+import tokentail.exporter.fleet.Tallied;
 import tokentail.exporter.labels.Labels;
 import tokentail.exporter.pages.IncidentRow;
 import tokentail.exporter.pages.PageJson;
@@ -51,6 +59,13 @@ final class ServerHistory implements ServerListener {
   private Labels source;
   private final Consumer<ServerHistory> onMove;
   private final Story story;
+  private final Symptoms symptoms = Symptoms.whole();
+  private final UsageLedger usage;
+
+  /** As they were last shown, for the search for causes. */
+  private final List<Incident> shownIncidents = new ArrayList<>(0);
+
+  private @Nullable Objective objective;
   private final long fromMillis;
   private final EndedIncidents episodes;
   private final Latencies latencies;
@@ -79,8 +94,10 @@ final class ServerHistory implements ServerListener {
       long fromMillis,
       EndedIncidents.Tally tally,
       Measurements store,
+      UsageLedger usage,
       Consumer<ServerHistory> onMove) {
     this.onMove = onMove;
+    this.usage = usage;
     this.source = source;
     this.labels = source;
     this.story = Story.whole(points);
@@ -98,6 +115,56 @@ final class ServerHistory implements ServerListener {
   @Override
   public Story story() {
     return story;
+  }
+
+  @Override
+  public Symptoms symptoms() {
+    return symptoms;
+  }
+
+  @Override
+  public void counted(long timeMillis, @Nullable String model, Tallied what, double amount) {
+    if (timeMillis >= fromMillis) {
+      usage.count(timeMillis, model, what, amount);
+    }
+  }
+
+  /** The server as it is now, or null if it is stopped or nothing is known of it. */
+  UsageLedger.@Nullable Replica asReplica(long nowMillis, ExportSettings settings) {
+    if (state == null
+        || state == ServerState.STOPPED
+        || (logEnded && nowMillis > lastMillis)
+        || nowMillis - Math.max(lastMillis, fromMillis) > settings.forgetAfter().toMillis()) {
+      return null;
+    }
+    double held =
+        lastReading == null
+            ? 0
+            : DoubleStream.of(lastReading.running(), lastReading.queued())
+                .filter(Double::isFinite)
+                .sum();
+    return new UsageLedger.Replica(
+        model(),
+        state,
+        held,
+        objective(settings.objectives()),
+        EngineKind.of(labels.get("engine")).printsBatches());
+  }
+
+  private Objective objective(Objectives objectives) {
+    if (objective == null) {
+      objective = objectives.of(name -> requireNonNullElse(labels.get(name), ""));
+    }
+    return objective;
+  }
+
+  Advisor.Patient asPatient() {
+    return new Advisor.Patient(labels, symptoms.evidence(EngineKind.of(labels.get("engine"))));
+  }
+
+  /** Call it after {@link #incidents}. */
+  Suspect asSuspect() {
+    return new Suspect(source, model(), story.view().starts(), shownIncidents);
   }
 
   @Override
@@ -179,6 +246,7 @@ final class ServerHistory implements ServerListener {
 
   @Override
   public void stateChanged(long timeMillis, Labels labels, ServerState state) {
+    objective = labels.equals(this.labels) ? objective : null;
     this.labels = labels;
     this.state = state;
     if (states != null) {
@@ -257,6 +325,7 @@ final class ServerHistory implements ServerListener {
             own.detail(),
             new Finding(onset, summary, own.finding().figures()),
             last.endMillis());
+    shownIncidents.add(shown);
     Points points = story.view().points();
     List<Cost> costs =
         group.stream()
@@ -325,8 +394,7 @@ final class ServerHistory implements ServerListener {
         shape.peakFigures(),
         StartRow.of(story.view().starts()),
         latencies.percentiles(),
-        capacity.estimate(
-            objectives.of(name -> requireNonNullElse(labels.get(name), "")).minSpeedTps()),
+        capacity.estimate(objective(objectives).minSpeedTps()),
         withPlots ? band.periods() : null,
         withPlots ? new Plots(story.view().points(), 0) : null,
         shareOfModel);

@@ -47,7 +47,7 @@ public enum Quantity {
     return digits(value) + (unit.equals("%") ? "" : " ") + unit;
   }
 
-  static String digits(double value) {
+  public static String digits(double value) {
     return value >= 100
         ? Words.amount(value)
         : BigDecimal.valueOf(value).round(new MathContext(3)).stripTrailingZeros().toPlainString();

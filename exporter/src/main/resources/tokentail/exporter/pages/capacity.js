@@ -8,7 +8,7 @@ import { table } from "./table.js";
 const MOST_PEERS = 30;
 
 /** @type {(server: ReportedServer, all: ReportedServer[]) => ReportedServer[]} */
-const peersOf = (server, all) =>
+export const peersOf = (server, all) =>
   all.filter((other) => other !== server && server.model && other.model === server.model);
 
 /** @type {Column<ReportedServer>[]} */

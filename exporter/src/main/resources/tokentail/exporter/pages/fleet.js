@@ -1,8 +1,10 @@
 // The live fleet: its counts, and a table for each kind of thing in it.
 
+import { adviceSection, groupsSection } from "./advice.js";
 import { element, find, patch, section } from "./dom.js";
 import { amount, counted, toneOf } from "./format.js";
 import { incidentList } from "./incidents.js";
+import { modelColumns } from "./models.js";
 import { PATH_COLUMNS } from "./paths.js";
 import { drawSweeps, resultsSection } from "./results.js";
 import { AGENT_COLUMNS, serverColumns } from "./rows.js";
@@ -79,7 +81,11 @@ export function showFleet(status, choice) {
   );
   const empty = whyEmpty(status, choice);
   // All plots share one time axis, which grows from a minute as history comes in.
-  const plotLength = Math.max(2, 60 / step, ...servers.rows.map(({ history }) => history.length));
+  const plotLength = Math.max(
+    2,
+    60 / step,
+    ...[...servers.rows, ...status.models.rows].map(({ history }) => history.length),
+  );
   patch(find("main"), [
     element(
       "div",
@@ -94,10 +100,18 @@ export function showFleet(status, choice) {
       }),
     ),
     empty && element("p", { id: "empty" }, empty),
+    listing(
+      ["models", "Models", "headroom is the free share of the KV cache or of the running limit"],
+      modelColumns(plotLength, step),
+      status.models,
+      { key: ({ model }) => model },
+    ),
+    groupsSection(status.groups.rows),
     listing(["servers", "Servers", "click one for its last hours of work"], serverColumns(plotLength, step), servers, {
       order: choice.order,
       key: ({ id, engine, model }) => [id, engine, model].join(" "),
     }),
+    adviceSection(status.advice.rows),
     incidentList(status.incidents, { live: true }),
     resultsSection(status.like_runs.rows, moreButton(status.like_runs)),
     listing(["paths", "Paths", "what each agent follows"], PATH_COLUMNS, status.paths, {

@@ -7,6 +7,7 @@ import { stepped, zoomByTouch } from "./zoom.js";
 
 /** However far apart a server's lines usually are, a silence of this many seconds breaks a line. */
 const LONGEST_JOINED = 300;
+const PEER_TONES = 4;
 
 /** @type {{ title: string, format: (n: number) => string, lines: [PlotColumn, string, string][] }[]} */
 const PANELS = [
@@ -37,6 +38,19 @@ const PANELS = [
   { title: "KV cache, at its fullest", format: percent, lines: [["token_usage", "used", "calm"]] },
 ];
 
+/** @typedef {{ plots: Plots, column: PlotColumn, label: string, tone: string }} PlotLine */
+
+/** @type {(server: Server, peers: Peer[]) => { title: string, format: (n: number) => string, lines: PlotLine[] }[]} */
+const panelsOf = ({ plots }, peers) =>
+  PANELS.map((panel) => {
+    const own = panel.lines.map(([column, label, tone]) => ({ plots, column, label, tone }));
+    const ofPeers =
+      own[0].column === "speed"
+        ? peers.map((peer, i) => ({ ...own[0], plots: peer.plots, label: peer.server, tone: `peer-${i % PEER_TONES}` }))
+        : [];
+    return { ...panel, lines: [...own, ...ofPeers].filter((line) => line.plots[line.column]) };
+  }).filter(({ lines }) => lines.length);
+
 /** @param {Plots} plots */
 function timesOf(plots) {
   let second = 0;
@@ -46,12 +60,11 @@ function timesOf(plots) {
 /**
  * The columns for uPlot, which joins a line across an undefined value and breaks it at a null.
  * A line is broken where its figure was not logged for unusually long.
- * @param {Plots} plots
- * @param {PlotColumn[]} columns
+ * @param {PlotLine[]} lines
  */
-function aligned(plots, columns) {
-  const times = timesOf(plots);
-  const tables = columns.map((name) => {
+function aligned(lines) {
+  const tables = lines.map(({ plots, column: name }) => {
+    const times = timesOf(plots);
     const known = times.flatMap((second, i) => (plots[name]?.[i] == null ? [] : [{ second, value: plots[name][i] }]));
     const gaps = known.map(({ second }, i) => second - (known[i - 1]?.second ?? second));
     const usual = gaps.toSorted((a, b) => a - b)[Math.floor(gaps.length / 2)];
@@ -76,8 +89,10 @@ function lonelyPoints(chart, series) {
 }
 
 export class LinkedPlots {
-  /** @type {{ chart: import("uplot"), columns: PlotColumn[] }[]} */
-  #panels = [];
+  /** @type {import("uplot")[]} */
+  #charts = [];
+  /** The labels of the lines that are drawn. */
+  #drawn = "";
   /** @type {Incident[]} */
   #incidents = [];
   #whole = { min: 0, max: 1 };
@@ -91,23 +106,24 @@ export class LinkedPlots {
   /**
    * Draws the server, or brings the plots up to date and keeps their zoom.
    * @param {Server} server
+   * @param {Peer[]} peers
    * @param {Incident[]} incidents
    * @param {number} openUntil the second up to which an open incident is shaded
    */
-  show({ plots }, incidents, openUntil) {
-    const times = timesOf(plots);
+  show(server, peers, incidents, openUntil) {
+    const times = timesOf(server.plots);
     const ends = incidents.map(({ start, end }) => Math.max(epoch(start), end ? epoch(end) : openUntil));
     this.#whole = { min: times[0], max: Math.max(times[0] + 10, ...times.slice(-1), ...ends) };
     this.#incidents = incidents;
 
-    const panels = PANELS.map((panel) => ({ ...panel, lines: panel.lines.filter(([name]) => plots[name]) })).filter(
-      ({ lines }) => lines.length,
-    );
-    if (panels.flatMap(({ lines }) => lines).length !== this.#panels.flatMap(({ columns }) => columns).length) {
-      this.#panels.forEach(({ chart }) => chart.destroy());
-      this.#panels = panels.map((panel) => this.#draw(panel, plots));
+    const panels = panelsOf(server, peers);
+    const labels = panels.flatMap(({ lines }) => lines.map(({ label }) => label)).join();
+    if (labels !== this.#drawn) {
+      this.#drawn = labels;
+      this.#charts.forEach((chart) => chart.destroy());
+      this.#charts = panels.map((panel) => this.#draw(panel));
     }
-    for (const { chart, columns } of this.#panels) chart.setData(aligned(plots, columns), false);
+    this.#charts.forEach((chart, i) => chart.setData(aligned(panels[i].lines), false));
     this.#applyZoom();
   }
 
@@ -129,17 +145,13 @@ export class LinkedPlots {
 
   #applyZoom() {
     const shown = this.#shown();
-    for (const { chart } of this.#panels) chart.setScale("x", shown);
+    for (const chart of this.#charts) chart.setScale("x", shown);
     this.box.dataset.from = dateAndTime(shown.min);
     this.box.dataset.to = dateAndTime(shown.max);
   }
 
-  /**
-   * @param {(typeof PANELS)[0]} panel
-   * @param {Plots} plots
-   */
-  #draw({ title, format, lines }, plots) {
-    const columns = lines.map(([name]) => name);
+  /** @param {ReturnType<typeof panelsOf>[0]} panel */
+  #draw({ title, format, lines }) {
     const chart = drawChart(
       this.box,
       {
@@ -147,7 +159,7 @@ export class LinkedPlots {
         height: 150,
         tzDate: (second) => uPlot.tzDate(new Date(second * 1000), "Etc/UTC"),
         scales: { y: FROM_ZERO },
-        legend: { markers: { stroke: (_, series) => `var(--${lines[series - 1][2]})` } },
+        legend: { markers: { stroke: (_, series) => `var(--${lines[series - 1].tone})` } },
         axes: [
           axis({
             size: 28,
@@ -159,20 +171,20 @@ export class LinkedPlots {
         cursor: { sync: { key: "server" }, drag: { setScale: false }, y: false, bind: { dblclick: () => null } },
         series: [
           { label: "UTC", value: (_, second) => figure(second, dateAndTime) },
-          ...lines.map(([, label, tone]) => ({
+          ...lines.map(({ label, tone }) => ({
             label,
             stroke: ink(tone),
-            width: 1.5,
+            width: tone.startsWith("peer") ? 1 : 1.5,
             points: { show: false, filter: lonelyPoints, fill: ink(tone), size: 4 },
             value: (/** @type {unknown} */ _, /** @type {Figure} */ value) => figure(value, format),
           })),
         ],
         hooks: { drawClear: [(chart) => this.#shade(chart)], setSelect: [(chart) => this.#zoomToSelection(chart)] },
       },
-      aligned(plots, columns),
+      aligned(lines),
     );
     zoomByTouch(chart, (range) => this.zoomTo(range));
-    return { chart, columns };
+    return chart;
   }
 
   /** @param {import("uplot")} chart */
@@ -180,7 +192,7 @@ export class LinkedPlots {
     const { left, width } = chart.select;
     if (width > 3) {
       const range = { min: chart.posToVal(left, "x"), max: chart.posToVal(left + width, "x") };
-      this.#panels.forEach((panel) => panel.chart.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false));
+      this.#charts.forEach((each) => each.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false));
       this.zoomTo(range);
     }
   }

@@ -1,11 +1,13 @@
 // The page of a report. Its data is in the page itself.
 
 import { changeSettings, followAddress, orderSetting, orderText, setting, shownId } from "./address.js";
-import { capacitySection, drawCapacity } from "./capacity.js";
+import { adviceSection, groupsSection } from "./advice.js";
+import { capacitySection, drawCapacity, peersOf } from "./capacity.js";
 import { element, find, onClick, patch, section, small } from "./dom.js";
 import { amount, badge, dateAndTime, epoch, figure, percent, serverLink, severityOf } from "./format.js";
 import { controlIncidents, incidentList } from "./incidents.js";
 import { latencyTable } from "./latency.js";
+import { usageSection } from "./models.js";
 import { PATH_COLUMNS } from "./paths.js";
 import { drawSweeps, resultsSection } from "./results.js";
 import { showServer } from "./server.js";
@@ -13,6 +15,7 @@ import { nextOrder, sorted, table } from "./table.js";
 import { timeline } from "./timeline.js";
 
 const ROWS_AT_FIRST = 250;
+const PEERS_PLOTTED = 7;
 
 /** @type {Findings} */
 const findings = JSON.parse(find("#data").textContent ?? "");
@@ -61,13 +64,23 @@ function fleetSections() {
   const servers = sorted(findings.servers, order, (server, key) => VALUES[key]?.(server)).slice(0, rowLimit);
   const files = findings.files.toSorted((a, b) => Number(!a.problem) - Number(!b.problem));
   return [
+    groupsSection(findings.groups.slice(0, rowLimit)),
     servers.length > 0 && timeline(servers, incidentsById),
     incidentList(findings.incidents, { live: false, most: rowLimit }),
+    adviceSection(findings.advice.slice(0, rowLimit)),
     servers.length > 0 &&
       section("servers", "Servers", "", table(SERVER_COLUMNS, servers, { order, key: ({ id }) => id })),
+    usageSection(findings.models, rowLimit),
     resultsSection(findings.results.slice(0, rowLimit)),
     files.length > 0 && section("paths", "Files", "", table(PATH_COLUMNS, files.slice(0, rowLimit))),
-    Math.max(findings.servers.length, findings.incidents.length, findings.results.length, files.length) > rowLimit &&
+    Math.max(
+      findings.servers.length,
+      findings.incidents.length,
+      findings.results.length,
+      findings.advice.length,
+      findings.models.flatMap(({ days }) => days).length,
+      files.length,
+    ) > rowLimit &&
       element(
         "p",
         { class: "more" },
@@ -77,13 +90,20 @@ function fleetSections() {
   ];
 }
 
-/** @param {ReportedServer} server */
-function showReported(server) {
-  showServer(server, incidentsById.get(server.id) ?? [], {
+/** @type {(server: ReportedServer, only: boolean) => void} */
+function showReported(server, only) {
+  const incidents = incidentsById.get(server.id) ?? [];
+  const advice = findings.advice.filter(
+    (each) => each.id === server.id || (each.model === server.model && each.also_on.includes(server.server)),
+  );
+  showServer(server, incidents, {
+    peers: peersOf(server, findings.servers).slice(0, PEERS_PLOTTED),
+    causes: groupsSection(findings.groups.filter((group) => incidents.some(({ id }) => group.incidents.includes(id)))),
     live: false,
     openUntil: epoch(server.last),
     lead: element("p", { id: "summary" }, "Last seen ", badge(server.state), ` ${server.summary}.`),
     more: [
+      adviceSection(advice),
       server.latency &&
         section(
           "latency",
@@ -92,6 +112,7 @@ function showReported(server) {
           latencyTable(server.latency, server.engine),
         ),
       capacitySection(server, findings.servers),
+      only && usageSection(findings.models, mostRows()),
     ],
   });
   if (find("#curve:empty")) drawCapacity(server, findings.servers);
@@ -108,7 +129,7 @@ function showReport() {
       : undefined;
   const server = named ?? only;
   document.body.classList.toggle("only", !!only);
-  if (server) showReported(server);
+  if (server) showReported(server, !!only);
   else patch(find("main"), fleetSections());
   drawSweeps();
 }

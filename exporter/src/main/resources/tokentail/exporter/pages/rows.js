@@ -1,6 +1,6 @@
 // The columns of the live page's tables.
 
-import { drawing, element, small } from "./dom.js";
+import { element, small } from "./dom.js";
 import {
   ago,
   amount,
@@ -15,35 +15,9 @@ import {
   toneOf,
 } from "./format.js";
 import { sentence } from "./incidents.js";
+import { sparkline } from "./sparkline.js";
 
 const CURRENT_SECONDS = 900;
-
-/**
- * Throughput from zero to its peak, newest at the right. Unknown values leave a gap.
- * @param {(number | null)[]} samples
- * @param {number} capacity how many samples fill the width
- * @param {string} tone
- */
-function sparkline(samples, capacity, tone) {
-  const peak = Math.max(0, ...samples.map(Number));
-  const x = (/** @type {number} */ index) => (((capacity - samples.length + index) * 180) / (capacity - 1)).toFixed(1);
-  let line = "";
-  let area = "";
-  samples.forEach((sample, index) => {
-    if (sample == null) return;
-    const point = `${x(index)},${(31 - (29 * sample) / (peak || 1)).toFixed(1)}`;
-    const first = samples[index - 1] == null;
-    line += `${first ? `M${point}` : ""}L${point}`;
-    area += `${first ? `M${x(index)},32` : ""}L${point}${samples[index + 1] == null ? "V32Z" : ""}`;
-  });
-  return drawing(
-    "svg",
-    { class: `spark ${tone}`, viewBox: "0 0 180 32", role: "img" },
-    drawing("title", {}, `Peak: ${amount(peak)} tokens/s`),
-    drawing("path", { class: "area", d: area }),
-    drawing("path", { class: "line", d: line }),
-  );
-}
 
 /** A sentence stays as it was at the verdict, so after a while it is given its date. @param {Incident} incident */
 const dateOf = ({ start }) =>

@@ -39,9 +39,9 @@ onClick("data-zoom", (button) => linkedPlots?.step(button));
 /**
  * @param {Server} server
  * @param {Incident[]} incidents
- * @param {{ live: boolean, openUntil: number, lead: Child, more?: Child[] }} options
+ * @param {{ live: boolean, openUntil: number, lead: Child, causes: Child, peers: Peer[], more: Child[] }} options
  */
-export function showServer(server, incidents, { live, openUntil, lead, more = [] }) {
+export function showServer(server, incidents, { live, openUntil, lead, causes, peers, more }) {
   const hasPlots = Object.keys(server.plots).length > 2;
   patch(find("main"), [
     element(
@@ -56,6 +56,7 @@ export function showServer(server, incidents, { live, openUntil, lead, more = []
         small([server.model, server.engine, whereabouts(server)].filter(Boolean).join(" · ")),
       ),
       lead,
+      causes,
       incidentList(incidents, { live, ofOneServer: true }),
       section(
         "load",
@@ -70,6 +71,6 @@ export function showServer(server, incidents, { live, openUntil, lead, more = []
   ]);
   if (hasPlots) {
     if (linkedPlots?.box !== find("#plots")) linkedPlots = new LinkedPlots(find("#plots"));
-    linkedPlots.show(server, incidents, openUntil);
+    linkedPlots.show(server, peers, incidents, openUntil);
   }
 }

@@ -1,6 +1,7 @@
 // The live page. It asks the exporter again and again, for the fleet or for the server in its address.
 
 import { changeSettings, followAddress, orderSetting, orderText, setting, shownId } from "./address.js";
+import { adviceSection, groupsSection } from "./advice.js";
 import { element, find, onClick, patch } from "./dom.js";
 import { showFleet } from "./fleet.js";
 import { dateAndTime, epoch } from "./format.js";
@@ -27,7 +28,7 @@ let timer = 0;
 let completeAt;
 
 /** @param {ServerStatus} status */
-function showLiveServer({ server, incidents, ready }) {
+function showLiveServer({ server, incidents, ready, peers, groups, advice }) {
   patch(find("#totals"), []);
   if (!server) {
     const why = ready
@@ -40,6 +41,9 @@ function showLiveServer({ server, incidents, ready }) {
   const figures = serverColumns(0, 0).filter(({ number }) => number);
   showServer(server, incidents, {
     live: true,
+    peers,
+    causes: groupsSection(groups.rows),
+    more: [adviceSection(advice.rows)],
     // An hour of shading says that it goes on, and leaves room for what led up to it.
     openUntil: epoch(server.last) + Math.max(0, Math.min(3600, server.last_event_age_seconds)),
     lead: element("div", { id: "summary" }, element("p", {}, ...condition(server)), table(figures, [server])),
@@ -77,7 +81,7 @@ async function refresh() {
     return;
   }
   // An exporter that is stopping or starting has no servers, which must not wipe the last figures.
-  if (status.ready || !completeAt || status.server || status.totals?.servers) {
+  if (status.ready || !completeAt || status.server || status.servers?.total) {
     if (id) showLiveServer(status);
     else showFleet(status, choice);
   }

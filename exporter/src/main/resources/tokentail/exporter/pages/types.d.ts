@@ -91,7 +91,63 @@ interface PathStatus {
   cure?: string;
 }
 
+type Peer = Named & { plots: Plots };
+
+interface Advice extends Named {
+  kind: string;
+  model?: string;
+  also_on: string[];
+  summary: string;
+  change: string;
+  busy_share: number;
+  gain?: string;
+}
+
+interface Group {
+  incidents: string[];
+  summary: string;
+  requests_affected?: number;
+  lost_tokens?: number;
+}
+
+interface ModelDay {
+  model: string;
+  date: string;
+  estimated: boolean;
+  requests?: number;
+  failed_requests?: number;
+  prompt_tokens?: number;
+  cached_tokens?: number;
+  generated_tokens?: number;
+  busy_share?: number;
+  availability?: number;
+  availability_objective?: number;
+  replicas?: number;
+  replicas_needed?: number;
+  cost_per_million_tokens?: number;
+}
+
+interface ModelUsage {
+  model: string;
+  days: Omit<ModelDay, "model">[];
+}
+
+interface LiveModel {
+  model: string;
+  counts: Record<string, number>;
+  running: number;
+  queued: number;
+  throughput: number;
+  headroom?: number;
+  fell_by?: number;
+  what_fell?: string;
+  history: number[];
+}
+
 interface Findings {
+  groups: Group[];
+  advice: Advice[];
+  models: ModelUsage[];
   verdict: string;
   from?: string;
   to?: string;
@@ -188,6 +244,9 @@ interface Status {
   history_step_seconds: number;
   counts: Record<string, number>;
   totals: { servers: number; running: number; queued: number; throughput: number };
+  models: Rows<LiveModel>;
+  groups: Rows<Group>;
+  advice: Rows<Advice>;
   servers: Rows<LiveServer>;
   incidents: Incident[];
   like_runs: Rows<ResultBlock>;
@@ -198,6 +257,9 @@ interface Status {
 interface ServerStatus {
   ready: boolean;
   server?: Server & LiveServer;
+  peers: Peer[];
+  groups: Rows<Group>;
+  advice: Rows<Advice>;
   incidents: Incident[];
 }
 

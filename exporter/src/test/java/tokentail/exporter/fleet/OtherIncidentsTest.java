@@ -71,9 +71,22 @@ class OtherIncidentsTest {
                 null,
                 null,
                 null,
+                null,
+                null,
+                null,
                 null),
             new Objectives.Entry(
-                Map.of("server", "crawls"::equals), null, 100.0, null, null, null, null, null));
+                Map.of("server", "crawls"::equals),
+                null,
+                100.0,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null));
     Machine waits = fleet.add("waits");
     waits.queued = 50;
     Machine crawls = fleet.add("crawls");
@@ -132,6 +145,9 @@ class OtherIncidentsTest {
                 null,
                 null,
                 Duration.ofMillis(200),
+                null,
+                null,
+                null,
                 null,
                 null,
                 null));

@@ -213,7 +213,17 @@ class SpeedIncidentsTest {
         new Simulation(
             mode,
             new Objectives.Entry(
-                Map.of(), null, null, null, null, null, List.of("model", "gpu"), null));
+                Map.of(),
+                null,
+                null,
+                null,
+                null,
+                null,
+                List.of("model", "gpu"),
+                null,
+                null,
+                null,
+                null));
     fleet.add("a").labels = Map.of("gpu", "new");
     fleet.add("b").labels = Map.of("gpu", "new");
     Machine old = fleet.add("c");
@@ -243,10 +253,31 @@ class SpeedIncidentsTest {
         new Simulation(
             mode,
             new Objectives.Entry(
-                Map.of("server", "lenient"::equals), 0.3, null, null, null, null, null, null),
+                Map.of("server", "lenient"::equals),
+                0.3,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null),
             new Objectives.Entry(
-                Map.of("team", "batch"::equals), null, null, null, null, null, null, Set.of(SLOW)),
-            new Objectives.Entry(Map.of(), 0.85, null, null, null, null, null, null));
+                Map.of("team", "batch"::equals),
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                Set.of(SLOW),
+                null,
+                null,
+                null),
+            new Objectives.Entry(
+                Map.of(), 0.85, null, null, null, null, null, null, null, null, null));
     Machine lenient = fleet.add("lenient");
     Machine ignored = fleet.add("ignored");
     ignored.labels = Map.of("team", "batch");

@@ -61,6 +61,9 @@ record Entry(Cursor cursor, @Nullable String unit, byte @Nullable [] json) {
     if (fields.containsKey("COREDUMP_UNIT") || fields.containsKey("COREDUMP_USER_UNIT")) {
       return null;
     }
+    if ("kernel".equals(fields.get("_TRANSPORT"))) {
+      return JournalSpec.KERNEL;
+    }
     String about = fields.get(user ? "USER_UNIT" : "UNIT");
     return about != null && (user || "1".equals(fields.get("_PID")))
         ? about

@@ -29,6 +29,9 @@ public record JournalSpec(
   /** What the server, the model and labels may have in braces: the unit without ".service". */
   public static final String CAPTURE = "unit";
 
+  /** Stands for the kernel's messages, which are of no unit. */
+  static final String KERNEL = "kernel.service";
+
   private static final Pattern NAME = Pattern.compile("[\\w:.@\\\\*?\\[\\]!-]{1,255}");
   private static final Pattern GLOB_OR_TYPED =
       Pattern.compile(".*([*?\\[].*|\\.(service|scope|slice|socket|target|timer|mount|path))");
@@ -44,6 +47,10 @@ public record JournalSpec(
           "journal takes only one of directory, files and namespace");
     }
     units = units.stream().map(JournalSpec::fullName).distinct().sorted().toList();
+    if (units.size() > 1 && units.contains(KERNEL)) {
+      throw new IllegalArgumentException(
+          "the kernel's journal needs a source of its own: write \"journal: kernel\"");
+    }
     directory = directory == null ? null : absolute(directory);
     files = files.stream().map(JournalSpec::absolute).toList();
   }
@@ -110,6 +117,9 @@ public record JournalSpec(
   }
 
   List<String> unitArguments() {
+    if (units.contains(KERNEL)) {
+      return List.of("_TRANSPORT=kernel");
+    }
     List<String> arguments = new ArrayList<>();
     String flag = user ? "--user-unit=" : "--unit=";
     units.forEach(unit -> arguments.add(flag + unit));

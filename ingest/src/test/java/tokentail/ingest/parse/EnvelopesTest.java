@@ -161,7 +161,9 @@ class EnvelopesTest {
         Reading.of(
             fill(
                 "WHEN a llm[4]: LINE\nWHEN b llm[4]: LINE\nWHEN a kernel: Out of memory: Killed process 4 (llm)"));
-    assertEquals(List.of("server@a", "server@b", "server@a"), writers(log));
+    assertEquals(List.of("server@a", "server@b", "server@a", "server@a"), writers(log));
+    assertEquals(
+        List.of("oom_kill"), log.field("kind").stream().filter("oom_kill"::equals).toList());
   }
 
   @Test

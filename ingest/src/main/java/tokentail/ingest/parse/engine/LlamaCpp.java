@@ -13,6 +13,7 @@ import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.json.Schema;
@@ -234,6 +235,10 @@ final class LlamaCpp implements Engine {
       return Verdict.PART;
     }
     line.skipSpaces();
+    if (line.startsWith("forcing full prompt re-processing")) {
+      server.notice(Notice.Kind.PROMPT_REREAD);
+      return Verdict.RECORD;
+    }
     InFlight work = slots.read(line, port, id, hasUptime);
     return work == null ? timing(line, task).orNoise() : emit(work);
   }

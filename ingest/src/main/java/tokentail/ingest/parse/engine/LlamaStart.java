@@ -3,6 +3,8 @@ package tokentail.ingest.parse.engine;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tokentail.events.EngineKind;
+import tokentail.events.Notice;
 import tokentail.ingest.parse.text.Line;
 
 /**
@@ -16,12 +18,18 @@ final class LlamaStart {
   private static final Pattern BUILD =
       Pattern.compile("(?:build:? |build_info: b)(\\d{1,6})(?: \\(\\w+\\) with |-\\w+$)");
 
+  private static final Pattern LAYERS =
+      Pattern.compile("offloaded (\\d{1,4})/(\\d{1,4}) layers to GPU");
+
   private LlamaStart() {}
 
   /** Reads a message, with or without the name of its function. Returns whether it was one. */
   static boolean read(Line line, ServerReader server, Engine engine) {
     if (line.peek() == 'b' || line.peek() == 's') {
       return readLaunch(line, server, engine);
+    }
+    if (line.startsWith("offloaded ") && (server.runs(engine) || server.runs(EngineKind.OLLAMA))) {
+      return readLayers(line, server);
     }
     if (!server.runs(engine)) {
       return false;
@@ -34,12 +42,23 @@ final class LlamaStart {
       server.life().factsOfLoading().pairs(line.excerpt(), SETTINGS);
       return true;
     }
-    if (line.startsWith("offloaded ") && line.endsWith(" layers to GPU")) {
-      line.skip("offloaded ");
-      server.life().factsOfLoading().count("n_gpu_layers", line);
-      return true;
-    }
     return false;
+  }
+
+  /** Reads {@code offloaded 30/49 layers to GPU}. */
+  static boolean readLayers(Line line, ServerReader server) {
+    Matcher layers = LAYERS.matcher(line.excerpt());
+    if (!layers.lookingAt()) {
+      return false;
+    }
+    if (server.runs(EngineKind.LLAMACPP)) {
+      server.life().factsOfLoading().count("n_gpu_layers", Line.of(layers.group(1)));
+    }
+    server.notice(
+        Notice.Kind.LAYERS_ON_GPU,
+        Double.parseDouble(layers.group(1)),
+        Double.parseDouble(layers.group(2)));
+    return true;
   }
 
   /** Reads the message of a slot that has no task. */

@@ -7,6 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
 import tokentail.events.HttpRequest;
+import tokentail.events.Notice;
 import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime.Trust;
@@ -31,6 +32,8 @@ final class Ollama implements Engine {
           "OLLAMA_NUM_PARALLEL>num_parallel OLLAMA_CONTEXT_LENGTH>context_length"
               + " OLLAMA_MAX_LOADED_MODELS>max_loaded_models OLLAMA_MAX_QUEUE>max_queue");
 
+  private static final long SAME_LOAD_MILLIS = 500;
+
   private final ServerReader server;
   private final LlamaCpp inner;
 
@@ -38,6 +41,7 @@ final class Ollama implements Engine {
   private @Nullable Integer firstModel;
 
   private boolean mixedModels;
+  private long loadedMillis;
 
   /** The offset from UTC of its own last stamp. Its access lines have the same, but print none. */
   private @Nullable Integer offsetMillis;
@@ -82,7 +86,17 @@ final class Ollama implements Engine {
       server.life().factsOfLaunch().version(line);
       return server.ready(this);
     }
-    return runner(line);
+    if (line.skip("truncating input prompt\"")) {
+      long limit = line.skipPast(" limit=") ? line.integer() : -1;
+      server.notice(
+          Notice.Kind.PROMPT_CUT,
+          (double) (line.skipPast(" prompt=") ? line.integer() : -1),
+          (double) limit);
+      return Verdict.RECORD;
+    }
+    return line.startsWith("offloaded ") && LlamaStart.readLayers(line, server)
+        ? Verdict.RECORD
+        : runner(line);
   }
 
   private Verdict unlogged(Line line) {
@@ -103,6 +117,12 @@ final class Ollama implements Engine {
     if (RUNNERS.stream().anyMatch(line::skip)) {
       if (line.startsWith("started in ") || line.startsWith("is ready\"")) {
         server.life().recovered();
+        // It may say this twice of one load.
+        if (line.skip("started in ")
+            && Math.abs(server.time().millis() - loadedMillis) > SAME_LOAD_MILLIS) {
+          loadedMillis = server.time().millis();
+          server.notice(Notice.Kind.MODEL_LOADED, line.number(), -1);
+        }
         return server.life().isDown() ? server.ready(this) : Verdict.NOISE;
       }
       // Ollama also unloads a model with SIGKILL, and logs that if the runner ever printed an
@@ -160,6 +180,9 @@ final class Ollama implements Engine {
 
   @Override
   public void save(ObjectNode state) {
+    if (loadedMillis != 0) {
+      state.put("loaded", loadedMillis);
+    }
     if (firstModel != null) {
       state.put("first_model", firstModel).put("mixed_models", mixedModels);
     }
@@ -170,6 +193,7 @@ final class Ollama implements Engine {
 
   @Override
   public void restore(JsonNode state) {
+    loadedMillis = state.path("loaded").asLong();
     firstModel = state.has("first_model") ? state.path("first_model").asInt() : null;
     mixedModels = state.path("mixed_models").asBoolean();
     offsetMillis = state.has("utc_offset") ? state.path("utc_offset").asInt() : null;

@@ -17,6 +17,7 @@ import tokentail.ingest.parse.engine.EngineOutput.Place;
 import tokentail.ingest.parse.json.Json;
 import tokentail.ingest.parse.json.JsonPath;
 import tokentail.ingest.parse.text.Bytes;
+import tokentail.ingest.parse.text.Checked;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime;
 
@@ -117,7 +118,16 @@ final class ServerReader {
   }
 
   void notice(Notice.Kind kind) {
-    send(out.here(), life.model(), null, new Notice(kind));
+    notice(kind, Double.NaN, Double.NaN);
+  }
+
+  /** A figure that the line lacks is NaN or negative. */
+  void notice(Notice.Kind kind, double value, double limit) {
+    send(
+        out.here(),
+        life.model(),
+        null,
+        new Notice(kind, Checked.amount(value), Checked.amount(limit)));
   }
 
   /**

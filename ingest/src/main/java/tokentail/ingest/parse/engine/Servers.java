@@ -70,7 +70,11 @@ public final class Servers {
     Verdict verdict = Verdict.FOREIGN;
     if (writer != null && Systemd.speaks(writer)) {
       String node = ServerKey.node(prefix);
+      boolean fault = writer.program().equals("kernel") && KernelFaults.read(line, prefix, out);
       verdict = systemd(node).read(writer, ServerKey.name(prefix), line, on(node));
+      verdict = fault ? Verdict.RECORD : verdict;
+    } else if (writer == null && servers.isEmpty() && KernelFaults.readDmesg(line, prefix, out)) {
+      verdict = Verdict.RECORD;
     }
     if (verdict != Verdict.FOREIGN) {
       return verdict;

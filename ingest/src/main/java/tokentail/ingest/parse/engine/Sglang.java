@@ -43,8 +43,12 @@ final class Sglang implements Engine {
   private static final Pattern MODEL_PATH = argument("model_path");
   private static final Pattern NODE_RANK = Pattern.compile(" '?node_rank(?:=|': )(\\d{1,6})");
   private static final Pattern SEVERAL_NODES = Pattern.compile(" '?nnodes(?:=|': )(?!1\\b)\\d");
-  private static final Pattern MEMORY_SAVER =
-      Pattern.compile(" '?enable_memory_saver(?:=|': )True");
+  private static final Map<String, Pattern> SWITCHES =
+      Map.of(
+          Lifecycle.MEMORY_SAVER, Pattern.compile(" '?enable_memory_saver(?:=|': )True"),
+          Lifecycle.GRAPHS_OFF, Pattern.compile(" '?disable_(?:decode_)?cuda_graph(?:=|': )True"),
+          Lifecycle.PREFIX_CACHE_OFF, Pattern.compile(" '?disable_radix_cache(?:=|': )True"),
+          Lifecycle.ON_CPU, Pattern.compile(" '?device(?:=|': )'cpu'"));
   private static final Map<String, String> SETTINGS =
       StartFacts.names(
           "tp_size dp_size pp_size ep_size mem_fraction_static max_running_requests"
@@ -323,9 +327,7 @@ final class Sglang implements Engine {
     if (follows) {
       facts.count("node_rank", Line.of(node.group(1)));
     }
-    if (MEMORY_SAVER.matcher(arguments).find()) {
-      facts.flag(Lifecycle.MEMORY_SAVER);
-    }
+    facts.flags(arguments, SWITCHES);
     return server.starting(
         this, Checked.text(name.find() ? name.group(1) : path.find() ? path.group(1) : null));
   }

@@ -69,6 +69,16 @@ final class StartFacts {
     settings.put(name, 1.0);
   }
 
+  /** Switches on each setting whose pattern the text has. */
+  void flags(String text, Map<String, Pattern> patterns) {
+    patterns.forEach(
+        (name, pattern) -> {
+          if (pattern.matcher(text).find()) {
+            flag(name);
+          }
+        });
+  }
+
   /** Takes the version with which the line goes on, if it does. */
   void version(Line line) {
     Matcher found = VERSION.matcher(line.excerpt());

@@ -61,6 +61,12 @@ final class VllmLife {
               + " tensor_parallel_size pipeline_parallel_size data_parallel_size"
               + " gpu_memory_utilization num_spec_tokens");
 
+  private static final Map<String, Pattern> SWITCHES =
+      Map.of(
+          Lifecycle.GRAPHS_OFF, Pattern.compile(" enforce_eager=True"),
+          Lifecycle.PREFIX_CACHE_OFF, Pattern.compile(" enable_prefix_caching=False"),
+          Lifecycle.ON_CPU, Pattern.compile(" device_config=cpu"));
+
   /** The wait for the workers is logged each minute, by several processes at once. */
   private static final long SOONEST_REPEAT_MILLIS = 30_000;
 
@@ -228,6 +234,7 @@ final class VllmLife {
     }
     StartFacts facts = server.life().factsOfLaunch();
     facts.pairs(config, SETTINGS);
+    facts.flags(config, SWITCHES);
     if (line.skipPast("LLM engine ") && line.skip("(v")) {
       facts.version(line);
     }
