@@ -34,6 +34,10 @@
     <!-- For remote write and replay's temporary files; the version that kafka-clients brings. -->
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-csv</artifactId>
     </dependency>
     <dependency>
@@ -58,4 +62,20 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- Notifications take their severities and waits from the alert rules. -->
+      <resource>
+        <directory>../grafana-dashboards/alerts</directory>
+        <includes>
+          <include>rules.yml</include>
+        </includes>
+        <targetPath>tokentail/exporter/notify</targetPath>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -19,6 +19,13 @@ kafka:
   existingSecret: ""
   # The key of that Secret that holds the properties.
   secretKey: client.properties
+  # The Secrets that Strimzi makes, in place of existingSecret. They must be in this release's namespace.
+  strimzi:
+    # The cluster's CA, such as my-cluster-cluster-ca-cert. Empty: the listener has no TLS.
+    caSecret: ""
+    # The Secret of a KafkaUser, and its kind of authentication: tls or scram-sha-512.
+    userSecret: ""
+    authentication: tls
   # Jars for the class path of the agent and the exporter, such as MSK IAM's login module. Setting
   # either value mounts a volume of jars in both.
   plugins:
@@ -32,7 +39,7 @@ kafka:
 ingest:
   enabled: true
   # The containers whose logs are read. namespace, name and container are globs, "*" if left out.
-  # An entry may also set model, labels and probe. A probe's address must lead from the agent's
+  # An entry may also set model, labels, format, origin and probe. A probe's address must lead from the agent's
   # pod to that one container's server, so it suits an entry that matches one pod.
   pods:
     - namespace: "*"
@@ -43,7 +50,7 @@ ingest:
   # Other folders of the node, mounted read-only at the same path:
   #   - path: /data/benchmarks
   #     files: ["**/*.jsonl"]    # globs below path. Left out: every file. Empty: mount only.
-  #     labels: {team: perf}     # also server, model, timezone, bare-unit, probe
+  #     labels: {team: perf}     # also server, model, timezone, bare-unit, format, origin, probe
   extraHostPaths: []
   # With a topic here, the agents are a StatefulSet with no host paths, in place of the DaemonSet.
   # pods, excludePods, podLogsPath, podSecurityContext and maxUnavailable then do not apply.
@@ -71,6 +78,8 @@ ingest:
   options: {}
   javaOpts: ""
   extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
   # The limit leaves room for the launcher's largest heap, 256 MiB.
   resources:
     requests: {cpu: 100m, memory: 160Mi}
@@ -108,6 +117,8 @@ exporter:
   options: {}
   javaOpts: ""
   extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
   # The limit leaves room for the launcher's largest heap, 512 MiB.
   resources:
     requests: {cpu: 100m, memory: 256Mi}
@@ -140,8 +151,16 @@ exporter:
 #     max-start: 1h
 #     peers-by: [model, gpu]   # the labels that peers share
 #   - match: {team: batch}
-#     ignore: [slow, decay]    # kinds of incident
+#     ignore: [slow, decay]    # kinds of incident, or any
+#     until: 2026-03-02T08:00:00Z
 objectives: []
+
+# Where the exporter itself sends a message when an incident opens and ends; see docs/notifications.md.
+# A URL is a secret, so each is read from a Secret. Set exporter.options.page-url for the messages' link.
+#   - existingSecret: slack-webhook
+#     secretKey: url           # the default
+#     format: slack            # also severity and match
+notify: []
 
 service:
   type: ClusterIP

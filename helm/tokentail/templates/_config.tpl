@@ -39,7 +39,7 @@
 {{- $sources := list }}
 {{- range .Values.ingest.pods }}
   {{- $paths := list (printf "%s/*.log" (include "tokentail.podLogs" (list $ .))) }}
-  {{- $sources = append $sources (merge (dict "paths" $paths "exclude" $exclude) (pick . "model" "labels" "probe")) }}
+  {{- $sources = append $sources (merge (dict "paths" $paths "exclude" $exclude) (pick . "model" "labels" "probe" "format" "origin")) }}
 {{- end }}
 {{- range $folder := .Values.ingest.extraHostPaths }}
   {{- $paths := ternary list (list $folder.path) (hasKey $folder "files") }}
@@ -62,5 +62,58 @@
 {{- with .Values.objectives }}
   {{- $_ := set $config "objectives" . }}
 {{- end }}
+{{- $receivers := list }}
+{{- range .Values.notify }}
+  {{- $file := printf "/etc/tokentail/notify/%s/%s" .existingSecret (.secretKey | default "url") }}
+  {{- $receivers = append $receivers (merge (dict "url-file" $file) (omit . "existingSecret" "secretKey")) }}
+{{- end }}
+{{- with $receivers }}
+  {{- $_ := set $config "notify" . }}
+{{- end }}
 {{- merge $config (.Values.exporter.options | default dict) | toYaml }}
+{{- end }}
+
+{{/* A component's ConfigMap. Takes (root, component, its config file). */}}
+{{- define "tokentail.configMap" -}}
+{{- $root := index . 0 -}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "tokentail.fullname" $root }}-{{ index . 1 }}
+  namespace: {{ $root.Release.Namespace | quote }}
+  labels:
+    {{- include "tokentail.labels" $root | nindent 4 }}
+data:
+  tokentail.yml: |
+    {{- index . 2 | nindent 4 }}
+  {{- with include "tokentail.strimziProperties" $root }}
+  strimzi.properties: |
+    {{- . | nindent 4 }}
+  {{- end }}
+{{- end }}
+
+{{/* Client properties for Strimzi's Secrets, or nothing. Kafka's client reads the passwords from the mounted files. */}}
+{{- define "tokentail.strimziProperties" -}}
+{{- $strimzi := .Values.kafka.strimzi | default dict }}
+{{- $scram := and $strimzi.userSecret (eq ($strimzi.authentication | default "tls") "scram-sha-512") }}
+{{- if or $strimzi.caSecret $strimzi.userSecret }}
+{{- if .Values.kafka.existingSecret }}
+  {{- fail "Set either kafka.existingSecret or kafka.strimzi, not both." }}
+{{- end -}}
+config.providers=dir
+config.providers.dir.class=org.apache.kafka.common.config.provider.DirectoryConfigProvider
+security.protocol={{ if not $scram }}SSL{{ else if $strimzi.caSecret }}SASL_SSL{{ else }}SASL_PLAINTEXT{{ end }}
+{{- if $strimzi.caSecret }}
+ssl.truststore.type=PEM
+ssl.truststore.location=/etc/tokentail/strimzi/{{ $strimzi.caSecret }}/ca.crt
+{{- end }}
+{{- if $scram }}
+sasl.mechanism=SCRAM-SHA-512
+sasl.jaas.config=${dir:/etc/tokentail/strimzi/{{ $strimzi.userSecret }}:sasl.jaas.config}
+{{- else if $strimzi.userSecret }}
+ssl.keystore.type=PKCS12
+ssl.keystore.location=/etc/tokentail/strimzi/{{ $strimzi.userSecret }}/user.p12
+ssl.keystore.password=${dir:/etc/tokentail/strimzi/{{ $strimzi.userSecret }}:user.password}
+{{- end }}
+{{- end }}
 {{- end }}

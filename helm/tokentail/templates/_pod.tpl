@@ -1,7 +1,7 @@
 {{/*
 The pod of the agent or the exporter. Takes a dict:
   root, component (its key in the values), config (its config file), args, and optionally
-  hostPaths, annotations, security (in place of its podSecurityContext), secrets (of topics), needsPodName
+  hostPaths, annotations, security (in place of its podSecurityContext), secrets (as FOLDER/NAME, mounted below /etc/tokentail), needsPodName
 */}}
 {{- define "tokentail.pod" -}}
 {{- $values := .root.Values }}
@@ -9,6 +9,13 @@ The pod of the agent or the exporter. Takes a dict:
 {{- $kafka := $values.kafka }}
 {{- $plugins := $kafka.plugins | default dict }}
 {{- $hasPlugins := or $plugins.initContainers $plugins.volume }}
+{{- $strimzi := include "tokentail.strimziProperties" .root }}
+{{- $secrets := .secrets | default list }}
+{{- range pick ($kafka.strimzi | default dict) "caSecret" "userSecret" }}
+  {{- if . }}
+    {{- $secrets = append $secrets (printf "strimzi/%s" .) }}
+  {{- end }}
+{{- end }}
 {{- $servers := required "kafka.bootstrapServers is not set. The chart installs no broker: name yours, as in --set kafka.bootstrapServers=kafka.kafka.svc:9092" $kafka.bootstrapServers -}}
 metadata:
   labels:
@@ -18,7 +25,7 @@ metadata:
     {{- toYaml . | nindent 4 }}
     {{- end }}
   annotations:
-    checksum/config: {{ sha256sum .config | quote }}
+    checksum/config: {{ sha256sum (print .config $strimzi) | quote }}
     {{- with merge (dict) ($own.podAnnotations | default dict) (.annotations | default dict) }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
@@ -56,6 +63,8 @@ spec:
         - {{ printf "--bootstrap-servers=%s" $servers | quote }}
         {{- if $kafka.existingSecret }}
         - --kafka-config=/etc/tokentail/kafka/{{ $kafka.secretKey }}
+        {{- else if $strimzi }}
+        - --kafka-config=/etc/tokentail/config/strimzi.properties
         {{- end }}
         - --config=/etc/tokentail/config/tokentail.yml
         - --listen=0.0.0.0:9477
@@ -109,8 +118,11 @@ spec:
         {{- if $hasPlugins }}
         - {name: plugins, mountPath: /plugins, readOnly: true}
         {{- end }}
-        {{- range $index, $secret := .secrets }}
-        - {name: topic-{{ $index }}, mountPath: /etc/tokentail/topics/{{ $secret }}, readOnly: true}
+        {{- range $index, $secret := uniq $secrets }}
+        - {name: secret-{{ $index }}, mountPath: /etc/tokentail/{{ $secret }}, readOnly: true}
+        {{- end }}
+        {{- with $own.extraVolumeMounts }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}
         {{- range $index, $path := .hostPaths }}
         - name: host-{{ $index }}
@@ -130,11 +142,14 @@ spec:
         secretName: {{ quote . }}
         defaultMode: 288 # r--r-----
     {{- end }}
-    {{- range $index, $secret := .secrets }}
-    - name: topic-{{ $index }}
+    {{- range $index, $secret := uniq $secrets }}
+    - name: secret-{{ $index }}
       secret:
-        secretName: {{ quote $secret }}
+        secretName: {{ base $secret | quote }}
         defaultMode: 288
+    {{- end }}
+    {{- with $own.extraVolumes }}
+    {{- toYaml . | nindent 4 }}
     {{- end }}
     {{- if $hasPlugins }}
     - name: plugins

@@ -1,15 +1,10 @@
 {{- if .Values.exporter.enabled }}
-{{- $config := include "tokentail.exporterConfig" . -}}
-apiVersion: v1
-kind: ConfigMap
-metadata:
-  name: {{ include "tokentail.fullname" . }}-exporter
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "tokentail.labels" . | nindent 4 }}
-data:
-  tokentail.yml: |
-    {{- $config | nindent 4 }}
+{{- $config := include "tokentail.exporterConfig" . }}
+{{- $secrets := list }}
+{{- range .Values.notify }}
+  {{- $secrets = append $secrets (printf "notify/%s" .existingSecret) }}
+{{- end -}}
+{{ include "tokentail.configMap" (list . "exporter" $config) }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -26,7 +21,7 @@ spec:
       {{- include "tokentail.selectorLabels" . | nindent 6 }}
       app.kubernetes.io/component: exporter
   template:
-    {{- include "tokentail.pod" (dict "root" . "component" "exporter" "config" $config "args" (list "export") "hostPaths" list) | nindent 4 }}
+    {{- include "tokentail.pod" (dict "root" . "component" "exporter" "config" $config "args" (list "export") "secrets" $secrets) | nindent 4 }}
 ---
 apiVersion: v1
 kind: Service

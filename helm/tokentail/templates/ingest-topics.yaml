@@ -8,18 +8,11 @@
 {{- end }}
 {{- $secrets := list }}
 {{- range $own.topics }}
-  {{- $secrets = append $secrets .existingSecret }}
+  {{- with .existingSecret }}
+    {{- $secrets = append $secrets (printf "topics/%s" .) }}
+  {{- end }}
 {{- end -}}
-apiVersion: v1
-kind: ConfigMap
-metadata:
-  name: {{ include "tokentail.fullname" . }}-ingest
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "tokentail.labels" . | nindent 4 }}
-data:
-  tokentail.yml: |
-    {{- $config | nindent 4 }}
+{{ include "tokentail.configMap" (list . "ingest" $config) }}
 ---
 apiVersion: apps/v1
 kind: StatefulSet
@@ -41,5 +34,5 @@ spec:
       app.kubernetes.io/component: ingest
   template:
     {{- $security := $own.podSecurityContext | default .Values.exporter.podSecurityContext }}
-    {{- include "tokentail.pod" (dict "root" . "component" "ingest" "config" $config "args" $args "security" $security "secrets" (compact $secrets | uniq) "needsPodName" true) | nindent 4 }}
+    {{- include "tokentail.pod" (dict "root" . "component" "ingest" "config" $config "args" $args "security" $security "secrets" $secrets "needsPodName" true) | nindent 4 }}
 {{- end }}

@@ -11,16 +11,7 @@
 {{- range .Values.ingest.extraHostPaths }}
   {{- $hostPaths = append $hostPaths .path }}
 {{- end -}}
-apiVersion: v1
-kind: ConfigMap
-metadata:
-  name: {{ include "tokentail.fullname" . }}-ingest
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "tokentail.labels" . | nindent 4 }}
-data:
-  tokentail.yml: |
-    {{- $config | nindent 4 }}
+{{ include "tokentail.configMap" (list . "ingest" $config) }}
 ---
 apiVersion: apps/v1
 kind: DaemonSet

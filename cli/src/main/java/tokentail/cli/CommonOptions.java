@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import tokentail.cli.config.ConfigFile;
 
 /** The options of every command. */
 final class CommonOptions {
@@ -28,6 +31,30 @@ final class CommonOptions {
     if (on) {
       Logging.verbose();
     }
+  }
+
+  CommandLine commandLine() {
+    return requireNonNull(command).commandLine();
+  }
+
+  Optional<ConfigFile> config() {
+    return Defaults.configOf(requireNonNull(command));
+  }
+
+  /** Makes the command's plan now, and again from the same arguments at each SIGHUP. */
+  Reload reloading(DaemonPlan.Maker maker) {
+    String[] args =
+        commandLine().getParent().getParseResult().originalArgs().toArray(String[]::new);
+    return new Reload(
+        maker.plan(),
+        () ->
+            Main.commandLine(System.getenv(), stdout(), args)
+                .parseArgs(args)
+                .subcommand()
+                .commandSpec()
+                .commandLine()
+                .<DaemonPlan.Maker>getCommand()
+                .plan());
   }
 
   OutputStream stdout() {

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.utils.Utils;
 import picocli.CommandLine.Command;
@@ -37,6 +38,7 @@ final class DemoCommand implements Callable<Integer> {
   String hostName = "demo";
 
   @Mixin final FleetOptions fleet = new FleetOptions();
+
   @Mixin final KafkaOptions kafka = new KafkaOptions();
   @Mixin final CommonOptions common = new CommonOptions();
 
@@ -48,7 +50,15 @@ final class DemoCommand implements Callable<Integer> {
     }
     ZoneId zone = ZoneId.systemDefault();
     try (LiveDemo demo = new LiveDemo(Files.createDirectory(folder.resolve("logs")), zone)) {
-      Pipeline.run(following(demo.files(), zone), kafka, fleet, demo::start);
+      // The demo is no place for a config file's receivers, which would be paged for made-up
+      // incidents.
+      DaemonPlan plan =
+          new DaemonPlan(
+              following(demo.files(), zone),
+              fleet.settings().objectives(),
+              List.of(),
+              Optional.empty());
+      Pipeline.run(new Reload(plan, () -> plan), kafka, fleet, new NotifyOptions(), demo::start);
     } finally {
       Utils.delete(folder.toFile());
     }

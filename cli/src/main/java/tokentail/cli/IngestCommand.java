@@ -14,6 +14,7 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.http.WebServer;
 import tokentail.ingest.agent.Ingester;
 import tokentail.ingest.source.ReadSettings;
@@ -21,7 +22,7 @@ import tokentail.ingest.source.ReadSettings;
 @Command(
     name = "ingest",
     description = "Follow files and publish their events to Kafka, exactly once.")
-final class IngestCommand implements Callable<Integer> {
+final class IngestCommand implements Callable<Integer>, DaemonPlan.Maker {
   private static final Logger LOG = LoggerFactory.getLogger(IngestCommand.class);
 
   @Option(
@@ -42,13 +43,11 @@ final class IngestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Agent agent =
-        follow.agent(
-            source, kafkaOptions, once ? ReadSettings.Mode.ONCE : ReadSettings.Mode.FOLLOW);
+    Reload reload = common.reloading(this);
     try (WebServer web = listen == null ? null : WebServer.bind(listen, List.of());
         Kafka kafka = kafkaOptions.open()) {
-      Ingester ingester =
-          agent.ingester(kafka, web == null ? new SimpleMeterRegistry() : web.meters());
+      RunningAgent ingester =
+          reload.startAgent(kafka, web == null ? new SimpleMeterRegistry() : web.meters());
       Shutdown.onSignal(ingester::stop);
       if (web != null) {
         web.reportProblem(ingester::problem);
@@ -59,6 +58,16 @@ final class IngestCommand implements Callable<Integer> {
       Ingester.Outcome outcome = ingester.run();
       return once ? sumUp(outcome) : 0;
     }
+  }
+
+  @Override
+  public DaemonPlan plan() {
+    return new DaemonPlan(
+        follow.agent(
+            source, kafkaOptions, once ? ReadSettings.Mode.ONCE : ReadSettings.Mode.FOLLOW),
+        Objectives.NONE,
+        List.of(),
+        common.config());
   }
 
   private int sumUp(Ingester.Outcome outcome) {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -17,6 +18,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 import tokentail.cli.config.OptionValues;
+import tokentail.cli.config.Spelling;
 import tokentail.events.Failure;
 
 /** The entry point: picks the command, and turns every failure into one line and a status. */
@@ -25,6 +27,8 @@ import tokentail.events.Failure;
       ReportCommand.class,
       CompareCommand.class,
       RunCommand.class,
+      StatusCommand.class,
+      CheckCommand.class,
       IngestCommand.class,
       ExportCommand.class,
       ReplayCommand.class,
@@ -56,7 +60,7 @@ public final class Main extends RootCommand {
   static CommandLine commandLine(
       Map<String, String> environment, OutputStream stdout, String... args) {
     Defaults defaults = new Defaults(environment, () -> allCommands(stdout).getCommandSpec());
-    return commandsFor(args, stdout)
+    return RelevantHelp.addTo(commandsFor(args, stdout))
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOverwrittenOptionsAllowed(true)
@@ -85,9 +89,13 @@ public final class Main extends RootCommand {
   private static int wrongUsage(ParameterException error, Defaults defaults) {
     String command = error.getCommandLine().getCommandSpec().qualifiedName();
     String cure = "see " + command + " --help";
-    if (error instanceof UnmatchedArgumentException unknown
-        && !unknown.getSuggestions().isEmpty()) {
-      cure = "did you mean " + unknown.getSuggestions().get(0) + "? Else " + cure;
+    if (error instanceof UnmatchedArgumentException unknown && !unknown.getUnmatched().isEmpty()) {
+      Optional<String> meant =
+          unknown.isUnknownOption()
+              ? unknown.getSuggestions().stream().findFirst()
+              : Spelling.nearest(
+                  unknown.getUnmatched().get(0), error.getCommandLine().getSubcommands().keySet());
+      cure = meant.map(word -> "did you mean " + word + "? Else ").orElse("") + cure;
     }
     if (error.getCause() instanceof Failure failure) {
       LOG.error("{}", failure.getMessage());

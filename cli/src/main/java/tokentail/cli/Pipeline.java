@@ -6,27 +6,29 @@ import java.util.concurrent.ExecutionException;
 import tokentail.events.Failure;
 import tokentail.exporter.Exporter;
 import tokentail.exporter.http.WebServer;
-import tokentail.ingest.agent.Ingester;
 
 /** Ingest and export in one process. When either ends, so does the other. */
 final class Pipeline {
   private Pipeline() {}
 
-  /** Returns after a signal. */
-  static void run(Agent agent, KafkaOptions kafkaOptions, FleetOptions fleet)
-      throws IOException, InterruptedException {
-    run(agent, kafkaOptions, fleet, () -> {});
-  }
-
-  /** The same, calling {@code started} once an embedded broker is up and the page is served. */
-  static void run(Agent agent, KafkaOptions kafkaOptions, FleetOptions fleet, Runnable started)
+  /**
+   * Returns after a signal. It calls {@code started} once an embedded broker is up and the page is
+   * served.
+   */
+  static void run(
+      Reload reload,
+      KafkaOptions kafkaOptions,
+      FleetOptions fleet,
+      NotifyOptions notify,
+      Runnable started)
       throws IOException, InterruptedException {
     try (WebServer web = fleet.bind();
         Kafka kafka = kafkaOptions.open()) {
       Exporter exporter =
           new Exporter(
               kafka.cluster(), kafka.topics(), fleet.settings(), web.meters(), kafka.runsHere());
-      Ingester ingester = agent.ingester(kafka, web.meters());
+      reload.steer(exporter, notify.pageUrl(fleet.listen, web.port()));
+      RunningAgent ingester = reload.startAgent(kafka, web.meters());
       web.reportProblem(ingester::problem);
       web.haveOwnAgent();
       web.serve(exporter);

@@ -110,6 +110,11 @@ final class SourceOptions {
           "Passing over the {} sources of the config file: only ingest and run read those",
           String.join(" and ", configured().otherKinds()));
     }
+    return readingOfMatches();
+  }
+
+  /** The same, with no word on the sources that are not files. */
+  OneOffReader readingOfMatches() {
     return reading(paths, sources(files(paths)), List.of());
   }
 
@@ -133,14 +138,16 @@ final class SourceOptions {
   }
 
   String host() {
+    return hostName != null ? hostName : machineName();
+  }
+
+  static String machineName() {
     try {
       // InetAddress fails on a machine whose name does not resolve, so Linux is asked directly.
       Path kernel = Path.of("/proc/sys/kernel/hostname");
-      return hostName != null
-          ? hostName
-          : Files.exists(kernel)
-              ? Files.readAllLines(kernel).get(0)
-              : InetAddress.getLocalHost().getHostName();
+      return Files.exists(kernel)
+          ? Files.readAllLines(kernel).get(0)
+          : InetAddress.getLocalHost().getHostName();
     } catch (IOException e) {
       throw new Failure("cannot tell this machine's name: give --host-name", e);
     }

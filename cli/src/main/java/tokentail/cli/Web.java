@@ -11,9 +11,12 @@ final class Web {
 
   private Web() {}
 
+  static String url(String host, int port) {
+    return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+  }
+
   static void announce(InetSocketAddress asked, WebServer server, boolean statusPage) {
-    String host = asked.getHostString();
-    String url = "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + server.port();
+    String url = url(asked.getHostString(), server.port());
     LOG.info("Metrics: {}/metrics{}", url, statusPage ? ", status page " + url + "/" : "");
   }
 }

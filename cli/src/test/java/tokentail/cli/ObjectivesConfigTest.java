@@ -18,6 +18,7 @@ import tokentail.cli.config.ConfigFile;
 import tokentail.events.Failure;
 import tokentail.exporter.detect.IncidentKind;
 import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.labels.LabelMatch;
 
 class ObjectivesConfigTest {
   @TempDir Path folder;
@@ -51,12 +52,12 @@ class ObjectivesConfigTest {
             null,
             null),
         first);
-    assertEquals(Set.of("model", "gpu_type"), first.match().keySet());
-    assertTrue(first.match().get("model").test("code-org/32b"));
-    assertFalse(first.match().get("model").test("chat"));
+    assertEquals(Set.of("model", "gpu_type"), first.match().tests().keySet());
+    assertTrue(first.match().tests().get("model").test("code-org/32b"));
+    assertFalse(first.match().tests().get("model").test("chat"));
     assertEquals(
         new Objectives.Entry(
-            Map.of(),
+            new LabelMatch(Map.of()),
             null,
             null,
             null,

@@ -2,6 +2,7 @@ package tokentail.exporter;
 
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +14,12 @@ import tokentail.events.kafka.Cluster;
 import tokentail.events.kafka.KafkaErrors;
 import tokentail.events.kafka.Topics;
 import tokentail.exporter.consume.LiveFeed;
+import tokentail.exporter.consume.StateTopic;
+import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.fleet.FleetView;
+import tokentail.exporter.notify.Courier;
+import tokentail.exporter.notify.Notifier;
 
 /** Keeps the fleet's state up to date from Kafka, through restarts, rebalances and outages. */
 public final class Exporter {
@@ -23,6 +28,7 @@ public final class Exporter {
 
   private final Clients cluster;
   private final LiveFeed feed;
+  private final Notifier notifier;
   private volatile boolean stopped;
   private @Nullable Thread poller;
   private boolean wasEverReady;
@@ -52,6 +58,21 @@ public final class Exporter {
       Clock clock) {
     this.cluster = cluster;
     this.feed = new LiveFeed(cluster, topics, settings, meters, alone, clock);
+    this.notifier =
+        new Notifier(
+            new Courier.Watch(feed::views, !alone, topics.events(), clock),
+            () -> new StateTopic(cluster, topics, clock),
+            meters);
+  }
+
+  /** Judges by these objectives from now on. Any thread may call it. */
+  public void judgeBy(Objectives objectives) {
+    feed.judgeBy(objectives);
+  }
+
+  /** It has no receivers at first. */
+  public Notifier notifier() {
+    return notifier;
   }
 
   /**
@@ -70,6 +91,7 @@ public final class Exporter {
     } finally {
       setPoller(null);
       boolean interruptedByCaller = Thread.interrupted() && !stopped;
+      notifier.close();
       feed.close();
       if (interruptedByCaller) {
         Thread.currentThread().interrupt();
@@ -122,6 +144,6 @@ public final class Exporter {
 
   /** The servers of the partitions that have caught up, as they are now. */
   public FleetView view() {
-    return feed.view();
+    return FleetView.merge(List.copyOf(feed.views().values()));
   }
 }

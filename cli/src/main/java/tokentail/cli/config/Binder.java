@@ -12,14 +12,12 @@ import com.fasterxml.jackson.databind.cfg.CoercionAction;
 import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
 import com.fasterxml.jackson.databind.type.LogicalType;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.TypeConversionException;
@@ -108,27 +106,13 @@ final class Binder {
     for (Map.Entry<String, JsonNode> entry : part.properties()) {
       String key = entry.getKey();
       if (!known.contains(key)) {
-        String nearest =
-            known.stream()
-                .sorted()
-                .max(Comparator.comparingDouble(candidate -> likeness(key, candidate)))
-                .orElseThrow();
         String cure =
-            likeness(key, nearest) >= 0.4
-                ? "did you mean \"" + nearest + "\"?"
-                : "docs/commands.md lists the keys";
+            Spelling.nearest(key, known)
+                .map(word -> "did you mean \"" + word + "\"?")
+                .orElse("docs/commands.md lists the keys");
         throw new IllegalArgumentException("unknown key \"%s\"%s: %s".formatted(key, where, cure));
       }
     }
-  }
-
-  /** The share of letter pairs that two words have in common. */
-  private static double likeness(String typed, String known) {
-    long shared =
-        IntStream.range(1, typed.length())
-            .filter(end -> known.contains(typed.substring(end - 1, end + 1)))
-            .count();
-    return 2.0 * shared / (typed.length() + known.length() - 2);
   }
 
   /** Runs a step, and puts these words before the message of any mistake that it finds. */

@@ -51,11 +51,12 @@ public final class ConfigFile {
         });
     sources(ZoneOffset.UTC);
     objectives();
+    receivers();
   }
 
   /** A list is given as its items joined by commas. */
   public @Nullable String option(String key) {
-    return root.hasNonNull(key)
+    return root.hasNonNull(key) && !key.equals("notify")
         ? checked(() -> String.join(",", Binder.texts(root.get(key), key)))
         : null;
   }
@@ -80,6 +81,15 @@ public final class ConfigFile {
                   .mapToObj(i -> ObjectiveEntry.read(list.get(i), "objective " + (i + 1)))
                   .toList());
         });
+  }
+
+  public List<ReceiverEntry> receivers() {
+    return checked(() -> Binder.items(root.get("notify")).stream().map(ReceiverEntry::of).toList());
+  }
+
+  /** Whether another reading of the file has the same value for a key. */
+  public boolean agreesWith(ConfigFile other, String key) {
+    return root.path(key).equals(other.root.path(key));
   }
 
   private List<JsonNode> list(String key, String cure) {

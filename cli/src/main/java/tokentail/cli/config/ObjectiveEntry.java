@@ -2,6 +2,10 @@ package tokentail.cli.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Glob;
 import tokentail.exporter.detect.IncidentKind;
 import tokentail.exporter.detect.Objectives;
+import tokentail.exporter.labels.LabelMatch;
 import tokentail.exporter.labels.LabelText;
 
 /** One item of {@code objectives}. */
@@ -28,7 +33,8 @@ record ObjectiveEntry(
     @Nullable List<String> peersBy,
     @Nullable List<String> ignore,
     @Nullable String costPerHour,
-    @Nullable String availability) {
+    @Nullable String availability,
+    @Nullable String until) {
   /** {@code name} is such as "objective 2", for messages. */
   static Objectives.Entry read(JsonNode objective, String name) {
     ObjectiveEntry entry =
@@ -43,7 +49,7 @@ record ObjectiveEntry(
                     + " must be labels with globs, such as match: {model: \"code-*\"}"));
     String in = " in " + name + ": ";
     return new Objectives.Entry(
-        entry.tests(name),
+        match(entry.match, name),
         value(
             "slow-ratio" + in,
             entry.slowRatio,
@@ -66,21 +72,24 @@ record ObjectiveEntry(
         value(
             "ignore" + in,
             entry.ignore,
-            kinds -> kinds.stream().map(ObjectiveEntry::kind).collect(Collectors.toSet())),
+            kinds ->
+                kinds.contains("any")
+                    ? EnumSet.allOf(IncidentKind.class)
+                    : kinds.stream().map(ObjectiveEntry::kind).collect(Collectors.toSet())),
         value(
             "cost-per-hour" + in,
             entry.costPerHour,
             text ->
                 number(text, Double::isFinite, "an amount with no currency sign, such as 2.50")),
         value("availability" + in, entry.availability, ObjectiveEntry::availability),
-        null);
+        value("until" + in, entry.until, ObjectiveEntry::time));
   }
 
   private static <G, T> @Nullable T value(String where, @Nullable G given, Function<G, T> read) {
     return given == null ? null : Binder.at(where, () -> read.apply(given));
   }
 
-  private Map<String, Predicate<String>> tests(String name) {
+  static LabelMatch match(@Nullable Map<String, @Nullable String> match, String name) {
     Map<String, Predicate<String>> tests = new HashMap<>();
     String where = "match in " + name;
     if (match != null) {
@@ -95,7 +104,7 @@ record ObjectiveEntry(
                 Binder.at(where + ": ", () -> new Glob(glob))::matches);
           });
     }
-    return tests;
+    return new LabelMatch(tests);
   }
 
   /**
@@ -113,6 +122,14 @@ record ObjectiveEntry(
           label, "a label of a server: host, server, engine, model, or one of a source's labels");
     }
     return LabelText.name(label);
+  }
+
+  private static Instant time(String text) {
+    try {
+      return OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
+    } catch (DateTimeException e) {
+      throw isNot(text, "a time with its zone, such as 2026-03-02T08:00:00Z");
+    }
   }
 
   private static double availability(String text) {

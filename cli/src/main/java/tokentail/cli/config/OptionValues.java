@@ -1,14 +1,23 @@
 package tokentail.cli.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.input.BOMInputStream;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
+import tokentail.events.Failure;
+import tokentail.events.WebRequests;
 import tokentail.events.text.Durations;
 import tokentail.ingest.agent.CommitInterval;
 
@@ -128,6 +137,29 @@ public final class OptionValues {
         throw new TypeConversionException("'" + text + "' is not a percentage such as 10%");
       }
       return Double.parseDouble(text.replace("%", "")) / 100;
+    }
+  }
+
+  /** The message does not repeat the text, which may hold a secret. */
+  public static URI httpUrl(String text) {
+    try {
+      URI url = new URI(text);
+      if (WebRequests.isHttp(url) && url.getPort() <= 65_535) {
+        return url;
+      }
+    } catch (URISyntaxException e) {
+      // Its message would quote the text.
+    }
+    throw new IllegalArgumentException("that is no URL: write it like https://example.com/path");
+  }
+
+  /** The one line of a file that holds a secret. */
+  static String secretIn(String file, String key) {
+    try (InputStream bytes = BOMInputStream.builder().setPath(file).get()) {
+      return new String(bytes.readNBytes(1 << 16), UTF_8).strip();
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "cannot read " + file + " (" + Failure.reason(e) + "): check " + key, e);
     }
   }
 }

@@ -45,6 +45,21 @@ public record Sources(List<FileSpec> files, List<JournalSpec> journals, List<Top
     return all;
   }
 
+  /**
+   * The names of the labels that these sources give their servers, apart from what their paths
+   * capture.
+   */
+  public Stream<String> labelNames() {
+    return Stream.concat(
+        journals.stream().limit(1).map(any -> JournalSpec.CAPTURE),
+        Stream.of(
+                files.stream().map(FileSpec::config),
+                journals.stream().map(JournalSpec::config),
+                topics.stream().map(Topic::config))
+            .flatMap(configs -> configs)
+            .flatMap(config -> config.labels().keySet().stream()));
+  }
+
   /** The keys of the kinds other than files that are used, such as "journal". */
   public List<String> otherKinds() {
     return Stream.concat(

@@ -11,11 +11,15 @@ import static tokentail.cli.deploy.Helm.TOPICS;
 import static tokentail.cli.deploy.Helm.YAML;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -23,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tokentail.cli.Project;
+import tokentail.cli.Tokentail;
 import tokentail.cli.Tokentail.Result;
 
 @Tag("slow")
@@ -246,5 +251,46 @@ class ChartTest {
   private static void assertSelects(JsonNode selector, JsonNode object) {
     assertFalse(selector.isEmpty());
     assertTrue(object.at("/metadata/labels").properties().containsAll(selector.properties()));
+  }
+
+  @Test
+  void receiversAndStrimzisLoginComeFromTheirSecrets() throws Exception {
+    Map<String, JsonNode> objects =
+        helm.render(
+            """
+        kafka: {bootstrapServers: k, strimzi: {caSecret: ca, userSecret: user, authentication: scram-sha-512}}
+        notify: [{existingSecret: hook, format: slack}]
+        objectives: [{ignore: any, until: "2030-01-01T00:00:00Z"}]
+        exporter: {extraVolumes: [{name: more, emptyDir: {}}], extraVolumeMounts: [{name: more, mountPath: /more}]}
+        """);
+    JsonNode pod = objects.get(EXPORTER).at("/spec/template/spec");
+    assertEquals(List.of("hook", "ca", "user"), pod.findValuesAsText("secretName"));
+    assertTrue(
+        pod.findValuesAsText("mountPath")
+            .containsAll(
+                List.of("/more", "/etc/tokentail/notify/hook", "/etc/tokentail/strimzi/user")));
+
+    JsonNode files = objects.get("ConfigMap/tokentail-exporter").get("data");
+    UnaryOperator<String> mounted =
+        name -> files.get(name).asText().replace("/etc/tokentail", folder.toString());
+    Files.writeString(
+        Files.createDirectories(folder.resolve("notify/hook")).resolve("url"),
+        "http://127.0.0.1:9/hook\n");
+    Path config =
+        Files.writeString(folder.resolve("tokentail.yml"), mounted.apply("tokentail.yml"));
+    assertTrue(
+        Tokentail.inProcess("check", "--config", config)
+            .succeeded()
+            .out()
+            .contains("Receiver slack-1"));
+
+    Files.writeString(
+        Files.createDirectories(folder.resolve("strimzi/user")).resolve("sasl.jaas.config"),
+        "the login");
+    Properties client = new Properties();
+    client.put("bootstrap.servers", "127.0.0.1:9");
+    client.load(new StringReader(mounted.apply("strimzi.properties")));
+    assertEquals(
+        "the login", new AdminClientConfig(client).getPassword("sasl.jaas.config").value());
   }
 }

@@ -107,7 +107,7 @@ final class BatchRules {
             : "Give the cache more memory, with %s or more GPUs".formatted(memoryFlag(seen));
     String full =
         seen.of(Sign.CACHE_SHORT) > 0
-            ? "was full with requests queued for " + duration(seen.of(Sign.CACHE_SHORT))
+            ? "had no room for the queued requests for " + duration(seen.of(Sign.CACHE_SHORT))
             : "ran out of room";
     return new Advice(
         AdviceKind.CACHE_TOO_SMALL,

@@ -163,7 +163,10 @@ public final class Symptoms {
     add(Sign.USAGE, usage * seconds);
     add(Sign.MOST_USAGE, usage);
     add(Sign.SMALL_BATCHES, running <= SMALL_BATCH ? seconds : 0);
-    add(Sign.CACHE_SHORT, queued > 0 && usage > FULL ? seconds : 0);
+    // SGLang decodes only when it can admit nothing, and keeps room for the answers under way. So a
+    // queue under its limit waits for the cache.
+    boolean keepsRoom = engine == EngineKind.SGLANG && running < AT_LIMIT * setup.runningLimit();
+    add(Sign.CACHE_SHORT, queued > 0 && usage > (keepsRoom ? ROOMY : FULL) ? seconds : 0);
     double limit = setup.runningLimit() > 0 ? setup.runningLimit() : sum(Sign.MOST_RUNNING);
     if (queued > 0 && running >= AT_LIMIT * limit && usage < ROOMY) {
       add(Sign.AT_LIMIT, seconds);

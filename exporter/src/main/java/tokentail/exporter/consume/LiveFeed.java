@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
+import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.fleet.FleetView;
 
@@ -82,8 +83,13 @@ public final class LiveFeed implements AutoCloseable {
     return reachable && caughtUp;
   }
 
-  public FleetView view() {
-    return shards.view();
+  /** By partition, of those that have caught up. */
+  public Map<Integer, FleetView> views() {
+    return shards.views();
+  }
+
+  public void judgeBy(Objectives objectives) {
+    shards.judgeBy(objectives);
   }
 
   /**

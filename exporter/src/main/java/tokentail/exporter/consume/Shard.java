@@ -8,6 +8,7 @@ import java.io.InputStream;
 import org.apache.kafka.common.utils.Utils;
 import tokentail.events.ClockSteps;
 import tokentail.events.Event;
+import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.detect.Peers;
 import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.fleet.Fleet;
@@ -83,6 +84,10 @@ final class Shard implements AutoCloseable {
     return steps.wallMillis();
   }
 
+  void judgeBy(Objectives objectives) {
+    fleet.judgeBy(objectives);
+  }
+
   long offset() {
     return offset;
   }
@@ -97,9 +102,7 @@ final class Shard implements AutoCloseable {
   }
 
   synchronized FleetView view() {
-    if (!shown) {
-      return FleetView.EMPTY;
-    }
+
     nowMillis = now();
     return fleet.view();
   }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -26,6 +27,7 @@ import tokentail.events.Observation;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.TopicWatch;
 import tokentail.events.kafka.Topics;
+import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.detect.Peers;
 import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.fleet.FleetView;
@@ -51,6 +53,7 @@ final class Shards implements AutoCloseable {
   private final RecordDecoder decoder;
   private final Counter events;
   private final Counter backfill;
+  private volatile Objectives objectives;
 
   Shards(
       Clients cluster,
@@ -64,6 +67,7 @@ final class Shards implements AutoCloseable {
     this.cluster = cluster;
     this.topics = topics;
     this.settings = settings;
+    objectives = settings.objectives();
     this.alone = alone;
     limits = new Limits(settings);
     store = new StateStore(cluster, topics, clock);
@@ -159,6 +163,7 @@ final class Shards implements AutoCloseable {
   /** Applies what one poll gave for a partition, after which the consumer is at {@code next}. */
   void apply(int partition, List<ConsumerRecord<byte[], byte[]>> records, long next) {
     Shard shard = Objects.requireNonNull(shards.get(partition));
+    shard.judgeBy(objectives);
     long now = clock.wallTime();
     long ahead = cluster.aheadOfBrokersMillis();
     int applied = 0;
@@ -191,8 +196,19 @@ final class Shards implements AutoCloseable {
     return shards.values().stream().allMatch(Shard::isShown);
   }
 
-  FleetView view() {
-    return FleetView.merge(shards.values().stream().map(Shard::view).toList());
+  Map<Integer, FleetView> views() {
+    Map<Integer, FleetView> views = new TreeMap<>();
+    shards.forEach(
+        (partition, shard) -> {
+          if (shard.isShown()) {
+            views.put(partition, shard.view());
+          }
+        });
+    return views;
+  }
+
+  void judgeBy(Objectives now) {
+    objectives = now;
   }
 
   void sweep(int partitionCount) {

@@ -191,7 +191,9 @@ public final class Detector {
 
   /** Says that the server is stalled, crashed or unhealthy. It does nothing if that is known. */
   void enter(StateIncident state, Subject subject, Moment moment) {
-    if (!stale && !subject.objective().ignored().contains(state.kind()) && !isOpen(state.kind())) {
+    if (subject.objective().ignored().contains(state.kind())) {
+      ledger.withdraw(state.kind(), subject);
+    } else if (!stale && !isOpen(state.kind())) {
       ledger.open(state.toIncident(), subject);
       if (state.kind() == IncidentKind.CRASHED) {
         lastCrash = null;

@@ -3,13 +3,12 @@ package tokentail.exporter.detect;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import tokentail.exporter.labels.LabelMatch;
 
 /**
  * The config file's {@code objectives}. For each threshold, the first matching entry that sets it
@@ -18,13 +17,9 @@ import org.jspecify.annotations.Nullable;
 public record Objectives(List<Entry> entries) {
   public static final Objectives NONE = new Objectives(List.of());
 
-  /**
-   * Thresholds for the servers that match. What the entry does not set is null.
-   *
-   * @param match a test for the value of each label. A label that a server lacks has the value ""
-   */
+  /** Thresholds for the servers that match, until a time. What the entry does not set is null. */
   public record Entry(
-      Map<String, Predicate<String>> match,
+      LabelMatch match,
       @Nullable Double slowRatio,
       @Nullable Double minSpeedTps,
       @Nullable Duration maxQueueWait,
@@ -36,13 +31,24 @@ public record Objectives(List<Entry> entries) {
       @Nullable Double availability,
       @Nullable Instant until) {}
 
-  public Objective of(Function<String, String> labels) {
+  /** When the next entry stops applying. */
+  long nextEndMillis(long afterMillis) {
+    return entries.stream()
+        .map(Entry::until)
+        .filter(Objects::nonNull)
+        .mapToLong(Instant::toEpochMilli)
+        .filter(end -> end > afterMillis)
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  public Objective of(Function<String, String> labels, long atMillis) {
     List<Entry> matching =
         entries.stream()
             .filter(
                 entry ->
-                    entry.match().entrySet().stream()
-                        .allMatch(test -> test.getValue().test(labels.apply(test.getKey()))))
+                    (entry.until() == null || atMillis < entry.until().toEpochMilli())
+                        && entry.match().test(labels))
             .toList();
     Objective usual = Objective.DEFAULT;
     return matching.isEmpty()

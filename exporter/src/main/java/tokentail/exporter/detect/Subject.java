@@ -1,6 +1,7 @@
 package tokentail.exporter.detect;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,8 @@ public final class Subject {
   private final Objectives objectives;
   private final Peers peers;
   private final Objective objective;
+  private final long fromMillis;
+  private final long untilMillis;
   private final BiConsumer<IncidentChange, Incident> listener;
 
   /** Null if the server lacks a label that its peers would have to share. */
@@ -29,13 +32,16 @@ public final class Subject {
       Labels server,
       Function<String, String> labels,
       Criteria criteria,
+      long atMillis,
       BiConsumer<IncidentChange, Incident> listener) {
     this.listener = listener;
     this.server = server;
     this.labels = labels;
     objectives = criteria.objectives();
     peers = criteria.peers();
-    objective = objectives.of(labels);
+    fromMillis = atMillis;
+    untilMillis = objectives.nextEndMillis(atMillis);
+    objective = objectives.of(labels, atMillis);
     List<String> shared =
         objective.peersBy().stream().sorted().map(name -> name + "=" + labels.apply(name)).toList();
     // Servers outside Kubernetes have no namespace, and are peers all the same.
@@ -44,6 +50,20 @@ public final class Subject {
                 .anyMatch(name -> !name.equals("namespace") && labels.apply(name).isEmpty())
             ? null
             : shared;
+  }
+
+  /** Whether its thresholds still hold, or were reloaded or have run out. */
+  @SuppressWarnings(
+      "ReferenceEquality") // A reload makes another instance, and this is asked for every event.
+  public boolean isCurrent(Criteria criteria, long atMillis) {
+    return objectives == criteria.objectives() && atMillis < untilMillis;
+  }
+
+  /** Leaves its peers, if the same server has others under its new thresholds. */
+  public void giveWayTo(Subject next) {
+    if (!Objects.equals(group, next.group)) {
+      retire();
+    }
   }
 
   Labels server() {
@@ -62,7 +82,7 @@ public final class Subject {
   Objective objective(@Nullable String worker) {
     return worker == null || objectives.entries().isEmpty()
         ? objective
-        : objectives.of(name -> name.equals("worker") ? worker : labels.apply(name));
+        : objectives.of(name -> name.equals("worker") ? worker : labels.apply(name), fromMillis);
   }
 
   /** Its engine's version, or "". */

@@ -24,6 +24,7 @@ import tokentail.events.Source;
 import tokentail.exporter.cause.MachineFault;
 import tokentail.exporter.detect.Criteria;
 import tokentail.exporter.detect.Moment;
+import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.detect.Peers;
 import tokentail.exporter.labels.LabelText;
 import tokentail.exporter.labels.Labels;
@@ -63,6 +64,11 @@ public final class Fleet implements AutoCloseable {
    */
   public void listen(Function<Labels, ServerListener> listeners) {
     this.listeners = listeners;
+  }
+
+  /** Each server takes them up with its next event or review. */
+  public void judgeBy(Objectives objectives) {
+    criteria.setObjectives(objectives);
   }
 
   public void apply(Event event) {

@@ -75,6 +75,7 @@ final class ModelSeries implements WatchedModel {
   @JsonIgnore private @Nullable Subject subject;
 
   @JsonIgnore private @Nullable Placement placement;
+  @JsonIgnore private long judgedAtMillis;
 
   /** State from 0.2.0 may have a URL's credentials in the name. */
   @JsonSetter("model")
@@ -100,9 +101,20 @@ final class ModelSeries implements WatchedModel {
               server.source(),
               name -> Objects.requireNonNullElse(all.get(name), ""),
               server.criteria(),
+              judgedAtMillis,
               (change, incident) -> server.listener().incident(change, model, incident));
     }
     return subject;
+  }
+
+  /** Takes up the objectives that hold at a time. */
+  void judgeAt(long millis) {
+    judgedAtMillis = Math.max(judgedAtMillis, millis);
+    Subject old = subject;
+    if (old != null && !old.isCurrent(requireNonNull(placement).criteria(), judgedAtMillis)) {
+      subject = null;
+      old.giveWayTo(subject());
+    }
   }
 
   /** Those of its server, and {@code engine} and {@code model}. */

@@ -191,6 +191,7 @@ final class TrackedServer implements ProcessWatch.Server {
         body instanceof Lifecycle && models().stream().anyMatch(ModelSeries::hasWorkLeft);
     ModelSeries series = models.seriesFor(event, placement(), limits);
     series.runsIn(pod);
+    series.judgeAt(moment.readAtMillis());
     SeriesLabels target = new SeriesLabels(event, series, models, limits);
     EventCounter counter = new EventCounter(this, process);
     series.saw(
@@ -303,6 +304,7 @@ final class TrackedServer implements ProcessWatch.Server {
   void review(Moment moment) {
     for (ModelSeries series : models()) {
       if (series.isLogged()) {
+        series.judgeAt(moment.hostMillis());
         series.detector().review(series.subject(), moment);
       }
     }

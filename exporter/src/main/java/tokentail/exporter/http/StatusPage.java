@@ -2,8 +2,10 @@ package tokentail.exporter.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -12,7 +14,11 @@ import tokentail.exporter.fleet.FleetView;
 import tokentail.exporter.pages.FrontEnd;
 
 /** The page at {@code /}: its files and its JSON. */
-record StatusPage(Supplier<FleetView> fleet, BooleanSupplier ready, BooleanSupplier hasOwnAgent) {
+record StatusPage(
+    Supplier<FleetView> fleet,
+    BooleanSupplier ready,
+    BooleanSupplier hasOwnAgent,
+    Supplier<List<String>> undelivered) {
   /** Even if a name from a log got in as markup, it could load and run nothing. */
   private static final String POLICY = "default-src 'self'; img-src data:; base-uri 'none'";
 
@@ -55,9 +61,11 @@ record StatusPage(Supplier<FleetView> fleet, BooleanSupplier ready, BooleanSuppl
     FleetView view = fleet.get();
     boolean isReady = wasReady && ready.getAsBoolean();
     StatusReport report = new StatusReport(query, System.currentTimeMillis());
-    return (name.equals("status.json")
+    ObjectNode json =
+        name.equals("status.json")
             ? report.of(view, isReady).put("has_own_agent", hasOwnAgent.getAsBoolean())
-            : report.server(view).put("ready", isReady))
-        .toString();
+            : report.server(view).put("ready", isReady);
+    undelivered.get().forEach(json.putArray("undelivered")::add);
+    return json.toString();
   }
 }

@@ -18,6 +18,7 @@ import tokentail.exporter.fleet.FleetView;
 import tokentail.exporter.fleet.ServerView;
 import tokentail.exporter.labels.Labels;
 import tokentail.exporter.labels.NaturalOrder;
+import tokentail.exporter.notify.Alerts;
 import tokentail.exporter.pages.AdviceRow;
 import tokentail.exporter.pages.IncidentRow;
 import tokentail.exporter.pages.PageJson;
@@ -143,6 +144,7 @@ final class StatusReport {
 
     ObjectNode json =
         PageJson.object().put("v", 1).put("ready", ready).put("history_step_seconds", step);
+    json.put("critical", Alerts.critical(fleet));
     summarise(json, servers, chosen);
     table(
         json.putObject("models"),

@@ -55,11 +55,16 @@ public final class WebServer implements AutoCloseable {
   private volatile BooleanSupplier ready = () -> false;
   private volatile Supplier<Optional<String>> problem = Optional::empty;
 
+  private volatile Supplier<List<String>> undelivered = List::of;
   private volatile boolean hasOwnAgent;
 
   /** There from the start, so that a page opened early fills in by itself. Null in an agent. */
   private volatile @Nullable StatusPage status =
-      new StatusPage(() -> fleet.get(), () -> ready.getAsBoolean(), () -> hasOwnAgent);
+      new StatusPage(
+          () -> fleet.get(),
+          () -> ready.getAsBoolean(),
+          () -> hasOwnAgent,
+          () -> undelivered.get());
 
   private WebServer(HttpServer server, HostCheck hosts) {
     this.hosts = hosts;
@@ -104,6 +109,7 @@ public final class WebServer implements AutoCloseable {
 
   /** Adds the series of a live exporter. */
   public void serve(Exporter exporter) {
+    undelivered = exporter.notifier()::problems;
     serve(exporter::view, exporter::ready);
   }
 

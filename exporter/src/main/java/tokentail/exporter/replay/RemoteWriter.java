@@ -10,7 +10,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -19,6 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.xerial.snappy.Snappy;
 import tokentail.events.Failure;
+import tokentail.events.WebRequests;
 
 /** Sends samples to Prometheus, Mimir or VictoriaMetrics, one request at a time and in order. */
 public final class RemoteWriter {
@@ -38,11 +38,7 @@ public final class RemoteWriter {
 
   private record Answer(int status, String text, long retryAfterMillis) {}
 
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(Duration.ofSeconds(5))
-          .build();
+  private final HttpClient http = WebRequests.client().build();
   private final HttpRequest.Builder template;
 
   /** The URL without its credentials or query, for messages. */
@@ -53,8 +49,7 @@ public final class RemoteWriter {
 
   /** A user and password in the URL are sent as basic authentication. */
   public RemoteWriter(URI url, List<String> headers) {
-    if (url.getHost() == null
-        || !("http".equals(url.getScheme()) || "https".equals(url.getScheme()))) {
+    if (!WebRequests.isHttp(url)) {
       throw new IllegalArgumentException(
           "--remote-write needs a URL such as http://localhost:9090/api/v1/write");
     }
@@ -64,13 +59,8 @@ public final class RemoteWriter {
             + url.getHost()
             + (url.getPort() < 0 ? "" : ":" + url.getPort())
             + url.getRawPath();
-    template = HttpRequest.newBuilder(url).timeout(Duration.ofSeconds(30));
-    OWN_HEADERS.forEach(template::header);
-    if (url.getUserInfo() != null) {
-      template.header(
-          "Authorization",
-          "Basic " + Base64.getEncoder().encodeToString(url.getUserInfo().getBytes(UTF_8)));
-    }
+    template = WebRequests.to(url).timeout(Duration.ofSeconds(30));
+    OWN_HEADERS.forEach(template::setHeader);
     headers.forEach(this::addHeader);
   }
 
@@ -154,17 +144,13 @@ public final class RemoteWriter {
     HttpResponse<InputStream> response =
         http.send(request, HttpResponse.BodyHandlers.ofInputStream());
     try (InputStream text = response.body()) {
-      long retryAfterSeconds =
-          response
-              .headers()
-              .firstValue("Retry-After")
-              .filter(value -> value.matches("\\d{1,6}"))
-              .map(Long::valueOf)
-              .orElse(0L);
+
       return new Answer(
           response.statusCode(),
           new String(text.readNBytes(300), UTF_8).strip().replaceAll("\\s+", " "),
-          1000 * Math.min(60, retryAfterSeconds));
+          Math.min(
+              60_000,
+              WebRequests.retryAfterMillis(response.headers(), System.currentTimeMillis())));
     }
   }
 

@@ -153,7 +153,7 @@ final class ServerHistory implements ServerListener {
 
   private Objective objective(Objectives objectives) {
     if (objective == null) {
-      objective = objectives.of(name -> requireNonNullElse(labels.get(name), ""));
+      objective = objectives.of(name -> requireNonNullElse(labels.get(name), ""), lastMillis);
     }
     return objective;
   }

@@ -87,6 +87,10 @@ async function refresh() {
   }
   if (status.ready) completeAt = Date.now() / 1000;
   notify(status.ready ? "" : "This exporter has not caught up with Kafka. If that lasts, its log says why.");
+  if (status.ready && status.undelivered.length) {
+    patch(find("#notice"), [`${status.undelivered.join(". ")}.`]);
+    find("#notice").hidden = false;
+  }
 }
 
 /** @param {Parameters<typeof changeSettings>[0]} change */

@@ -26,6 +26,7 @@ import tokentail.exporter.detect.IncidentKind;
 import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.detect.ServerState;
 import tokentail.exporter.fleet.Simulation.Machine;
+import tokentail.exporter.labels.LabelMatch;
 import tokentail.exporter.prometheus.Metric;
 
 @ParameterizedClass
@@ -64,7 +65,7 @@ class OtherIncidentsTest {
         new Simulation(
             mode,
             new Objectives.Entry(
-                Map.of("server", "waits"::equals),
+                new LabelMatch(Map.of("server", "waits"::equals)),
                 null,
                 null,
                 Duration.ofSeconds(60),
@@ -76,7 +77,7 @@ class OtherIncidentsTest {
                 null,
                 null),
             new Objectives.Entry(
-                Map.of("server", "crawls"::equals),
+                new LabelMatch(Map.of("server", "crawls"::equals)),
                 null,
                 100.0,
                 null,
@@ -140,7 +141,7 @@ class OtherIncidentsTest {
         new Simulation(
             mode,
             new Objectives.Entry(
-                Map.of("server", "strict"::equals),
+                new LabelMatch(Map.of("server", "strict"::equals)),
                 null,
                 null,
                 null,

@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import tokentail.exporter.detect.Finding;
 import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.fleet.Simulation.Machine;
+import tokentail.exporter.labels.LabelMatch;
 import tokentail.exporter.prometheus.Metric;
 
 @ParameterizedClass
@@ -213,7 +214,7 @@ class SpeedIncidentsTest {
         new Simulation(
             mode,
             new Objectives.Entry(
-                Map.of(),
+                new LabelMatch(Map.of()),
                 null,
                 null,
                 null,
@@ -253,7 +254,7 @@ class SpeedIncidentsTest {
         new Simulation(
             mode,
             new Objectives.Entry(
-                Map.of("server", "lenient"::equals),
+                new LabelMatch(Map.of("server", "lenient"::equals)),
                 0.3,
                 null,
                 null,
@@ -265,7 +266,7 @@ class SpeedIncidentsTest {
                 null,
                 null),
             new Objectives.Entry(
-                Map.of("team", "batch"::equals),
+                new LabelMatch(Map.of("team", "batch"::equals)),
                 null,
                 null,
                 null,
@@ -277,7 +278,17 @@ class SpeedIncidentsTest {
                 null,
                 null),
             new Objectives.Entry(
-                Map.of(), 0.85, null, null, null, null, null, null, null, null, null));
+                new LabelMatch(Map.of()),
+                0.85,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null));
     Machine lenient = fleet.add("lenient");
     Machine ignored = fleet.add("ignored");
     ignored.labels = Map.of("team", "batch");

@@ -37,6 +37,7 @@ public final class Reporter {
   private final Counter lostBytes;
   private final Counter gaps;
   private final Set<String> said = new HashSet<>();
+  private final double lostBefore;
   private long ownGaps;
   private @Nullable Map<String, Findings> findings;
   private long logs;
@@ -65,6 +66,8 @@ public final class Reporter {
         Counter.builder("tokentail.ingest.gaps")
             .description("Times that a log lost, or may have lost, an unread end")
             .register(meters);
+    // After a reload, the meter holds the losses of the earlier sources too.
+    lostBefore = lostBytes.count();
     for (Skip reason : Skip.values()) {
       skipped(reason.label());
     }
@@ -75,7 +78,7 @@ public final class Reporter {
   }
 
   public long lostBytes() {
-    return (long) lostBytes.count();
+    return (long) (lostBytes.count() - lostBefore);
   }
 
   public long gaps() {

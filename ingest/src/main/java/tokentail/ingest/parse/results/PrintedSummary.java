@@ -85,7 +85,9 @@ final class PrintedSummary {
     if (figures.begun() && line.startsWith("==========")) {
       return finish();
     }
-    if (line.startsWith("Namespace(") || line.startsWith("benchmark_args=Namespace(")) {
+    if (line.startsWith("Namespace(")
+        || line.startsWith("TrafficArgs(")
+        || line.startsWith("benchmark_args=")) {
       finish();
       readArguments(line.excerpt());
       return Verdict.FOREIGN; // Any program may print this.

@@ -1,4 +1,4 @@
-package tokentail.cli.cli.deploy;
+package tokentail.cli.deploy;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
