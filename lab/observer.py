@@ -18,13 +18,15 @@ LABEL = re.compile(r'(\w+)="([^"]*)"')
 
 
 class Observer:
-    def __init__(self, folder: Path, ports: dict[str, int]) -> None:
+    def __init__(self, folder: Path, ports: dict[str, int], by_url: bool) -> None:
         self.folder = folder
+
+        def source(name: str, url: str) -> dict[str, Any]:
+            how = {"metrics": url} if by_url else {"paths": [str(folder / f"{name}.log")], "probe": url}
+            return {"server": name, **how}
+
         config = {
-            "sources": [
-                {"paths": [str(folder / f"{name}.log")], "server": name, "probe": f"http://127.0.0.1:{port}"}
-                for name, port in ports.items()
-            ],
+            "sources": [source(name, f"http://127.0.0.1:{port}") for name, port in ports.items()],
             # The engines serve one model, but are no replicas of each other.
             "objectives": [{"peers-by": ["server"]}],
         }

@@ -32,12 +32,12 @@ class Trial:
         self.cleanup = contextlib.ExitStack()
         self.server: Group
 
-    def run(self) -> None:
+    def run(self, briefly: bool) -> None:
         steps: list[Callable[[], None]] = [self.change_the_load, self.throttle, self.freeze, self.rest, self.end]
         with self.cleanup:
             with self.scenario("Start"):
                 self.start()
-            for step in [*steps, self.limit]:
+            for step in [self.main_faults] if briefly else [*steps, self.limit]:
                 step()
         truth = {
             "program": self.engine.program.package,
@@ -47,6 +47,22 @@ class Trial:
             "answers": [asdict(answer) for answer in self.client.answers],
         }
         (self.folder / f"{self.engine.name}.truth.json").write_text(json.dumps(truth))
+
+    def main_faults(self) -> None:
+        with self.scenario("Steady load of 4 users"):
+            self.serve(USERS, 150)
+        with self.scenario("Throttled to half"):
+            self.server.cores = self.engine.cores / 2
+            self.wait(170)
+        with self.scenario("Frozen under load", recovery=20):
+            self.server.cores = 0
+            self.wait(50)
+            self.server.cores = self.engine.cores
+        self.client.drain()
+        self.wait(12)
+        with self.scenario("`kill -9`"):
+            self.server.kill()
+            self.wait(20)
 
     def change_the_load(self) -> None:
         with self.scenario("Steady load of 4 users"):

@@ -39,8 +39,9 @@ kafka:
 ingest:
   enabled: true
   # The containers whose logs are read. namespace, name and container are globs, "*" if left out.
-  # An entry may also set model, labels, format, origin and probe. A probe's address must lead from the agent's
-  # pod to that one container's server, so it suits an entry that matches one pod.
+  # An entry may also set model, labels, format, origin and probe. With a selector, such as app=chat,
+  # only the pods with those labels are read, and probe and metrics can use their addresses:
+  #   - {selector: app=chat, metrics: "http://{pod_ip}:8000/metrics"}
   pods:
     - namespace: "*"
   # The containers left out. This release's own pods always are.
@@ -52,6 +53,10 @@ ingest:
   #     files: ["**/*.jsonl"]    # globs below path. Left out: every file. Empty: mount only.
   #     labels: {team: perf}     # also server, model, timezone, bare-unit, format, origin, probe
   extraHostPaths: []
+  # Pods to watch by their metrics alone. With any here, there is no DaemonSet and no host path, but one
+  # agent, which has the podSecurityContext of fromKafka. An entry may also set namespace, container, model and labels:
+  #   - {selector: app=chat, metrics: "http://{pod_ip}:8000/metrics"}
+  scrape: []
   # With a topic here, the agents are a StatefulSet with no host paths, in place of the DaemonSet.
   # pods, excludePods, podLogsPath, podSecurityContext and maxUnavailable then do not apply.
   fromKafka:
@@ -167,7 +172,8 @@ service:
   port: 9477
   annotations: {}
 
-# The account has no role and its token is not mounted: nothing here calls the Kubernetes API.
+# The account has no role and its token is not mounted, unless pods are found by a selector. The agents may
+# then list and watch pods, and nothing else.
 serviceAccount:
   create: true
   name: ""

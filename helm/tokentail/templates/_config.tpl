@@ -4,17 +4,33 @@
 {{ (index . 0).Values.ingest.podLogsPath }}/{{ $pod.namespace | default "*" }}_{{ $pod.name | default "*" }}_*/{{ $pod.container | default "*" }}
 {{- end }}
 
-{{/* Not empty if the agents read topics in place of files. */}}
-{{- define "tokentail.readsTopics" -}}
-{{- if (.Values.ingest.fromKafka | default dict).topics }}true{{ end }}
+{{/* Not empty if the agents read topics or metrics in place of files. */}}
+{{- define "tokentail.readsNoFiles" -}}
+{{- if or (.Values.ingest.fromKafka | default dict).topics .Values.ingest.scrape }}true{{ end }}
 {{- end }}
 
-{{/* The config file of the agents that read topics. */}}
+{{/* Not empty if the agents find pods through the API server. */}}
+{{- define "tokentail.watchesPods" -}}
+{{- $entries := ternary .Values.ingest.pods .Values.ingest.scrape (empty (include "tokentail.readsNoFiles" .)) }}
+{{- range $entries }}{{ if and .selector $.Values.ingest.enabled }}true{{ end }}{{ end }}
+{{- end }}
+
+{{/* The config file of the agents that read topics or metrics. */}}
 {{- define "tokentail.topicConfig" -}}
 {{- if .Values.ingest.extraHostPaths }}
   {{- fail "Agents that read ingest.fromKafka.topics mount no host paths: read ingest.extraHostPaths with a second release that has exporter.enabled=false." }}
 {{- end }}
 {{- $sources := list }}
+{{- if and .Values.ingest.scrape (gt (int .Values.ingest.fromKafka.replicas) 1) }}
+  {{- fail "Each agent would scrape every pod: set ingest.fromKafka.replicas=1, or move ingest.scrape to a second release that has exporter.enabled=false." }}
+{{- end }}
+{{- range .Values.ingest.scrape }}
+  {{- $source := omit . "selector" "namespace" "container" }}
+  {{- if .selector }}
+    {{- $_ := set $source "kubernetes" (pick . "selector" "namespace" "container") }}
+  {{- end }}
+  {{- $sources = append $sources $source }}
+{{- end }}
 {{- range .Values.ingest.fromKafka.topics }}
   {{- $source := merge (dict "kafka-topic" .name) (omit . "name" "bootstrapServers" "existingSecret" "secretKey") }}
   {{- with .bootstrapServers }}
@@ -39,7 +55,14 @@
 {{- $sources := list }}
 {{- range .Values.ingest.pods }}
   {{- $paths := list (printf "%s/*.log" (include "tokentail.podLogs" (list $ .))) }}
-  {{- $sources = append $sources (merge (dict "paths" $paths "exclude" $exclude) (pick . "model" "labels" "probe" "format" "origin")) }}
+  {{- $source := merge (dict "paths" $paths "exclude" $exclude) (pick . "model" "labels" "probe" "metrics" "format" "origin") }}
+  {{- if .selector }}
+    {{- $_ := set $source "kubernetes" (pick . "selector") }}
+    {{- if regexMatch "^[a-z0-9-]+$" (.container | default "") }}
+      {{- $_ := set $source.kubernetes "container" .container }}
+    {{- end }}
+  {{- end }}
+  {{- $sources = append $sources $source }}
 {{- end }}
 {{- range $folder := .Values.ingest.extraHostPaths }}
   {{- $paths := ternary list (list $folder.path) (hasKey $folder "files") }}

@@ -31,7 +31,7 @@ metadata:
     {{- end }}
 spec:
   serviceAccountName: {{ include "tokentail.serviceAccount" .root }}
-  automountServiceAccountToken: false
+  automountServiceAccountToken: {{ and (eq .component "ingest") (not (empty (include "tokentail.watchesPods" .root))) }}
   # A Service named tokentail would inject TOKENTAIL_* variables, which the program reads as options.
   enableServiceLinks: false
   {{- with $values.imagePullSecrets }}

@@ -1,4 +1,4 @@
-{{- if and .Values.ingest.enabled (include "tokentail.readsTopics" .) }}
+{{- if and .Values.ingest.enabled (include "tokentail.readsNoFiles" .) }}
 {{- $config := include "tokentail.topicConfig" . }}
 {{- $own := .Values.ingest.fromKafka }}
 {{- /* A StatefulSet's pod keeps its name, so a new pod is the same host as the last. */}}

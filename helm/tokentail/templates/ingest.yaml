@@ -1,4 +1,4 @@
-{{- if and .Values.ingest.enabled (not (include "tokentail.readsTopics" .)) }}
+{{- if and .Values.ingest.enabled (not (include "tokentail.readsNoFiles" .)) }}
 {{- $config := include "tokentail.ingestConfig" . }}
 {{- /* The node's name outlives the pod, so a new pod resumes from the positions of the last. */}}
 {{- $args := list "ingest" "--host-name=$(NODE_NAME)" }}

@@ -25,6 +25,7 @@ import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Source;
+import tokentail.events.text.Urls;
 import tokentail.events.text.Words;
 import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.labels.LabelMatch;
@@ -153,6 +154,27 @@ final class CheckCommand implements Callable<Integer> {
                 + (logs.isEmpty() ? "no file yet" : named(logs, "file")));
       }
     }
+    agent.others().scrapes().stream()
+        .filter(spec -> !spec.ofLogs() && spec.pods() == null)
+        .forEach(
+            spec ->
+                say(
+                    "Source metrics: "
+                        + named(
+                            spec.urls().stream()
+                                .map(url -> String.valueOf(url.fill(Map.of())).split("\\?", 2)[0])
+                                .collect(Collectors.toSet()),
+                            "page")));
+    agent
+        .others()
+        .pods()
+        .forEach(
+            pods ->
+                say(
+                    "Source "
+                        + pods
+                        + ": the cluster is at "
+                        + Urls.withoutCredentials(pods.api().url().toString())));
     agent
         .others()
         .journals()

@@ -87,6 +87,7 @@ final class DemoCommand implements Callable<Integer> {
         List.of(new PathGlob(file.toString())),
         List.of(),
         new SourceConfig(server, null, Map.of(), zone, 1, SourceFormats.NONE),
+        null,
         null);
   }
 

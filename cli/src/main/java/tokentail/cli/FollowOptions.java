@@ -5,7 +5,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import tokentail.cli.config.OptionValues;
+import tokentail.cli.config.Sources;
+import tokentail.events.Failure;
 import tokentail.ingest.agent.CommitInterval;
+import tokentail.ingest.pods.PodWatch;
 import tokentail.ingest.source.ReadSettings;
 import tokentail.ingest.tail.TailSettings;
 import tokentail.ingest.tail.find.PathGlob;
@@ -42,6 +45,15 @@ final class FollowOptions {
 
   Agent agent(SourceOptions source, KafkaOptions kafka, ReadSettings.Mode mode) {
     source.refuseStreams();
+    Sources others = source.configured().with(source.pages());
+    if (mode == ReadSettings.Mode.ONCE) {
+      source.refuseUrls(source.paths);
+    }
+    try {
+      others.pods().forEach(PodWatch::api);
+    } catch (IllegalArgumentException e) {
+      throw new Failure(String.valueOf(e.getMessage()), e);
+    }
     // Following the embedded broker's own segments would feed it for ever.
     List<PathGlob> excluded =
         kafka.bootstrapServers == null
@@ -60,7 +72,7 @@ final class FollowOptions {
             List.of(),
             source.maxFiles,
             maxHeldBytes),
-        source.configured(),
+        others,
         commitInterval);
   }
 }

@@ -51,7 +51,7 @@ final class Reload {
     try {
       DaemonPlan fresh = again.plan();
       exporter.accept(fresh);
-      if (agent != null && !fresh.hasTheSourcesOf(plan)) {
+      if (agent != null && (agent.fellBack() || !fresh.hasTheSourcesOf(plan))) {
         agent.replaceWith(requireNonNull(fresh.agent()));
       }
       plan = fresh;

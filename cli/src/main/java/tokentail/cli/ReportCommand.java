@@ -2,16 +2,22 @@ package tokentail.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -19,7 +25,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import tokentail.events.Observation;
+import tokentail.events.PathStatus;
 import tokentail.events.Relay;
+import tokentail.events.text.Words;
 import tokentail.exporter.detect.IncidentKind;
 import tokentail.exporter.fleet.ExportSettings;
 import tokentail.exporter.pages.ResultBlock;
@@ -29,14 +37,19 @@ import tokentail.exporter.report.Report;
 import tokentail.exporter.report.ReportBuilder;
 import tokentail.exporter.report.ReportFormat;
 import tokentail.ingest.once.OneOffReader;
+import tokentail.ingest.scrape.ScrapeSource;
+import tokentail.ingest.scrape.ScrapeSpec;
+import tokentail.ingest.source.ReadSettings;
+import tokentail.ingest.source.SourceContext;
 
 @Command(
     name = "report",
     description = {
       "Say what happened: each incident with its onset, cause and cost, and how each server did.",
-      "A PATH may also be a tar or zip archive, or - for standard input. With no PATH, Kafka is read."
+      "A PATH may also be a tar or zip archive, or - for standard input. A URL is watched for a while. With no PATH, Kafka is read."
     })
 final class ReportCommand implements Callable<Integer> {
+  private static final Logger LOG = LoggerFactory.getLogger(ReportCommand.class);
   private static final String ANY = "any";
 
   @Spec private @Nullable CommandSpec command;
@@ -60,6 +73,12 @@ final class ReportCommand implements Callable<Integer> {
       split = ",",
       description = "Exit with 3 if there was an incident of such a kind, or of any.")
   List<String> failOn = new ArrayList<>();
+
+  @Option(
+      names = "--for",
+      paramLabel = "TIME",
+      description = "How long to watch a server that is given by its URL. Default: 2m.")
+  Duration watchFor = Duration.ofMinutes(2);
 
   @Mixin final SourceOptions source = new SourceOptions();
   @Mixin final SelectionOptions selectionOptions = new SelectionOptions();
@@ -96,6 +115,14 @@ final class ReportCommand implements Callable<Integer> {
               return replay;
             });
         outcome = report.finish(List.of(), (file, offset) -> null);
+      } else if (source.paths.stream().allMatch(SourceOptions::isUrl)) {
+        report.readsFiles();
+        List<PathStatus> pages = watch(report);
+        outcome = report.finish(pages, (file, offset) -> null);
+        incomplete = pages.stream().anyMatch(page -> page.problem() != null);
+      } else if (source.paths.stream().anyMatch(SourceOptions::isUrl)) {
+        throw new ParameterException(
+            common.commandLine(), "A report is of files or of URLs, not of both");
       } else {
         try (OneOffReader reading = source.readingOf(source.paths)) {
           report.readsFiles();
@@ -122,6 +149,21 @@ final class ReportCommand implements Callable<Integer> {
             .anyMatch(kind -> fatalKinds.contains(kind.toString()))
         ? Main.FOUND
         : 0;
+  }
+
+  /** Ctrl-C ends the watch early, and still gives the report. */
+  private List<PathStatus> watch(ReportBuilder report) throws InterruptedException {
+    List<ScrapeSpec> pages = source.pages();
+    CountDownLatch stop = new CountDownLatch(1);
+    Shutdown.onSignal(stop::countDown);
+    LOG.info("Watching for {}", Words.duration((double) watchFor.toSeconds()));
+    SourceContext context =
+        SourceContext.of(
+            new ReadSettings(source.host(), ReadSettings.Mode.FOLLOW, null, null, Duration.ZERO),
+            new SimpleMeterRegistry(),
+            Clock.SYSTEM);
+    return new ScrapeSource(pages, List.of(), List::of, context)
+        .watchFor(watchFor, stop, report::add);
   }
 
   private Set<String> fatalKinds() {

@@ -20,14 +20,15 @@ final class RunningAgent {
   private final MeterRegistry meters;
   private Agent agent;
   private @Nullable Agent next;
-  private volatile Ingester ingester;
+  private volatile Agent.Prepared prepared;
+  private volatile boolean fellBack;
   private boolean stopped;
 
   RunningAgent(Agent agent, Kafka kafka, MeterRegistry meters) {
     this.agent = agent;
     this.kafka = kafka;
     this.meters = meters;
-    ingester = agent.ingester(kafka, meters);
+    prepared = agent.prepare(kafka, meters, null);
   }
 
   /** Returns after {@link #stop}, or when reading once, at the end of the logs. */
@@ -36,13 +37,13 @@ final class RunningAgent {
     while (true) {
       Agent running = agent;
       try {
-        Ingester.Outcome outcome = ingester.run();
+        Ingester.Outcome outcome = prepared.ingester().run();
         if (!start(null)) {
           return outcome;
         }
         earlier = running;
       } catch (Failure e) {
-        if (earlier == null || !start(earlier)) {
+        if (earlier == null || prepared.ingester().hasCaughtUp() || !start(earlier)) {
           throw e;
         }
         LOG.error("The new sources cannot be read, so the old ones stay: {}", e.getMessage());
@@ -67,7 +68,8 @@ final class RunningAgent {
                 meter instanceof Gauge && meter.getId().getName().startsWith("tokentail.ingest."))
         .forEach(meters::remove);
     agent = chosen;
-    ingester = chosen.ingester(kafka, meters);
+    fellBack = given != null;
+    prepared = chosen.prepare(kafka, meters, prepared);
     return true;
   }
 
@@ -79,20 +81,25 @@ final class RunningAgent {
     }
     synchronized (this) {
       next = other;
-      ingester.stop();
+      prepared.ingester().stop();
     }
   }
 
   synchronized void stop() {
     stopped = true;
-    ingester.stop();
+    prepared.ingester().stop();
+  }
+
+  /** Whether it runs earlier sources, since the last that it was given could not be read. */
+  boolean fellBack() {
+    return fellBack;
   }
 
   boolean ready() {
-    return ingester.ready();
+    return prepared.ingester().ready();
   }
 
   Optional<String> problem() {
-    return ingester.problem();
+    return prepared.ingester().problem();
   }
 }

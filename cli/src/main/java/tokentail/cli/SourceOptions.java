@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,8 +24,12 @@ import tokentail.cli.config.OptionValues;
 import tokentail.cli.config.Sources;
 import tokentail.events.Failure;
 import tokentail.ingest.once.OneOffReader;
+import tokentail.ingest.probe.Credentials;
+import tokentail.ingest.probe.ProbeUrl;
+import tokentail.ingest.scrape.ScrapeSpec;
 import tokentail.ingest.source.ReadSettings;
 import tokentail.ingest.source.Reporter;
+import tokentail.ingest.source.SourceConfig;
 import tokentail.ingest.tail.TailSettings;
 import tokentail.ingest.tail.find.FileSpec;
 import tokentail.ingest.tail.find.PathGlob;
@@ -38,7 +43,8 @@ final class SourceOptions {
 
   @Parameters(
       paramLabel = "PATH",
-      description = "A file, a folder (read recursively) or a quoted glob.")
+      description =
+          "A file, a folder (read recursively), a quoted glob, or the URL of a server's metrics.")
   List<String> paths = new ArrayList<>();
 
   @Option(
@@ -68,6 +74,8 @@ final class SourceOptions {
       description = "How many logs are read at most. Default: 10000.")
   int maxFiles = 10_000;
 
+  private @Nullable Sources configured;
+
   /** The config file's sources come first, so that what they say of a file holds. */
   List<FileSpec> sources(List<String> files) {
     CommandSpec spec = requireNonNull(command);
@@ -78,7 +86,11 @@ final class SourceOptions {
           spec.commandLine(), "Nothing to read: give a PATH, or sources in a --config file");
     }
     try {
-      sources.add(FileSpec.of(files.stream().map(PathGlob::new).toList(), List.of(), zone));
+      sources.add(
+          FileSpec.of(
+              files.stream().filter(file -> !isUrl(file)).map(PathGlob::new).toList(),
+              List.of(),
+              zone));
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), String.valueOf(e.getMessage()), e);
     }
@@ -97,14 +109,52 @@ final class SourceOptions {
     }
   }
 
+  /** Made once, since a source of files shares its watch of pods with the one that runs it. */
   Sources configured() {
-    return Defaults.configOf(requireNonNull(command))
-        .map(config -> config.sources(zone))
-        .orElse(Sources.NONE);
+    if (configured == null) {
+      configured =
+          Defaults.configOf(requireNonNull(command))
+              .map(config -> config.sources(zone))
+              .orElse(Sources.NONE);
+    }
+    return configured;
+  }
+
+  static boolean isUrl(String path) {
+    return path.matches("(?i)https?://.*");
+  }
+
+  /** The metrics pages among the PATHs. */
+  List<ScrapeSpec> pages() {
+    try {
+      List<ProbeUrl> urls =
+          paths.stream()
+              .filter(SourceOptions::isUrl)
+              .map(url -> new ProbeUrl(url, true, Credentials.NONE))
+              .toList();
+      if (urls.stream().anyMatch(url -> url.fill(Map.of()) == null)) {
+        throw new IllegalArgumentException("a URL on the command line cannot have a {name}");
+      }
+      return urls.isEmpty()
+          ? List.of()
+          : List.of(new ScrapeSpec(urls, SourceConfig.plain(zone), false, null));
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(
+          requireNonNull(command).commandLine(), String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  void refuseUrls(List<String> given) {
+    if (given.stream().anyMatch(SourceOptions::isUrl)) {
+      throw new ParameterException(
+          requireNonNull(command).commandLine(),
+          "A URL can only be watched: give it to run, ingest or report");
+    }
   }
 
   /** A reading of the paths and of the config file's files, once and to their ends. */
   OneOffReader reading() {
+    refuseUrls(paths);
     if (!configured().otherKinds().isEmpty()) {
       LOG.warn(
           "Passing over the {} sources of the config file: only ingest and run read those",
@@ -120,6 +170,7 @@ final class SourceOptions {
 
   /** A reading of some paths alone. The config file's sources only say what their files are. */
   OneOffReader readingOf(List<String> given) {
+    refuseUrls(given);
     List<FileSpec> all = sources(files(given));
     return reading(given, all.subList(all.size() - 1, all.size()), all.subList(0, all.size() - 1));
   }

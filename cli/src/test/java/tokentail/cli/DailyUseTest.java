@@ -18,6 +18,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -79,6 +80,14 @@ class DailyUseTest {
         folder.resolve("tokentail.yml"), yaml.replace("DIR", folder.toString()));
   }
 
+  /** Under nohup, every child ignores SIGHUP unless it is started with this command. */
+  private static List<String> hearingHangUps() throws Exception {
+    List<String> reset = List.of("env", "--default-signal=HUP");
+    return new ProcessBuilder("sh", "-c", "kill -HUP $$").start().waitFor() == 0
+        ? reset
+        : List.of();
+  }
+
   private static void hangUp(Tokentail run) throws Exception {
     assertEquals(
         0, new ProcessBuilder("sh", "-c", "kill -HUP " + run.process().pid()).start().waitFor());
@@ -102,7 +111,8 @@ class DailyUseTest {
       "--data-dir",
       folder.resolve("data")
     };
-    try (Tokentail run = Tokentail.start(args)) {
+    try (Tokentail run =
+        new Tokentail(hearingHangUps(), Main.class.getName(), List.of(), Map.of(), args)) {
       Await.until(
           "a healthy fleet",
           () -> Tokentail.inProcess("status", run.url()),
@@ -139,6 +149,10 @@ class DailyUseTest {
               .lines()
               .filter(line -> line.startsWith("llm_crashes_total") && line.contains("oom"))
               .allMatch(line -> line.endsWith(" 1.0") || line.endsWith(" 1")));
+      config(both.replace(", {paths: [DIR/code.log]}", ""));
+      hangUp(run);
+      Await.until(
+          "the end of the source that was taken out", () -> messages.contains("resolved code"));
       run.stop().succeeded();
     }
     log("chat", "server_args=ServerArgs(model_path='m')\n");
@@ -147,7 +161,7 @@ class DailyUseTest {
       Await.until("the end", () -> messages.contains("resolved chat"));
       run.stop().succeeded();
     }
-    assertEquals(List.of("firing chat", "firing code", "resolved chat"), messages);
+    assertEquals(List.of("firing chat", "firing code", "resolved code", "resolved chat"), messages);
   }
 
   @Test

@@ -79,7 +79,7 @@ class DataDirTest {
     NumberedLog kept = new NumberedLog(logs.resolve("kept.log")).append(10);
     NumberedLog deleted = new NumberedLog(logs.resolve("deleted.log")).append(10);
     ingest();
-    cutEvents(200);
+    cutEvents(Integer.MAX_VALUE); // All, since the two files may have been committed apart.
     Files.delete(deleted.path);
 
     assertTrue(ingest().contains("counts as 1 gap"));

@@ -14,7 +14,8 @@ public sealed interface Body
         Probe,
         Handover,
         Notice,
-        Pause {
+        Pause,
+        Scrape {
   EventType type();
 
   /** Gives its fields in the order of its JSON. */
@@ -36,6 +37,7 @@ public sealed interface Body
       case HANDOVER -> Handover.of(in);
       case NOTICE -> Notice.of(in);
       case PAUSE -> Pause.of(in);
+      case SCRAPE -> Scrape.of(in);
       case HEARTBEAT -> throw new IllegalArgumentException("a heartbeat has no body");
     };
   }

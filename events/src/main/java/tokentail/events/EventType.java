@@ -17,7 +17,8 @@ public enum EventType {
   PROBE,
   HANDOVER,
   NOTICE,
-  PAUSE;
+  PAUSE,
+  SCRAPE;
 
   private final String text = name().toLowerCase(Locale.ROOT);
 

@@ -89,7 +89,11 @@ public enum Field {
   KIND(Kind.TEXT),
   VALUE(Kind.NUMBER),
   LIMIT(Kind.NUMBER),
-  PAUSED(Kind.FLAG);
+  PAUSED(Kind.FLAG),
+  MOVED(Kind.FLAG),
+  WITH_LOG(Kind.FLAG),
+  PREEMPTIONS(Kind.COUNT),
+  BUCKETS(Kind.CONTAINER);
 
   /** What a field's value is, which says how it is read from a log. */
   public enum Kind {

@@ -81,6 +81,7 @@ public record Lifecycle(
   /** More about a crash than its reason says. Later releases add to this list. */
   public enum Detail {
     SEGFAULT("a segmentation fault"),
+    NOT_LISTENING("nothing listens at its address, and it has never answered"),
     KILLED("it was killed, or died without a word"),
     ASSERTION("a failed assertion"),
     PORT_IN_USE("its port is in use"),

@@ -51,7 +51,9 @@ public record Notice(Kind kind, @Nullable Double value, @Nullable Double limit) 
     /** AMD's driver resets a GPU. */
     GPU_RESET,
     /** The kernel has killed a process for want of memory. */
-    OOM_KILL;
+    OOM_KILL,
+    /** The server's metrics cannot be reached, which says nothing of the server itself. */
+    UNREACHABLE;
 
     private final String text = name().toLowerCase(Locale.ROOT);
 

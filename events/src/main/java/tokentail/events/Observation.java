@@ -47,6 +47,22 @@ public record Observation(
     return copy(other, offset, backfill, stale);
   }
 
+  public Observation withBody(Body other) {
+    return new Observation(
+        source,
+        offset,
+        origin,
+        backfill,
+        observedAtMillis,
+        timeMillis,
+        timeEstimated,
+        engine,
+        model,
+        worker,
+        other,
+        stale);
+  }
+
   public Observation withOffset(long other) {
     return copy(source, other, backfill, stale);
   }

@@ -74,6 +74,14 @@ public record PathStatus(
     UNKEYED(
         "its records are not keyed by node, so a server's lines are spread over partitions",
         "Have the shipper key each record by its node"),
+    NOT_AN_ENGINE(
+        "it is not the metrics page of a known engine",
+        "Check its port and path, and start SGLang with --enable-metrics or llama.cpp with --metrics"),
+    NO_ANSWER("it does not answer", "Check its address, the network, and for https its ca-file"),
+    BAD_SELECTOR("it does not understand the selector", "Write it as for kubectl --selector"),
+    NOT_ALLOWED(
+        "it refuses tokentail",
+        "Check the source's bearer-token-file, or on Kubernetes the right to list and watch pods"),
     /** Stands for a problem whose name a later release added. */
     OTHER("it has a problem that this release does not know", "Upgrade the exporter");
 

@@ -10,15 +10,21 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tokentail.exporter.labels.LabelText;
 import tokentail.ingest.journal.JournalSpec;
 import tokentail.ingest.parse.own.OwnFormat;
 import tokentail.ingest.parse.own.SourceFormats;
+import tokentail.ingest.pods.PodServer;
+import tokentail.ingest.pods.PodWatch;
+import tokentail.ingest.probe.Credentials;
 import tokentail.ingest.probe.ProbeUrl;
+import tokentail.ingest.scrape.ScrapeSpec;
 import tokentail.ingest.source.SourceConfig;
 import tokentail.ingest.tail.find.FileSpec;
 import tokentail.ingest.tail.find.PathGlob;
@@ -29,6 +35,10 @@ record SourceEntry(
     @Nullable List<String> path,
     @Nullable List<String> exclude,
     @Nullable String probe,
+    @Nullable List<String> metrics,
+    @Nullable JsonNode kubernetes,
+    @Nullable String bearerTokenFile,
+    @Nullable String caFile,
     @Nullable JsonNode journal,
     @Nullable String kafkaTopic,
     @Nullable List<String> bootstrapServers,
@@ -46,12 +56,21 @@ record SourceEntry(
    */
   private static final List<List<String>> KINDS =
       List.of(
-          List.of("paths", "path", "exclude", "probe"),
+          List.of(
+              "paths",
+              "path",
+              "exclude",
+              "probe",
+              "metrics",
+              "kubernetes",
+              "bearer-token-file",
+              "ca-file"),
           List.of("journal"),
           List.of("kafka-topic", "bootstrap-servers", "kafka-config"));
 
   private static final String NO_PATHS =
-      "a source has no paths: give it \"paths: [FILE, FOLDER or GLOB]\", \"journal: UNIT\" or \"kafka-topic: NAME\"";
+      "a source has no paths: give it \"paths: [FILE, FOLDER or GLOB]\", \"metrics: URL\", \"journal: UNIT\" or \"kafka-topic: NAME\"";
+  private static final String POD_LOGS = "/var/log/pods/*/*/*.log";
   private static final Pattern CAPTURE = Pattern.compile("\\{([A-Za-z_]\\w*)}");
 
   static SourceEntry of(JsonNode source) {
@@ -65,7 +84,10 @@ record SourceEntry(
     List<List<String>> kinds =
         KINDS.stream()
             .filter(
-                keys -> source.has(keys.get(0)) || (keys.contains("path") && source.has("path")))
+                keys ->
+                    source.has(keys.get(0))
+                        || (keys.contains("path")
+                            && Stream.of("path", "metrics", "kubernetes").anyMatch(source::has)))
             .toList();
     if (kinds.isEmpty()) {
       throw new IllegalArgumentException(NO_PATHS);
@@ -87,22 +109,72 @@ record SourceEntry(
     return entry;
   }
 
-  FileSpec fileSpec(ZoneId zone) {
-    List<PathGlob> globs = Binder.both(paths, path).stream().map(PathGlob::new).toList();
-    if (globs.isEmpty()) {
-      throw new IllegalArgumentException(NO_PATHS);
+  /**
+   * Adds a source of files, of metrics pages, or of both. Pods with neither are read from kubelet's
+   * logs.
+   */
+  void addTo(Sources all, ZoneId zone) {
+    List<String> pages = Binder.both(metrics, null);
+    List<String> given = Binder.both(paths, path);
+    List<PathGlob> globs =
+        (given.isEmpty() && kubernetes != null && (pages.isEmpty() || probe != null)
+                ? List.of(POD_LOGS)
+                : given)
+            .stream().map(PathGlob::new).toList();
+    if (globs.isEmpty() && (pages.isEmpty() || probe != null)) {
+      throw new IllegalArgumentException(
+          pages.isEmpty()
+              ? NO_PATHS
+              : "probe needs paths: a server that has only metrics is asked anyway");
+    }
+    if (pages.size() > 1 && (!globs.isEmpty() || kubernetes != null || server != null)) {
+      throw new IllegalArgumentException("with paths, kubernetes or server, metrics is one URL");
+    }
+    if (kubernetes != null && server != null) {
+      throw new IllegalArgumentException(
+          "server does not go with kubernetes: each pod has its own name");
     }
     globs.forEach(glob -> glob.captureNames().forEach(SourceEntry::checkLabelName));
     Captures captures =
         new Captures(
-            name -> globs.stream().allMatch(glob -> glob.captureNames().contains(name)),
+            name ->
+                !globs.isEmpty()
+                    && globs.stream().allMatch(glob -> glob.captureNames().contains(name)),
             "put it in every path of that source too");
-    captures.check("probe", probe);
-    return new FileSpec(
-        globs,
-        Binder.both(exclude, null).stream().map(PathGlob::new).toList(),
-        config(zone, captures),
-        probe == null ? null : new ProbeUrl(probe));
+    Captures inUrls =
+        new Captures(
+            captures.known().or(name -> kubernetes != null && name.equals(PodServer.IP)),
+            captures.cure() + ", or for {pod_ip} add kubernetes");
+    inUrls.check("probe", probe);
+    pages.forEach(page -> inUrls.check("metrics", page));
+    SourceConfig config = config(zone, captures);
+    Credentials credentials =
+        bearerTokenFile == null && caFile == null
+            ? Credentials.NONE
+            : Credentials.ofFiles(
+                bearerTokenFile == null ? null : Path.of(bearerTokenFile),
+                caFile == null ? null : Path.of(caFile));
+    PodWatch pods = kubernetes == null ? null : KubernetesEntry.read(kubernetes, !globs.isEmpty());
+    Optional.ofNullable(pods).ifPresent(all.pods()::add);
+    if (!globs.isEmpty()) {
+      all.files()
+          .add(
+              new FileSpec(
+                  globs,
+                  Binder.both(exclude, null).stream().map(PathGlob::new).toList(),
+                  config,
+                  probe == null ? null : new ProbeUrl(probe, false, credentials),
+                  pods));
+    }
+    if (!pages.isEmpty()) {
+      all.scrapes()
+          .add(
+              new ScrapeSpec(
+                  pages.stream().map(page -> new ProbeUrl(page, true, credentials)).toList(),
+                  config,
+                  !globs.isEmpty(),
+                  pods));
+    }
   }
 
   JournalSpec journalSpec(ZoneId zone) {

@@ -293,4 +293,27 @@ class ChartTest {
     assertEquals(
         "the login", new AdminClientConfig(client).getPassword("sasl.jaas.config").value());
   }
+
+  @Test
+  void podsCanBeScrapedWithNoDaemonSetAndOnlyTheRightToWatchThem() throws Exception {
+    Map<String, JsonNode> objects =
+        helm.render(
+            KAFKA
+                + "ingest: {scrape: [{selector: app=chat, metrics: 'http://{pod_ip}:8000/metrics'}]}");
+    assertFalse(objects.containsKey(AGENT) || objects.toString().contains("hostPath"));
+    assertEquals(
+        "[{\"apiGroups\":[\"\"],\"resources\":[\"pods\"],\"verbs\":[\"list\",\"watch\"]}]",
+        objects.get("ClusterRole/observe-tokentail").get("rules").toString());
+    assertTrue(
+        objects
+            .get("StatefulSet/tokentail-ingest")
+            .at("/spec/template/spec/automountServiceAccountToken")
+            .asBoolean());
+    assertFalse(
+        objects.get(EXPORTER).at("/spec/template/spec/automountServiceAccountToken").asBoolean());
+    assertTrue(objects.get("ConfigMap/tokentail-ingest").toString().contains("selector: app=chat"));
+    assertTrue(
+        helm.render(KAFKA + "ingest: {pods: [{selector: app=chat}]}")
+            .containsKey("ClusterRole/observe-tokentail"));
+  }
 }

@@ -24,13 +24,16 @@ final class KubernetesApi implements AutoCloseable {
   private final Path kubectl = Programs.require("kubectl");
   private final List<Command> processes = new ArrayList<>();
   private final Path folder;
+  private String store;
+  private int port;
+  private Command server;
 
   KubernetesApi(Path folder) {
     this.folder = folder;
   }
 
   void start() throws Exception {
-    String store = "http://127.0.0.1:" + freePort();
+    store = "http://127.0.0.1:" + freePort();
     String peer = "http://127.0.0.1:" + freePort();
     processes.add(
         new Command(
@@ -45,11 +48,31 @@ final class KubernetesApi implements AutoCloseable {
             "--initial-advertise-peer-urls=" + peer,
             "--initial-cluster=default=" + peer));
 
-    int port = freePort();
+    port = freePort();
     UUID token = UUID.randomUUID();
     Files.writeString(folder.resolve("tokens.csv"), token + ",admin,1,system:masters\n");
     Files.writeString(folder.resolve("accounts.key"), newKey());
-    Command server =
+    Files.writeString(
+        Helm.kubeconfig(folder),
+        """
+        apiVersion: v1
+        kind: Config
+        current-context: test
+        contexts: [{name: test, context: {cluster: test, user: admin, namespace: observe}}]
+        clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: certs/apiserver.crt}}]
+        users: [{name: admin, user: {token: "%s"}}]
+        """
+            .formatted(port, token));
+    startServer();
+  }
+
+  void stopServer() {
+    server.close();
+    processes.remove(server);
+  }
+
+  void startServer() throws Exception {
+    server =
         new Command(
             folder,
             Map.of(),
@@ -68,17 +91,6 @@ final class KubernetesApi implements AutoCloseable {
             "--service-account-signing-key-file=accounts.key");
     processes.add(server);
 
-    Files.writeString(
-        Helm.kubeconfig(folder),
-        """
-        apiVersion: v1
-        kind: Config
-        current-context: test
-        contexts: [{name: test, context: {cluster: test, user: admin, namespace: observe}}]
-        clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: certs/apiserver.crt}}]
-        users: [{name: admin, user: {token: "%s"}}]
-        """
-            .formatted(port, token));
     Await.until("the API server to listen", () -> server.messages().contains("Serving securely"));
     Await.until("the API server", () -> kubectl("get", "--raw=/readyz"), r -> r.status() == 0);
   }

@@ -70,6 +70,7 @@ class DashboardQueriesTest {
     new DemoFleet(logs, start.atZone(ZoneOffset.UTC)).advanceTo(end.plusSeconds(30));
     writeAwkwardResults(logs);
     writeNightlyResults(logs);
+    writeAnUpgrade(logs);
     String topic = "--topic=" + broker.newTopic();
     Path history = folder.resolve("history.om");
     Tokentail.run("ingest", "--once", logs, kafka, topic, "--timezone=UTC", HOST).succeeded();
@@ -137,6 +138,18 @@ class DashboardQueriesTest {
           logs.resolve("night-" + (i + 1) + ".json"),
           run.formatted(at, rates[i], 200 * prompt, prompt));
     }
+  }
+
+  private static void writeAnUpgrade(Path logs) throws Exception {
+    String launch =
+        """
+    INFO %1$tm-%1$td %1$tT [core.py:116] Initializing a V1 LLM engine (v%2$s) with config: model='/m', served_model_name=upgraded
+    INFO:     Application startup complete.
+    """;
+    var at = start.plusSeconds(600).atZone(ZoneOffset.UTC);
+    Files.writeString(
+        logs.resolve("upgraded.log"),
+        launch.formatted(at, "0.11.0") + launch.formatted(at.plusMinutes(10), "0.12.0"));
   }
 
   @AfterAll

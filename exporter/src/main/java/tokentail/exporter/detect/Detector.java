@@ -18,6 +18,7 @@ import tokentail.events.HttpRequest;
 import tokentail.events.Preemption;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Request;
+import tokentail.events.Scrape;
 import tokentail.events.Unrecognised;
 
 /**
@@ -91,6 +92,19 @@ public final class Detector {
     } else if (body instanceof Unrecognised lines) {
       format.unreadLines(lines, place, moment.readAtMillis());
       step.reportFormat();
+    }
+  }
+
+  /** Takes the requests of a reading of the server's own metrics. */
+  public void scraped(Scrape scrape, Place place, Subject subject, Moment moment) {
+    requests.scraped(scrape, down, place, new Step(subject, moment));
+    if (!scrape.withLog()) {
+      workers
+          .values()
+          .forEach(
+              watch ->
+                  watch.admitted(
+                      (double) requireNonNullElse(scrape.requests(), 0L) / workers.size()));
     }
   }
 

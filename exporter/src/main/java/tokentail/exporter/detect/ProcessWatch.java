@@ -66,7 +66,8 @@ public final class ProcessWatch {
         }
       }
       case ENGINE_LOADED -> start = null;
-      case LOG_GAP -> server.models().forEach(model -> model.resume(place, moment.readAtMillis()));
+      case LOG_GAP, UNREACHABLE ->
+          server.models().forEach(model -> model.resume(place, moment.readAtMillis()));
       case LOG_DELETED -> giveUp(place, server, moment);
       default -> {
         return false;

@@ -1,13 +1,23 @@
 package tokentail.exporter.detect;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.util.List;
 import tokentail.events.HttpRequest;
 import tokentail.events.Request;
+import tokentail.events.Scrape;
 import tokentail.events.text.Words;
 
 /** Judges a server by the outcomes of its requests. */
 final class RequestWatch {
+  /**
+   * For so long after a server's own metrics gave latencies, those in its log are the same
+   * requests' again.
+   */
+  private static final long SCRAPED_MILLIS = Duration.ofMinutes(5).toMillis();
+
+  private long scrapedAtMillis;
   private final ShareWatch failed = new ShareWatch();
   private final ShareWatch failedPosts = new ShareWatch();
   private final FailureRun failedInARow = new FailureRun();
@@ -34,6 +44,9 @@ final class RequestWatch {
       report(review);
     } else {
       progress(review);
+    }
+    if (scrapedAtMillis != 0 && review.readAtMillis() - scrapedAtMillis < SCRAPED_MILLIS) {
+      return;
     }
     if (request.ttftSeconds() != null) {
       add(lateFirstToken, request.ttftSeconds() > seconds(objective.maxTtft()), place, review);
@@ -85,9 +98,47 @@ final class RequestWatch {
     report(review);
   }
 
+  /**
+   * A bucket counts as late only if all of it is past the limit. A log tells of failures itself.
+   */
+  void scraped(Scrape scrape, boolean down, Place place, Review review) {
+    Objective objective = review.subject().objective();
+    scrapedAtMillis = scrape.buckets().isEmpty() ? scrapedAtMillis : review.readAtMillis();
+    scrape
+        .bucketsOf(Scrape.Latency.TTFT)
+        .forEach(
+            bucket ->
+                add(
+                    lateFirstToken,
+                    bucket.over() >= seconds(objective.maxTtft()),
+                    bucket.requests(),
+                    place,
+                    review));
+    scrape
+        .bucketsOf(Scrape.Latency.QUEUE)
+        .forEach(
+            bucket ->
+                add(
+                    longQueueWait,
+                    bucket.over() >= seconds(objective.maxQueueWait()),
+                    bucket.requests(),
+                    place,
+                    review));
+    if (!scrape.withLog() && !down) {
+      add(failed, false, requireNonNullElse(scrape.requests(), 0L), place, review);
+      add(failed, true, requireNonNullElse(scrape.failedRequests(), 0L), place, review);
+    }
+  }
+
   private void add(ShareWatch watch, boolean bad, Place place, Review review) {
-    advance(watch, place.timeMillis(), review);
-    watch.add(bad, place, review.readAtMillis());
+    add(watch, bad, 1, place, review);
+  }
+
+  private void add(ShareWatch watch, boolean bad, long requests, Place place, Review review) {
+    if (requests > 0) {
+      advance(watch, place.timeMillis(), review);
+      watch.add(bad, requests, place, review.readAtMillis());
+    }
   }
 
   void review(Review review) {

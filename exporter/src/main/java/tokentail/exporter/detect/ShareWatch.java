@@ -62,7 +62,7 @@ final class ShareWatch {
   }
 
   /** Call it once {@link #endMinute} has returned false for the request's time. */
-  void add(boolean bad, Place place, long readAtMillis) {
+  void add(boolean bad, long requests, Place place, long readAtMillis) {
     clock.set(place.timeMillis(), readAtMillis);
     presentMinute =
         place.timeMillis() / MINUTE < presentMinute - 1 || minutes.isEmpty()
@@ -72,9 +72,9 @@ final class ShareWatch {
       minutes.add(new Minute());
     }
     Minute minute = minutes.get(minutes.size() - 1);
-    minute.all++;
+    minute.all += requests;
     if (bad) {
-      minute.bad++;
+      minute.bad += requests;
       minute.firstBad = minute.firstBad == null ? place : minute.firstBad;
       minute.lastBadMillis = place.timeMillis();
     }

@@ -43,6 +43,9 @@ public final class StallWatch {
   private double transferring;
   private int transferLines;
 
+  /** Whether its own metrics show requests running, and no work since the reading before. */
+  private boolean standsStill;
+
   /** Whether the next decode line's rate will average over a time with nothing running. */
   private boolean paused = true;
 
@@ -120,6 +123,11 @@ public final class StallWatch {
     activity.beat(atMillis, wasBusy ? Long.MAX_VALUE : 0);
     stampedActivity.beat(place.timeMillis(), wasBusy ? Long.MAX_VALUE : 0);
     lastActivity = place;
+    standsStill = false;
+  }
+
+  public void standsStill(boolean now) {
+    standsStill = now;
   }
 
   public @Nullable Double running() {
@@ -192,6 +200,7 @@ public final class StallWatch {
    */
   public boolean hasWorkLeft(EngineKind engine) {
     return isPositive(queued)
+        || standsStill
         || hasStuckTransfers()
         || (engine.printsWhenItEmpties() && isPositive(running));
   }

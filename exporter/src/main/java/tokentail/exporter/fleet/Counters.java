@@ -22,7 +22,7 @@ public final class Counters {
     private long value;
   }
 
-  private static final Labels FROM_LOG = Labels.of("origin", Origin.LOG.toString());
+  static final Labels FROM_LOG = Labels.of("origin", Origin.LOG.toString());
 
   private @Nullable Double generatedTokens;
   private @Nullable Double promptTokens;

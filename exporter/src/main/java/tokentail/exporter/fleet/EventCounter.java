@@ -98,7 +98,10 @@ record EventCounter(TrackedServer server, ProcessWatch process) {
           server.tokenBasis() == TokenBasis.BATCH_LINES ? null : request.durationSeconds());
     }
     if (logged) {
-      server.count(target, Tallied.REQUESTS, series.engine().printsBatches() ? 0 : 1);
+      server.count(
+          target,
+          Tallied.REQUESTS,
+          series.engine().printsBatches() || server.hasScrapedRequests() ? 0 : 1);
       boolean counts = request.failed() && series.failures().isNew(false, moment.readAtMillis());
       server.count(target, Tallied.FAILED_REQUESTS, counts ? 1 : 0);
       if (request.failed()) {
@@ -106,7 +109,9 @@ record EventCounter(TrackedServer server, ProcessWatch process) {
       }
     }
     Labels set = target.of(request);
-    series.counters().requests(set).add(request, target::admitsHistogram);
+    if (!logged || request.failed() || !server.hasScrapedRequests()) {
+      series.counters().requests(set).add(request, target::admitsHistogram);
+    }
     countTokens(
         logged ? TokenBasis.LOGGED_REQUESTS : TokenBasis.RESULTS,
         target,

@@ -49,6 +49,9 @@ final class ModelSeries implements WatchedModel {
   /** Whether the latest decode line gave the period of its timer. */
   private boolean onATimer;
 
+  /** Whether its load comes from its own metrics, which are read on a timer whatever the engine. */
+  private boolean scraped;
+
   private long lastEventMillis;
   private Counters counters = new Counters();
   private final Cadence finishing = new Cadence();
@@ -193,7 +196,7 @@ final class ModelSeries implements WatchedModel {
   @Override
   public EngineKind engine() {
     EngineKind kind = EngineKind.of(engine);
-    return kind == EngineKind.UNKNOWN && onATimer ? EngineKind.TIMED : kind;
+    return scraped || (kind == EngineKind.UNKNOWN && onATimer) ? EngineKind.TIMED : kind;
   }
 
   void sawDecodeLine(DecodeBatch line) {
@@ -281,8 +284,9 @@ final class ModelSeries implements WatchedModel {
     return unanswered != null ? unanswered : counters.okRequests() > 0 ? 1 : 0;
   }
 
-  void sawBatch(long stampMillis) {
-    lastBatchMillis = stampMillis;
+  void sawBatch(long stampMillis, boolean fromScrape) {
+    scraped = fromScrape;
+    lastBatchMillis = fromScrape ? 0 : stampMillis;
   }
 
   long lastEventMillis() {

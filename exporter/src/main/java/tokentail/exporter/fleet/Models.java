@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.Scrape;
 import tokentail.events.text.Urls;
 import tokentail.exporter.detect.IncidentChange;
 import tokentail.exporter.results.BenchmarkRuns;
@@ -30,7 +31,10 @@ final class Models {
       ModelSeries running = lastLogged();
       if (running != null) {
         engine = engine == null ? running.engineName() : engine;
-        model = model == null ? running.model() : model;
+        // The log and the metrics of one server may name its model differently.
+        boolean followsLog =
+            event.body() instanceof Scrape scrape && scrape.withLog() && running.model() != null;
+        model = model == null || followsLog ? running.model() : model;
       }
       if (event.body() instanceof Lifecycle change && change.state() == Lifecycle.State.STARTING) {
         dropped = dropAllBut(engine, model);

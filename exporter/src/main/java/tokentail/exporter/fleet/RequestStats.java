@@ -1,10 +1,12 @@
 package tokentail.exporter.fleet;
 
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Request;
+import tokentail.events.Scrape;
 import tokentail.exporter.detect.RequestSpeed;
 
 /** The outcomes and histograms of the requests with one label set. */
@@ -55,22 +57,48 @@ public final class RequestStats {
     return speed == null ? null : 1 / speed;
   }
 
-  private void observe(RequestHistogram kind, @Nullable Number value, IntPredicate room) {
-    if (value == null) {
-      return;
-    }
-    Histogram histogram = histograms.get(kind.storedName);
-    if (histogram == null) {
-      int buckets = kind.buckets();
-      if (!room.test(buckets + COUNT_AND_SUM)) {
-        return;
+  /**
+   * An engine's bucket goes into ours that holds its upper bound, so that no request seems quicker
+   * than it was.
+   */
+  void add(long moreOk, long moreFailed, Scrape scrape, IntPredicate room) {
+    ok += moreOk;
+    failed += moreFailed;
+    for (Scrape.Latency latency : Scrape.Latency.values()) {
+      RequestHistogram kind =
+          switch (latency) {
+            case TTFT -> RequestHistogram.TTFT;
+            case DURATION -> RequestHistogram.DURATION;
+            case QUEUE -> RequestHistogram.QUEUE;
+            case TPOT -> RequestHistogram.TIME_PER_TOKEN;
+          };
+      List<Scrape.Bucket> buckets = scrape.bucketsOf(latency);
+      Histogram histogram = buckets.isEmpty() ? null : histogram(kind, room);
+      if (histogram != null) {
+        buckets.forEach(
+            bucket -> histogram.counts[kind.bucketOf(bucket.upTo())] += bucket.requests());
+        histogram.sum += scrape.secondsOf(latency);
       }
+    }
+  }
+
+  private void observe(RequestHistogram kind, @Nullable Number value, IntPredicate room) {
+    Histogram histogram = value == null ? null : histogram(kind, room);
+    if (value != null && histogram != null) {
+      histogram.counts[kind.bucketOf(value.doubleValue())]++;
+      histogram.sum += value.doubleValue();
+    }
+  }
+
+  /** Null if it would be new, and there is no room for it. */
+  private @Nullable Histogram histogram(RequestHistogram kind, IntPredicate room) {
+    Histogram histogram = histograms.get(kind.storedName);
+    if (histogram == null && room.test(kind.buckets() + COUNT_AND_SUM)) {
       histogram = new Histogram();
-      histogram.counts = new long[buckets];
+      histogram.counts = new long[kind.buckets()];
       histograms.put(kind.storedName, histogram);
     }
-    histogram.counts[kind.bucketOf(value.doubleValue())]++;
-    histogram.sum += value.doubleValue();
+    return histogram;
   }
 
   int histogramSeries() {

@@ -10,5 +10,6 @@ enum TokenBasis {
   @JsonEnumDefaultValue
   RESULTS,
   LOGGED_REQUESTS,
-  BATCH_LINES
+  BATCH_LINES,
+  SCRAPES
 }

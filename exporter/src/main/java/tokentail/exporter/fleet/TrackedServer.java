@@ -10,14 +10,18 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Benchmark;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
+import tokentail.events.EngineKind;
 import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
+import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
 import tokentail.events.Pause;
+import tokentail.events.Preemption;
 import tokentail.events.PrefillBatch;
 import tokentail.events.Probe;
 import tokentail.events.Request;
+import tokentail.events.Scrape;
 import tokentail.exporter.advice.Evidence;
 import tokentail.exporter.advice.Symptoms;
 import tokentail.exporter.detect.IncidentChange;
@@ -57,6 +61,11 @@ final class TrackedServer implements ProcessWatch.Server {
   private Story story = Story.recent();
   private Symptoms symptoms = Symptoms.recent();
   private @Nullable PartitionClock partitionClock;
+  private @Nullable ScrapeIntake scrapes;
+
+  /** Whether it is known only by its metrics, and those cannot be reached. */
+  private boolean unreachable;
+
   @JsonIgnore private @Nullable Placement placement;
 
   @JsonIgnore private @Nullable Pod pod;
@@ -176,6 +185,29 @@ final class TrackedServer implements ProcessWatch.Server {
   }
 
   void apply(Observation event, Moment moment, boolean live, Limits limits) {
+    unreachable = event.body() instanceof Notice notice && notice.kind() == Notice.Kind.UNREACHABLE;
+    if (scrapes != null && !(event.body() instanceof Scrape || event.body() instanceof Probe)) {
+      scrapes.sawLog(this, moment.readAtMillis());
+    }
+    applyLine(event, null, moment, live, limits);
+  }
+
+  boolean hasScrapedRequests() {
+    return scrapes != null && scrapes.countsRequests();
+  }
+
+  private void applyScrape(
+      Scrape scrape, SeriesLabels target, Place place, Moment moment, boolean live) {
+    scrapes = scrapes == null ? new ScrapeIntake() : scrapes;
+    for (Body line : scrapes.take(scrape, this, target, place, moment)) {
+      applyLine(target.event().withBody(line), scrape, moment, live, target.limits());
+    }
+    listener().saw(target.event(), null);
+  }
+
+  /** Takes an event, or a line that stands for a scrape. */
+  private void applyLine(
+      Observation event, @Nullable Scrape from, Moment moment, boolean live, Limits limits) {
     seenAtMillis = moment.readAtMillis();
     heardAtMillis = moment.ownMillis();
     Body body = event.body();
@@ -201,6 +233,10 @@ final class TrackedServer implements ProcessWatch.Server {
       applyResult(target, counter, place, moment);
       return;
     }
+    if (body instanceof Scrape scrape) {
+      applyScrape(scrape, target, place, moment, live);
+      return;
+    }
     counter.reviseTokenBasis(event, engineBefore, series);
     boolean batch =
         body instanceof DecodeBatch || body instanceof PrefillBatch || body instanceof InFlight;
@@ -212,7 +248,7 @@ final class TrackedServer implements ProcessWatch.Server {
       setStale(event.stale() && live, moment);
     }
     if (batch) {
-      series.sawBatch(event.timeMillis());
+      series.sawBatch(event.timeMillis(), from != null);
     }
     if (batch || body instanceof Request) {
       series.stampLag().line(event.timeMillis(), moment.readAtMillis());
@@ -229,7 +265,9 @@ final class TrackedServer implements ProcessWatch.Server {
     }
     host().recall(name(), series);
     String worker = series.workerCalled(event.worker());
-    if (!process.isDead() || !batch) {
+    // Tokens that are counted only when a request ends show no speed.
+    if ((!process.isDead() || !batch)
+        && (from == null || from.reportsProgress() || body instanceof Preemption)) {
       series.detector().observe(body, place, worker, series.engine(), series.subject(), moment);
     }
     if (!wasPlain || !isPlain()) {
@@ -277,7 +315,10 @@ final class TrackedServer implements ProcessWatch.Server {
       story.change(
           time, series.model(), target.limits().optionalText(change.version(), event), change);
     }
-    count(target, Tallied.REQUESTS, LoadSampler.requests(body, series.engine()));
+    count(
+        target,
+        Tallied.REQUESTS,
+        hasScrapedRequests() ? 0 : LoadSampler.requests(body, series.engine()));
     symptoms.observe(body, time, series.engine());
 
     listener().saw(event, load);
@@ -317,7 +358,7 @@ final class TrackedServer implements ProcessWatch.Server {
       reviewPod(pod, last, latest, moment);
     }
     reviewProcess(0, latest, moment);
-    ServerState imposed = process.state();
+    ServerState imposed = unreachable ? ServerState.UNKNOWN : process.state();
     ServerState state =
         imposed != null ? imposed : last.activity(moment.hostMillis(), idleAfterMillis());
     if (state != toldState || !last.subject().equals(toldSubject)) {
@@ -427,6 +468,7 @@ final class TrackedServer implements ProcessWatch.Server {
     for (ModelSeries series : models.all()) {
       boolean unknown =
           !watched
+              || unreachable
               || (live && process.state() == null && isOutOfSight(series, moment, idleAfterMillis));
       views.add(
           series.view(
@@ -435,7 +477,7 @@ final class TrackedServer implements ProcessWatch.Server {
               stale,
               story.view(),
               series.equals(models.lastLogged()) && !stale && !process.isDead()
-                  ? symptoms.evidence(series.engine())
+                  ? symptoms.evidence(EngineKind.of(series.engineName()))
                   : Evidence.NONE,
               unknown ? ServerState.UNKNOWN : process.state(),
               watched,

@@ -20,6 +20,11 @@ record Alert(
     String title,
     String summary,
     @Nullable ObjectNode incident) {
+  /** The same for each incident of one kind on one server. */
+  String trouble() {
+    return subject + " " + title;
+  }
+
   Alert with(@Nullable ObjectNode latest) {
     return new Alert(id, subject, partition, host, severity, title, summary, latest);
   }

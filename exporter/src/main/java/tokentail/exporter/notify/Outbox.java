@@ -2,6 +2,7 @@ package tokentail.exporter.notify;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,6 +33,14 @@ final class Outbox {
   /** Keeps a webhook's body under a megabyte or so. */
   private static final int MOST_IN_A_MESSAGE = 1000;
 
+  /**
+   * A trouble that comes three times within this is a loop. Its further incidents are not sent, and
+   * it ends only after a calm.
+   */
+  private static final long LOOP_MILLIS = Duration.ofMinutes(30).toMillis();
+
+  private static final long CALM_MILLIS = Duration.ofMinutes(10).toMillis();
+
   private final Receiver receiver;
   private final SentAlerts sent;
 
@@ -58,10 +67,25 @@ final class Outbox {
   List<Notification> next(Alerts alerts, long now) {
     boolean hadNone = due.isEmpty();
     findDue(alerts, now);
+    Map<String, SentAlerts.Sent> loops = sent.repeated(now - LOOP_MILLIS);
+    loops.values().removeIf(SentAlerts.Sent::resolved);
+    for (Alert alert : List.copyOf(due.values())) {
+      SentAlerts.Sent loop = loops.get(alert.trouble());
+      if (loop != null) {
+        sent.note(new Notification(true, loop.thread(), List.of(alert), null), now);
+        due.remove(alert.id());
+      }
+    }
+    loops
+        .values()
+        .removeIf(
+            loop ->
+                now - loop.atMillis() > CALM_MILLIS
+                    && !alerts.open.containsKey(requireNonNull(loop.alert()).id()));
     if (hadNone && !due.isEmpty()) {
       firingFromMillis = Math.max(firingFromMillis, now + GATHER_MILLIS);
     }
-    Map<String, List<Alert>> over = over(alerts);
+    Map<String, List<Alert>> over = over(alerts, loops.keySet());
     waiting = due.size() + over.values().stream().mapToInt(List::size).sum();
     List<Notification> messages = new ArrayList<>();
     if (!due.isEmpty() && now >= firingFromMillis) {
@@ -170,7 +194,7 @@ final class Outbox {
    * The alerts whose ends are to be told, by thread. PagerDuty has one incident for a thread, which
    * ends with its last alert.
    */
-  private Map<String, List<Alert>> over(Alerts alerts) {
+  private Map<String, List<Alert>> over(Alerts alerts, Set<String> looping) {
     Set<String> troubled =
         alerts.open.values().stream()
             .filter(receiver::wants)
@@ -182,10 +206,11 @@ final class Outbox {
       Alert alert = requireNonNull(one.alert());
       Alerts.Candidate ended = alerts.ended.get(alert.id());
       // A hang that has turned into a crash has vanished, and is not over.
-      if (ended == null
-          && (alerts.open.containsKey(alert.id())
-              || alerts.outOfSight.contains(alert.subject())
-              || (troubled.contains(alert.subject()) && isHang(alert)))) {
+      if (looping.contains(alert.trouble())
+          || alerts.outOfSight.contains(alert.subject())
+          || (ended == null
+              && (alerts.open.containsKey(alert.id())
+                  || (troubled.contains(alert.subject()) && isHang(alert))))) {
         goingOn.add(one.thread());
       } else {
         over.computeIfAbsent(one.thread(), unused -> new ArrayList<>())

@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +36,7 @@ final class SentAlerts {
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .build();
+  private static final int REPEATS = 3;
   private static final String SINCE = "since";
 
   /** Longer than an ended incident can pass for a recent one, whatever the zone of its stamps. */
@@ -96,6 +100,21 @@ final class SentAlerts {
 
   @Nullable Sent get(String id) {
     return sent.get(id);
+  }
+
+  /** For each trouble of which there are several recent alerts, the latest. */
+  Map<String, Sent> repeated(long sinceMillis) {
+    Map<String, List<Sent>> recent =
+        sent.values().stream()
+            .filter(one -> one.atMillis() >= sinceMillis)
+            .collect(Collectors.groupingBy(one -> requireNonNull(one.alert()).trouble()));
+    recent.values().removeIf(alerts -> alerts.size() < REPEATS);
+    return recent.entrySet().stream()
+        .collect(
+            Collectors.toMap(
+                Map.Entry::getKey,
+                trouble ->
+                    Collections.max(trouble.getValue(), Comparator.comparingLong(Sent::atMillis))));
   }
 
   List<Sent> firing() {

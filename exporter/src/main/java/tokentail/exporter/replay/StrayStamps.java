@@ -7,9 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.DecodeBatch;
 import tokentail.events.Event;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.PrefillBatch;
 import tokentail.events.Source;
 
 /**
@@ -57,6 +59,14 @@ final class StrayStamps {
     logs.values().forEach(log -> log.release(NONE));
   }
 
+  /**
+   * Other lines may truly stand alone, as the start of a server that was first used months later
+   * does.
+   */
+  private static boolean isBatchLine(Observation event) {
+    return event.body() instanceof DecodeBatch || event.body() instanceof PrefillBatch;
+  }
+
   private final class Neighbours {
     private long beforeMillis = NONE;
 
@@ -87,7 +97,9 @@ final class StrayStamps {
       boolean atAnEnd = beforeMillis == NONE || afterMillis == NONE;
       boolean stray =
           atAnEnd
-              ? neighbour != NONE && Math.abs(millis - neighbour) > FAR_AT_AN_END_MILLIS
+              ? neighbour != NONE
+                  && isBatchLine(held.get(0))
+                  && Math.abs(millis - neighbour) > FAR_AT_AN_END_MILLIS
               : millis < Math.min(beforeMillis, afterMillis) - FAR_MILLIS
                   || millis > Math.max(beforeMillis, afterMillis) + FAR_MILLIS;
       held.forEach(event -> next.accept(stray ? event.withTime(neighbour) : event));

@@ -172,7 +172,10 @@ final class ReportText {
     }
     out.append("\n  ")
         .append(Terminal.text(row.file()))
-        .append(incident.line() != null ? ":" + incident.line() : ", byte " + row.offset())
+        .append(
+            incident.line() != null
+                ? ":" + incident.line()
+                : row.offset() > 0 ? ", byte " + row.offset() : "")
         .append('\n');
   }
 

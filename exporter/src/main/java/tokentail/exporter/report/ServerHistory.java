@@ -21,6 +21,7 @@ import tokentail.events.Lifecycle;
 import tokentail.events.Notice;
 import tokentail.events.Observation;
 import tokentail.events.Request;
+import tokentail.events.Scrape;
 import tokentail.events.text.Words;
 import tokentail.exporter.advice.Advisor;
 import tokentail.exporter.advice.Symptoms;
@@ -78,6 +79,7 @@ final class ServerHistory implements ServerListener {
   private @Nullable LoadSample lastReading;
   private boolean endsInBatchLine;
   private boolean logEnded;
+  private boolean scraped;
   private final Set<Notice.Kind> notices = EnumSet.noneOf(Notice.Kind.class);
   private Labels labels;
   private @Nullable ServerState state;
@@ -148,7 +150,7 @@ final class ServerHistory implements ServerListener {
         state,
         held,
         objective(settings.objectives()),
-        EngineKind.of(labels.get("engine")).printsBatches());
+        !scraped && EngineKind.of(labels.get("engine")).printsBatches());
   }
 
   private Objective objective(Objectives objectives) {
@@ -228,6 +230,7 @@ final class ServerHistory implements ServerListener {
         workers.add(event.worker());
       }
     }
+    scraped |= event.body() instanceof Scrape;
     if (event.body() instanceof Request request) {
       latencies.add(request);
     } else if (event.body() instanceof Notice notice) {

@@ -67,7 +67,9 @@ function incidentColumns(live, ofOneServer) {
       narrow: "wide",
       cell: (incident) => [
         sentence(incident),
-        small(incident.line ? `${incident.file}:${incident.line}` : `${incident.file}, byte ${incident.offset}`),
+        small(
+          incident.file + (incident.line ? `:${incident.line}` : incident.offset ? `, byte ${incident.offset}` : ""),
+        ),
       ],
     },
     {

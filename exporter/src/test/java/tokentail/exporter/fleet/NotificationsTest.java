@@ -303,4 +303,17 @@ class NotificationsTest {
     pass(20);
     assertEquals(List.of("dead"), field("/incidents/0/server"));
   }
+
+  @Test
+  void aCrashLoopIsToldThreeTimesAndEndsAfterACalm() throws Exception {
+    for (int round = 0; round < 30; round++) {
+      crash("chat");
+      pass(40);
+      revive("chat");
+      pass(40);
+    }
+    assertEquals(List.of("firing", "resolved", "firing", "resolved", "firing"), field("/status"));
+    pass(600);
+    assertEquals(List.of("firing", "resolved"), field("/status").subList(4, taken.size()));
+  }
 }

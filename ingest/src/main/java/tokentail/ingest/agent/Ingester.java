@@ -83,8 +83,12 @@ public final class Ingester {
 
   /** Whether the logs have been read to their ends, that is committed, and there is no problem. */
   public boolean ready() {
+    return hasCaughtUp() && problem().isEmpty();
+  }
+
+  public boolean hasCaughtUp() {
     Pump pump = running;
-    return pump != null && pump.hasCaughtUp() && problem().isEmpty();
+    return pump != null && pump.hasCaughtUp();
   }
 
   /** Why some log, or every log, is not reaching Kafka, in one line. Any thread may ask. */

@@ -4,12 +4,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 
 /** Makes calls on threads of its own, a bounded number at a time. */
-final class Asker implements AutoCloseable {
+public final class Asker implements AutoCloseable {
   static final int MOST_CALLS = 64;
 
-  private final Semaphore free = new Semaphore(MOST_CALLS);
+  private final Semaphore free;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
           task -> {
@@ -18,16 +19,29 @@ final class Asker implements AutoCloseable {
             return thread;
           });
 
+  public Asker(int mostCalls) {
+    free = new Semaphore(mostCalls);
+  }
+
+  public int room() {
+    return free.availablePermits();
+  }
+
   boolean hasRoom() {
     return free.availablePermits() > 0;
   }
 
   /** Returns at once. Call it only if there {@link #hasRoom is room}. */
   CompletableFuture<ProbeAnswer> ask(ProbeTarget target, Question question) {
+    return ask(
+        new Call(target, question, question.patience())::make,
+        ProbeAnswer.of(ProbeAnswer.Kind.UNREACHABLE));
+  }
+
+  public <T> CompletableFuture<T> ask(Supplier<T> call, T ifItThrows) {
     free.acquireUninterruptibly();
-    return CompletableFuture.supplyAsync(
-            new Call(target, question, question.patience())::make, threads)
-        .exceptionally(error -> ProbeAnswer.of(ProbeAnswer.Kind.UNREACHABLE))
+    return CompletableFuture.supplyAsync(call, threads)
+        .exceptionally(error -> ifItThrows)
         .whenComplete((answer, error) -> free.release());
   }
 

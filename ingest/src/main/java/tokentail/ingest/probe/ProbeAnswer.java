@@ -6,9 +6,9 @@ package tokentail.ingest.probe;
  * @param status the HTTP status, or 0
  * @param rests whether the body says that the engine sleeps or is paused
  */
-record ProbeAnswer(Kind kind, int status, boolean rests) {
+public record ProbeAnswer(Kind kind, int status, boolean rests) {
   /** How far the question got. */
-  enum Kind {
+  public enum Kind {
     HTTP(""),
     REFUSED("the connection is refused"),
     TIMED_OUT("it does not answer"),

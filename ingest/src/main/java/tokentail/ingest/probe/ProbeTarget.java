@@ -6,7 +6,12 @@ package tokentail.ingest.probe;
  * @param host a name, an IPv4 address, or an IPv6 address in brackets
  * @param prefix what stands before each endpoint's path: empty, or such as {@code /llm}
  */
-record ProbeTarget(boolean tls, String host, int port, String prefix) {
+public record ProbeTarget(
+    boolean tls, String host, int port, String prefix, Credentials credentials) {
+  public ProbeTarget withPrefix(String other) {
+    return new ProbeTarget(tls, host, port, other, credentials);
+  }
+
   @Override
   public String toString() {
     return (tls ? "https://" : "http://") + host + ":" + port + prefix;

@@ -20,13 +20,24 @@ public final class ProbeUrl {
   private static final Pattern PORT = Pattern.compile("\\d{1,5}");
   private static final Pattern PATH = Pattern.compile("[\\w./~%-]*");
 
+  private static final Pattern PAGE = Pattern.compile(PATH + "(?:\\?[\\w./~%=&:+-]*)?");
+
   private final boolean tls;
   private final String host;
   private final String port;
   private final String prefix;
+  private final boolean page;
+  private final Credentials credentials;
 
   /** Throws {@link IllegalArgumentException}, with a message for the user, if it is no such URL. */
   public ProbeUrl(String text) {
+    this(text, false, Credentials.NONE);
+  }
+
+  /** A {@code page} is a source's {@code metrics}. Its path is whole, and may have a query. */
+  public ProbeUrl(String text, boolean page, Credentials credentials) {
+    this.page = page;
+    this.credentials = credentials;
     Matcher parts = PARTS.matcher(text);
     if (!parts.matches()) {
       throw wrong();
@@ -34,17 +45,20 @@ public final class ProbeUrl {
     tls = parts.group(1).length() == "https".length();
     host = parts.group(2);
     port = Objects.requireNonNullElse(parts.group(3), tls ? "443" : "80");
-    prefix = Objects.requireNonNullElse(parts.group(4), "");
+    String path = Objects.requireNonNullElse(parts.group(4), "");
+    prefix = !page ? path : path.isEmpty() ? "/metrics" : text.substring(parts.start(4));
     if (target(sample(host), sample(port), sample(prefix)) == null) {
       throw wrong();
     }
   }
 
   /** The text is not repeated, since it may hold a password. */
-  private static IllegalArgumentException wrong() {
+  private IllegalArgumentException wrong() {
     return new IllegalArgumentException(
-        "probe is not a server's address: write it like http://127.0.0.1:30000, with a port from 1"
-            + " to 65535 and with no user, password or query");
+        page
+            ? "that is not the address of a metrics page: write it like http://gpu7:8000/metrics, and put any login in bearer-token-file"
+            : "probe is not a server's address: write it like http://127.0.0.1:30000, with a port from 1"
+                + " to 65535 and with no user, password or query");
   }
 
   private static String sample(String part) {
@@ -52,7 +66,7 @@ public final class ProbeUrl {
   }
 
   /** Null if a capture is not fit for the place where it stands. */
-  @Nullable ProbeTarget fill(Map<String, String> captures) {
+  public @Nullable ProbeTarget fill(Map<String, String> captures) {
     return target(fill(host, captures), fill(port, captures), fill(prefix, captures));
   }
 
@@ -63,7 +77,9 @@ public final class ProbeUrl {
         .replaceAll(
             capture -> {
               String value = captures.getOrDefault(capture.group(1), "");
-              return NAME.matcher(value).matches() ? value : capture.group();
+              return NAME.matcher(value).matches() || IPV6.matcher(value).matches()
+                  ? value
+                  : capture.group();
             });
   }
 
@@ -73,7 +89,9 @@ public final class ProbeUrl {
         (NAME.matcher(host).matches() || IPV6.matcher(host).matches())
             && number >= 1
             && number <= 65_535
-            && PATH.matcher(prefix).matches();
-    return fit ? new ProbeTarget(tls, host.toLowerCase(Locale.ROOT), number, prefix) : null;
+            && (page ? PAGE : PATH).matcher(prefix).matches();
+    return fit
+        ? new ProbeTarget(tls, host.toLowerCase(Locale.ROOT), number, prefix, credentials)
+        : null;
   }
 }

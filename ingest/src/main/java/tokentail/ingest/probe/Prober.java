@@ -60,7 +60,7 @@ public final class Prober implements AutoCloseable {
 
   private final Consumer<Observation> sink;
   private final Consumer<String> warn;
-  private final Asker asker = new Asker();
+  private final Asker asker = new Asker(Asker.MOST_CALLS);
   private final Map<ProbedLog, Entry> entries = new HashMap<>();
   private final Map<String, Named> servers = new LinkedHashMap<>();
   private long polledAtMillis;

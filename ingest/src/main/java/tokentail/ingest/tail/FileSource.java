@@ -8,8 +8,11 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
+import tokentail.events.Source;
 import tokentail.ingest.source.Advance;
+import tokentail.ingest.source.Farewell;
 import tokentail.ingest.source.LogSource;
 import tokentail.ingest.source.ReadThroughTimes;
 import tokentail.ingest.source.Reporter;
@@ -22,6 +25,8 @@ import tokentail.ingest.source.StoredPositions;
 public final class FileSource implements LogSource {
   private final TailSettings settings;
   private final SourceContext context;
+  private @Nullable Tailer tailer;
+  private List<Source> dropped = List.of();
 
   public FileSource(TailSettings settings, SourceContext context) {
     this.settings = settings;
@@ -46,12 +51,26 @@ public final class FileSource implements LogSource {
 
   @Override
   public SourceReader open(StoredPositions stored, Set<String> taken, Consumer<Observation> sink) {
+    dropped.forEach(server -> Farewell.say(server, context.clock().wallTime(), sink));
     FileSourcePositions positions = new FileSourcePositions();
     Set<Path> refused = taken.stream().map(Path::of).collect(Collectors.toSet());
-    return new Reader(
-        new Tailer(settings, positions.load(stored), refused, sink, context),
-        positions,
-        context.report());
+    tailer = new Tailer(settings, positions.load(stored), refused, sink, context);
+    return new Reader(tailer, positions, context.report());
+  }
+
+  /**
+   * Takes the place of a source that has stopped. Returns whether some of that one's servers are no
+   * longer read.
+   */
+  public boolean succeed(FileSource earlier) {
+    dropped =
+        earlier.tailer == null ? List.of() : earlier.tailer.serversOutside(settings.sources());
+    return !dropped.isEmpty();
+  }
+
+  /** Only the thread that reads may ask. */
+  public List<OpenLog> openLogs() {
+    return tailer == null ? List.of() : tailer.openLogs();
   }
 
   @Override

@@ -94,7 +94,7 @@ final class FollowedLog implements ProbedLog {
         .add(
             this,
             url,
-            found.captures(),
+            found.addressParts(),
             found.parserSettings(context.settings().host(), server),
             saved == null ? null : saved.parser(),
             saved == null ? 0 : saved.modifiedNanos() / 1_000_000,

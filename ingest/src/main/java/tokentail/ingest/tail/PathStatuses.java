@@ -46,7 +46,11 @@ final class PathStatuses {
     }
     for (PathGlob pattern : discovery.patterns()) {
       addClosed(rows, pattern);
-      if (!fruitful.contains(pattern) && discovery.closedTo(pattern).isEmpty()) {
+      // A log that a source of the config file describes has that source's pattern, and not the one
+      // that found it.
+      if (!fruitful.contains(pattern)
+          && discovery.closedTo(pattern).isEmpty()
+          && logs.stream().noneMatch(log -> pattern.matches(log.found.via()))) {
         add(rows, withoutLogs(pattern));
       }
     }

@@ -23,6 +23,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tokentail.events.Observation;
 import tokentail.events.PathStatus;
+import tokentail.events.Source;
+import tokentail.ingest.parse.LogParser;
 import tokentail.ingest.probe.Prober;
 import tokentail.ingest.source.ReadThroughTimes;
 import tokentail.ingest.source.Reporter;
@@ -253,6 +255,33 @@ public final class Tailer implements AutoCloseable {
         .filter(log -> !log.generations.all().isEmpty())
         .map(log -> log.server)
         .collect(Collectors.toSet());
+  }
+
+  /** The servers whose logs none of these sources covers. */
+  List<Source> serversOutside(List<FileSpec> sources) {
+    String host = context.settings().host();
+    return logs.all().stream()
+        .filter(log -> sources.stream().noneMatch(source -> source.covers(log.found.via())))
+        .filter(
+            log ->
+                Optional.ofNullable(log.position())
+                    .map(Position::parser)
+                    .filter(LogParser::knowsAnEngine)
+                    .isPresent())
+        .map(
+            log ->
+                new Source(
+                    host,
+                    log.server,
+                    log.file(),
+                    log.found.parserSettings(host, log.server).labels()))
+        .toList();
+  }
+
+  List<OpenLog> openLogs() {
+    return logs.all().stream()
+        .map(log -> new OpenLog(log.found, log.server, log.hasCaughtUp(), log.modifiedMillis()))
+        .toList();
   }
 
   public long lagBytes() {

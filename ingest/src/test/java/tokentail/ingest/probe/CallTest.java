@@ -30,7 +30,9 @@ class CallTest {
   }
 
   private static ProbeAnswer call(int port, Question question, Duration patience) {
-    return new Call(new ProbeTarget(false, "127.0.0.1", port, ""), question, patience).make();
+    return new Call(
+            new ProbeTarget(false, "127.0.0.1", port, "", Credentials.NONE), question, patience)
+        .make();
   }
 
   /** Sends the text to its first client again and again, until that hangs up. */
@@ -75,7 +77,8 @@ class CallTest {
     try (ServerSocket plain = repeating(new byte[1000]);
         ServerSocket notTls = repeating(new byte[1000])) {
       assertEquals(Kind.BROKEN, call(plain.getLocalPort(), HEALTH, LONG).kind());
-      ProbeTarget https = new ProbeTarget(true, "127.0.0.1", notTls.getLocalPort(), "");
+      ProbeTarget https =
+          new ProbeTarget(true, "127.0.0.1", notTls.getLocalPort(), "", Credentials.NONE);
       assertEquals(Kind.TLS_FAILED, new Call(https, HEALTH, LONG).make().kind());
     }
   }

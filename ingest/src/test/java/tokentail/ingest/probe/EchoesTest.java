@@ -26,7 +26,7 @@ class EchoesTest {
   private void ask(EngineKind kind) {
     engine = kind;
     echoes.asked(
-        new ProbeTarget(false, "a.test", 1, ""),
+        new ProbeTarget(false, "a.test", 1, "", Credentials.NONE),
         Question.of(kind, null, true).stream()
             .filter(question -> question.kind() == Question.Kind.GENERATES)
             .findFirst()

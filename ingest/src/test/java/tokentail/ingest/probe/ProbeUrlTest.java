@@ -17,9 +17,15 @@ class ProbeUrlTest {
 
   @Test
   void fillsEachPart() {
-    assertEquals(new ProbeTarget(false, "gpu-7.test", 80, ""), fill("http://{x}.test/", "GPU-7"));
-    assertEquals(new ProbeTarget(false, "[::1]", 8003, ""), fill("http://[::1]:800{x}", "3"));
-    assertEquals(new ProbeTarget(true, "a_b", 443, "/llm/c"), fill("https://a_b/llm/{x}/", "c"));
+    assertEquals(
+        new ProbeTarget(false, "gpu-7.test", 80, "", Credentials.NONE),
+        fill("http://{x}.test/", "GPU-7"));
+    assertEquals(
+        new ProbeTarget(false, "[::1]", 8003, "", Credentials.NONE),
+        fill("http://[::1]:800{x}", "3"));
+    assertEquals(
+        new ProbeTarget(true, "a_b", 443, "/llm/c", Credentials.NONE),
+        fill("https://a_b/llm/{x}/", "c"));
   }
 
   @Test

@@ -65,7 +65,8 @@ class ProbeTest {
                 List.of(new PathGlob(rig.folder + "/{name}-{port}.*")),
                 List.of(),
                 new SourceConfig("{name}", "chat", Map.of(), ZoneOffset.UTC, 1, SourceFormats.NONE),
-                new ProbeUrl("http://127.0.0.1:{port}")));
+                new ProbeUrl("http://127.0.0.1:{port}"),
+                null));
   }
 
   @AfterEach
@@ -268,7 +269,7 @@ class ProbeTest {
     rig.sources =
         List.of(
             new FileSpec(
-                named.paths(), List.of(), SourceConfig.plain(ZoneOffset.UTC), named.probe()));
+                named.paths(), List.of(), SourceConfig.plain(ZoneOffset.UTC), named.probe(), null));
     rig.append(log, "one-1  | " + READY + "two-1  | " + READY);
     letTimePass();
     assertTrue(rig.servers().containsAll(List.of("one-1", "two-1")), rig.servers().toString());

@@ -75,6 +75,7 @@ class TailerTest {
                       ZoneOffset.UTC,
                       1,
                       SourceFormats.NONE),
+                  null,
                   null));
       for (String name : List.of("41/gpu7.out", "41/skip.out", "41/gpu7.txt")) {
         rig.append(name, 1);

@@ -76,7 +76,8 @@ public final class Discovery {
     List<Found> found = new ArrayList<>();
     for (FileSpec search : searches) {
       for (PathGlob pattern : search.paths()) {
-        new Walk(search, pattern, before, found).start();
+        // A pod can become known while its folder stays as it was.
+        new Walk(search, pattern, search.pods() == null ? before : Map.of(), found).start();
       }
     }
     return found;
@@ -105,7 +106,9 @@ public final class Discovery {
   public Optional<Found> recall(Path live, Path via) {
     for (FileSpec search : searches) {
       for (PathGlob pattern : search.paths()) {
-        if (pattern.matches(via) && !search.excludes(via)) {
+        // The log of a pod that was deleted meanwhile is recalled, so that its server is stopped.
+        if (pattern.matches(via)
+            && (!search.excludes(via) || (search.covers(via) && !Files.exists(via)))) {
           String name = via.getFileName().toString();
           boolean rotated = !name.equals(Rotation.liveName(name, beside -> false));
           return Optional.of(

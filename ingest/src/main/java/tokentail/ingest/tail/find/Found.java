@@ -1,9 +1,11 @@
 package tokentail.ingest.tail.find;
 
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tokentail.ingest.parse.ParserSettings;
+import tokentail.ingest.pods.PodServer;
 
 /**
  * A log that a pattern led to.
@@ -22,6 +24,13 @@ public record Found(Path live, Path via, FileSpec spec, PathGlob pattern, @Nulla
   /** What the pattern captured of the path, by name. */
   public Map<String, String> captures() {
     return pattern.captures(via);
+  }
+
+  /** The captures, and a pod's address, for the URLs at which its server is asked. */
+  public Map<String, String> addressParts() {
+    Map<String, String> parts = new HashMap<>(captures());
+    spec.podOf(via).ifPresent(pod -> parts.put(PodServer.IP, pod.ip()));
+    return parts;
   }
 
   public ParserSettings parserSettings(String host, String server) {

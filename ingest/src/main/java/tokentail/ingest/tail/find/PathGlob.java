@@ -60,7 +60,7 @@ public final class PathGlob {
     return captureNames;
   }
 
-  boolean matches(Path path) {
+  public boolean matches(Path path) {
     return glob == null ? path.startsWith(base) : glob.matcher(path.toString()).matches();
   }
 

@@ -30,7 +30,7 @@ class FoundTest {
         new Found(
             FILE,
             FILE,
-            new FileSpec(List.of(), List.of(), template, null),
+            new FileSpec(List.of(), List.of(), template, null, null),
             new PathGlob(path),
             null);
     int depth = found.parserSettings("host", "run").depth();

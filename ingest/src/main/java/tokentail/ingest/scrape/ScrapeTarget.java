@@ -1,0 +1,30 @@
+package tokentail.ingest.scrape;
+
+import org.jspecify.annotations.Nullable;
+import tokentail.events.Source;
+import tokentail.ingest.pods.PodServer;
+import tokentail.ingest.probe.ProbeTarget;
+
+/**
+ * A server whose metrics are read.
+ *
+ * @param source its log's, if that is read too
+ * @param model the one that the user gave
+ * @param logWrittenMillis null if it has no log
+ */
+record ScrapeTarget(
+    Source source,
+    @Nullable String model,
+    ProbeTarget address,
+    @Nullable Long logWrittenMillis,
+    @Nullable PodServer pod) {
+  /** Names it in the stored positions. */
+  String key() {
+    return source.server() + (source.labels().isEmpty() ? "" : source.labels());
+  }
+
+  /** Its address, without a query. */
+  static String shown(ProbeTarget address) {
+    return address.toString().split("\\?", 2)[0];
+  }
+}
