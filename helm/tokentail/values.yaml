@@ -79,7 +79,6 @@ ingest:
   # raise no alert, so installing pages nobody.
   backfillOlder: 15m
   # Other options of `tokentail ingest`, as in the config file, such as {max-files: 20000}.
-  # Beyond a few dozen nodes, {commit-interval: 5s} spares the brokers: see docs/sizing.md.
   options: {}
   javaOpts: ""
   extraEnv: []

@@ -36,6 +36,7 @@ import tokentail.exporter.labels.Pod;
 import tokentail.exporter.notify.Poster;
 import tokentail.exporter.notify.Receiver;
 import tokentail.exporter.pages.Terminal;
+import tokentail.ingest.agent.CommitInterval;
 import tokentail.ingest.once.OneOffReader;
 import tokentail.ingest.source.ReadSettings;
 import tokentail.ingest.source.SourceContext;
@@ -54,7 +55,7 @@ final class CheckCommand implements Callable<Integer> {
   boolean notifyTest;
 
   @Mixin final SourceOptions source = new SourceOptions();
-  @Mixin final FollowOptions follow = new FollowOptions();
+  @Mixin final FollowOptions follow = new FollowOptions(CommitInterval.SHORTEST);
   @Mixin final FleetOptions fleet = new FleetOptions();
   @Mixin final NotifyOptions notify = new NotifyOptions();
   @Mixin final KafkaOptions kafka = new KafkaOptions();

@@ -16,6 +16,7 @@ import tokentail.cli.config.OptionValues;
 import tokentail.cli.config.Sources;
 import tokentail.cli.demo.LiveDemo;
 import tokentail.events.Failure;
+import tokentail.ingest.agent.CommitInterval;
 import tokentail.ingest.parse.own.SourceFormats;
 import tokentail.ingest.source.ReadSettings;
 import tokentail.ingest.source.SourceConfig;
@@ -66,7 +67,7 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   private Agent following(List<Path> files, ZoneId zone) {
-    FollowOptions usual = new FollowOptions();
+    FollowOptions usual = new FollowOptions(CommitInterval.SHORTEST);
     return new Agent(
         new ReadSettings(hostName, ReadSettings.Mode.FOLLOW, null, null, usual.keepPositions),
         new TailSettings(

@@ -40,8 +40,12 @@ final class FollowOptions {
       paramLabel = "TIME",
       converter = OptionValues.Interval.class,
       description =
-          "How long events are gathered for one commit, up to 5s. Longer spares the brokers and delays the metrics. Default: 200ms.")
-  CommitInterval commitInterval = CommitInterval.DEFAULT;
+          "How long events are gathered for one commit, up to 5s. Longer spares the brokers and delays the metrics. A start, stop or crash never waits. Default: 5s, and for run 200ms.")
+  CommitInterval commitInterval;
+
+  FollowOptions(CommitInterval usual) {
+    commitInterval = usual;
+  }
 
   Agent agent(SourceOptions source, KafkaOptions kafka, ReadSettings.Mode mode) {
     source.refuseStreams();

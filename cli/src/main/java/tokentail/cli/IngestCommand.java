@@ -16,6 +16,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.http.WebServer;
+import tokentail.ingest.agent.CommitInterval;
 import tokentail.ingest.agent.Ingester;
 import tokentail.ingest.source.ReadSettings;
 
@@ -37,7 +38,7 @@ final class IngestCommand implements Callable<Integer>, DaemonPlan.Maker {
   @Nullable InetSocketAddress listen;
 
   @Mixin final SourceOptions source = new SourceOptions();
-  @Mixin final FollowOptions follow = new FollowOptions();
+  @Mixin final FollowOptions follow = new FollowOptions(CommitInterval.LONGEST);
   @Mixin final KafkaOptions kafkaOptions = new KafkaOptions();
   @Mixin final CommonOptions common = new CommonOptions();
 

@@ -3,13 +3,14 @@ package tokentail.cli;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.UsageMessageSpec;
 
 /**
- * Leaves out of a command's help the options that it accepts, since it shares them with others, but
- * has no use for.
+ * Cuts down to their names, in a command's help, the options that it shares with other commands and
+ * has little use for.
  */
 final class RelevantHelp {
   private static final List<String> OF_WRITERS =
@@ -52,9 +53,14 @@ final class RelevantHelp {
                       UsageMessageSpec.SECTION_KEY_OPTION_LIST,
                       help ->
                           help.optionListExcludingGroups(
-                              command.getCommandSpec().options().stream()
-                                  .filter(option -> !hidden.contains(option.longestName()))
-                                  .toList()));
+                                  command.getCommandSpec().options().stream()
+                                      .filter(option -> !hidden.contains(option.longestName()))
+                                      .toList())
+                              + (hidden.isEmpty()
+                                  ? ""
+                                  : "\nAccepted, but rarely needed here:\n"
+                                      + String.join(" ", new TreeSet<>(hidden))
+                                          .replaceAll("(.{1,90})(?: |$)", "  $1\n")));
             });
     return root;
   }

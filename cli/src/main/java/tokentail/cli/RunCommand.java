@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import tokentail.ingest.agent.CommitInterval;
 import tokentail.ingest.source.ReadSettings;
 
 @Command(
@@ -11,7 +12,7 @@ import tokentail.ingest.source.ReadSettings;
     description = "Follow files and serve their metrics: ingest and export in one process.")
 final class RunCommand implements Callable<Integer>, DaemonPlan.Maker {
   @Mixin final SourceOptions source = new SourceOptions();
-  @Mixin final FollowOptions follow = new FollowOptions();
+  @Mixin final FollowOptions follow = new FollowOptions(CommitInterval.SHORTEST);
   @Mixin final FleetOptions fleet = new FleetOptions();
   @Mixin final NotifyOptions notify = new NotifyOptions();
   @Mixin final KafkaOptions kafka = new KafkaOptions();

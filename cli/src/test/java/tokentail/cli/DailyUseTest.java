@@ -215,6 +215,6 @@ class DailyUseTest {
   void aMistypedCommandGetsTheRightOneAndHelpKeepsToWhatMatters() {
     assertTrue(Tokentail.inProcess("reprot").err().contains("did you mean report?"));
     String help = Tokentail.run("report", "--help").out();
-    assertTrue(help.contains("--fail-on") && !help.contains("--retention"), help);
+    assertTrue(help.contains("--fail-on") && !help.contains("--retention="), help);
   }
 }

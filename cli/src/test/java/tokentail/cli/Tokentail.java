@@ -85,6 +85,8 @@ public final class Tokentail implements AutoCloseable {
       ProcessBuilder builder =
           new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
       builder.environment().keySet().removeIf(name -> name.startsWith("TOKENTAIL_"));
+      // Tests wait for less, and their kills fall between more commits.
+      builder.environment().put("TOKENTAIL_COMMIT_INTERVAL", "200ms");
       builder.environment().putAll(environment);
       process = builder.start();
     } catch (IOException e) {

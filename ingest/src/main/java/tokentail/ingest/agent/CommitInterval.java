@@ -4,12 +4,16 @@ import java.time.Duration;
 
 /**
  * How long a following agent gathers a trickle of events before it commits them. A full batch does
- * not wait for it.
+ * not wait for it, and nor does an event that changes the state of a server.
  */
 public record CommitInterval(Duration duration) {
   /** Whatever a look at the logs has found is committed at once. */
-  public static final CommitInterval DEFAULT =
+  public static final CommitInterval SHORTEST =
       new CommitInterval(Duration.ofMillis(Pump.TICK_MILLIS));
+
+  /** A busy host then commits no more often than a quiet one, which must send its heartbeat. */
+  public static final CommitInterval LONGEST =
+      new CommitInterval(Duration.ofMillis(Pump.HEARTBEAT_MILLIS));
 
   /** Throws {@link IllegalArgumentException} for an interval that an agent could not keep. */
   public CommitInterval {

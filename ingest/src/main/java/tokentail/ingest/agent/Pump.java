@@ -4,7 +4,11 @@ import io.micrometer.core.instrument.Clock;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import tokentail.events.Handover;
+import tokentail.events.Lifecycle;
 import tokentail.events.Observation;
+import tokentail.events.Pause;
+import tokentail.events.Probe;
 import tokentail.ingest.publish.Batch;
 import tokentail.ingest.publish.Committer;
 import tokentail.ingest.source.LogSource;
@@ -32,6 +36,10 @@ final class Pump implements AutoCloseable {
   private long heartbeatAtMillis;
   private long handedOverAtMillis;
   private boolean more;
+
+  /** Whether the batch that is being filled changes the state of a server. */
+  private boolean urgent;
+
   private long oldestMillis = Long.MAX_VALUE;
   private long newestMillis = Long.MIN_VALUE;
   private volatile boolean caughtUp;
@@ -57,6 +65,11 @@ final class Pump implements AutoCloseable {
   private void add(Observation event) {
     oldestMillis = Math.min(oldestMillis, event.timeMillis());
     newestMillis = Math.max(newestMillis, event.timeMillis());
+    urgent |=
+        event.body() instanceof Lifecycle
+            || event.body() instanceof Probe
+            || event.body() instanceof Pause
+            || event.body() instanceof Handover;
     filling.add(event);
   }
 
@@ -82,7 +95,8 @@ final class Pump implements AutoCloseable {
 
   /** Whether there are events that should wait for nothing but the worker. */
   private boolean isDue() {
-    boolean gathers = follows && caughtUp && intervalMillis > TICK_MILLIS && filling.hasRoom();
+    boolean gathers =
+        follows && caughtUp && intervalMillis > TICK_MILLIS && filling.hasRoom() && !urgent;
     return !filling.isEmpty()
         && (!gathers || watchedAtMillis - handedOverAtMillis >= intervalMillis);
   }
@@ -114,7 +128,9 @@ final class Pump implements AutoCloseable {
   }
 
   private void handOver(boolean beat, boolean last) {
-    handedOverAtMillis = watchedAtMillis;
+    // The first events after a quiet time do not wait, whenever the last heartbeat went.
+    handedOverAtMillis = filling.isEmpty() ? handedOverAtMillis : watchedAtMillis;
+    urgent = false;
     Batch full = filling;
     filling = committing;
     filling.clear();

@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -88,5 +90,19 @@ class CommitIntervalTest {
     pump.finish();
     worker.awaitIdle(Long.MAX_VALUE);
     assertEquals(IntStream.range(0, 30_000).boxed().toList(), SteppedAgent.numbers(kafka, "a"));
+  }
+
+  @Test
+  void aCrashDoesNotWait() throws Exception {
+    start(5000);
+    SteppedAgent.append(log, 1, 2);
+    tick();
+    assertEquals(0, commits.get());
+    Files.writeString(
+        log,
+        "[2026-03-02 10:00:00] Scheduler hit an exception: Traceback\ntorch.OutOfMemoryError: CUDA out of memory.\n",
+        StandardOpenOption.APPEND);
+    tick();
+    assertEquals(1, kafka.events("lifecycle").size());
   }
 }

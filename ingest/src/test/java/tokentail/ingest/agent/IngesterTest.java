@@ -31,7 +31,7 @@ class IngesterTest {
             source,
             "host",
             false,
-            CommitInterval.DEFAULT,
+            CommitInterval.SHORTEST,
             kafka,
             MockKafka.TOPICS,
             meters,
@@ -65,7 +65,7 @@ class IngesterTest {
                 source,
                 committer.start(source),
                 true,
-                CommitInterval.DEFAULT,
+                CommitInterval.SHORTEST,
                 committer,
                 worker,
                 kafka.clock)) {
