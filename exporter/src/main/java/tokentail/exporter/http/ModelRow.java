@@ -28,6 +28,8 @@ record ModelRow(String model, List<ServerRow> replicas) {
   /** Under this share of its earlier figure, something has fallen. */
   private static final double FALLEN = 0.7;
 
+  private static final double QUEUES = 0.25;
+
   private static final Set<IncidentKind> LOSSES =
       EnumSet.of(
           IncidentKind.CRASHED,
@@ -124,9 +126,12 @@ record ModelRow(String model, List<ServerRow> replicas) {
     Load load = row.load();
     double limit = row.view().evidence().runningLimit() * Math.max(1, row.view().workers().size());
     double ofLimit = limit > 0 && load.running() != null ? load.running() / limit : Double.NaN;
+    // A queue that is a good part of the load shows a limit, whether or not the log names it.
     boolean queues =
-        row.view().verdicts().open().stream()
-            .anyMatch(incident -> incident.kind() == IncidentKind.OVERLOADED);
+        requireNonNullElse(load.queued(), 0.0)
+                > QUEUES * Math.max(1, requireNonNullElse(load.running(), 0.0))
+            || row.view().verdicts().open().stream()
+                .anyMatch(incident -> incident.kind() == IncidentKind.OVERLOADED);
     return queues
         ? 1
         : DoubleStream.of(ofLimit, requireNonNullElse(load.tokenUsage(), Double.NaN))
