@@ -22,8 +22,9 @@ class Observer:
         self.folder = folder
 
         def source(name: str, url: str) -> dict[str, Any]:
-            how = {"metrics": url} if by_url else {"paths": [str(folder / f"{name}.log")], "probe": url}
-            return {"server": name, **how}
+            if by_url:
+                return {"server": name, "metrics": url}
+            return {"server": name, "paths": [str(folder / f"{name}.log")], "probe": url}
 
         config = {
             "sources": [source(name, f"http://127.0.0.1:{port}") for name, port in ports.items()],

@@ -29,7 +29,7 @@ class RealServersTest {
   void llamaServer() throws Exception {
     Path program = Programs.require("llama-server");
     Path model = TinyModel.write(folder.resolve("tiny.gguf"));
-    try (Watched watched = new Watched(folder, false)) {
+    try (Watched watched = new Watched(folder, "")) {
       Function<Path, Object[]> command =
           file ->
               new Object[] {
@@ -82,7 +82,7 @@ class RealServersTest {
   void ollamaWithAProbe() throws Exception {
     Path program = Programs.require("ollama");
     TinyModel.write(folder.resolve("tiny.gguf"));
-    try (Watched watched = new Watched(folder, true)) {
+    try (Watched watched = new Watched(folder, "probe")) {
       watched.environment.putAll(
           Map.of(
               "HOME",
@@ -138,6 +138,35 @@ class RealServersTest {
       watched.awaitState("idle");
       assertEquals(2, watched.sum(CRASHES, ""));
       assertEquals(0, watched.sum("llm_http_requests_total", "/api/version"));
+    }
+  }
+
+  @Test
+  void aScrapedLlamaServerIsCountedOnceAndStillFallsAsleep() throws Exception {
+    Path program = Programs.require("llama-server");
+    Path model = TinyModel.write(folder.resolve("tiny.gguf"));
+    try (Watched watched = new Watched(folder, "metrics")) {
+      watched.start(
+          program,
+          "-m",
+          model,
+          "--host",
+          "127.0.0.1",
+          "--port",
+          watched.port,
+          "-t",
+          1,
+          "--metrics",
+          "--sleep-idle-seconds",
+          12);
+      watched.awaitState("paused");
+      watched.awaitAnswer("/completion", SHORT);
+      watched.awaitSum(20, "llm_generation_tokens_total", "");
+      Await.until(
+          "a second sleep",
+          watched::log,
+          log -> log.split("is entering sleeping state", -1).length == 3);
+      assertEquals(20, watched.sum("llm_generation_tokens_total", ""));
     }
   }
 }

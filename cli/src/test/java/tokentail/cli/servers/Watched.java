@@ -31,7 +31,8 @@ final class Watched implements AutoCloseable {
   private final Tokentail run;
   private final List<ProcessHandle> started = new ArrayList<>();
 
-  Watched(Path folder, boolean probed) throws IOException {
+  /** The key, if any, is the one under which the source gets the server's address. */
+  Watched(Path folder, String key) throws IOException {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
@@ -42,7 +43,7 @@ final class Watched implements AutoCloseable {
             "sources:\n  - paths: ['"
                 + log
                 + "']\n"
-                + (probed ? "    probe: http://127.0.0.1:" + port + "\n" : ""));
+                + (key.isEmpty() ? "" : "    " + key + ": http://127.0.0.1:" + port + "\n"));
     run =
         Tokentail.start(
             "run",

@@ -67,7 +67,8 @@ record ModelRow(String model, List<ServerRow> replicas) {
     double recent = tokensPerSecond(RECENT_MILLIS, 0, nowMillis);
     if (recent < FALLEN * earlier) {
       PageJson.put(json, "fell_by", 1 - recent / earlier);
-      json.put("what_fell", hasLostCapacity() ? "capacity" : "demand");
+      json.put(
+          "what_fell", hasLostCapacity() ? "capacity" : hasSlowed(nowMillis) ? "speed" : "demand");
     }
     history(json.putArray("history"), stepSeconds, nowMillis);
   }
@@ -152,5 +153,24 @@ record ModelRow(String model, List<ServerRow> replicas) {
       }
     }
     Arrays.stream(sums, sums.length - longest, sums.length).forEach(sum -> json.add((float) sum));
+  }
+
+  /**
+   * With less demand, each request gets faster. If it got slower with no incident, the work has
+   * become heavier, as with longer prompts.
+   */
+  private boolean hasSlowed(long nowMillis) {
+    return replicas.stream()
+            .mapToDouble(
+                row -> {
+                  Points points = row.view().story().points();
+                  long now = row.view().stampAt(nowMillis);
+                  return points.over(Column.SPEED, now - RECENT_MILLIS, Long.MAX_VALUE)
+                      / points.over(Column.SPEED, now - EARLIER_MILLIS, now - RECENT_MILLIS);
+                })
+            .filter(Double::isFinite)
+            .average()
+            .orElse(1)
+        < Math.sqrt(FALLEN);
   }
 }

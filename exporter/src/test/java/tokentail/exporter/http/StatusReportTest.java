@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tokentail.events.Behind;
 import tokentail.events.Body;
 import tokentail.events.DecodeBatch;
@@ -17,6 +19,7 @@ import tokentail.events.Heartbeat;
 import tokentail.events.HttpRequest;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
+import tokentail.events.PrefillBatch;
 import tokentail.events.Request;
 import tokentail.events.Source;
 import tokentail.exporter.detect.Objectives;
@@ -41,6 +44,7 @@ class StatusReportTest {
   private final Fleet fleet =
       new Fleet(settings, FleetClock.live(() -> now), new Limits(settings), new Peers());
   private String engine = "sglang";
+  private String model;
 
   private void log(String server, long stampMillis, Body body) {
     fleet.apply(
@@ -53,7 +57,7 @@ class StatusReportTest {
             stampMillis,
             false,
             engine,
-            null,
+            model,
             null,
             body,
             false));
@@ -135,5 +139,36 @@ class StatusReportTest {
     log("a", now, decode(0, 300));
     JsonNode server = new StatusReport(Query.of("host=h&server=a"), now).server(fleet.view());
     assertEquals("[" + now / 1000 + "]", server.at("/server/plots/gaps").toString());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"8, 2, 0, demand", "8, 8, 0, speed", "8, 8, 5, capacity"})
+  void aModelSaysWhatFell(long before, long after, long queued, String what) {
+    model = "m";
+    for (int line = 0; line < 240; line++) {
+      now += 5000;
+      boolean late = line >= 180;
+      log(
+          "a",
+          now,
+          new PrefillBatch(
+              1L, late && after == before ? 90_000L : 100L, 0L, 0.1, null, null, null, Map.of()));
+      log(
+          "a",
+          now,
+          new DecodeBatch(
+              late ? after : before,
+              late ? queued : 0,
+              late && after == before ? 900_000L : 900L,
+              0.1,
+              late ? 200.0 : 400.0,
+              null,
+              null,
+              null,
+              null,
+              null,
+              Map.of()));
+    }
+    assertEquals(what, page().at("/models/rows/0/what_fell").asText());
   }
 }

@@ -27,6 +27,7 @@ final class ScrapeSchedule {
   private boolean wasAsleep;
   private boolean sleeper;
   private long busyMillis;
+  private @Nullable Long logEventsAtLastPage;
 
   /** When it last answered or failed, or 0. */
   private long settledMillis;
@@ -62,6 +63,7 @@ final class ScrapeSchedule {
       dueMillis =
           pageIsDue ? dueMillis : Math.max(dueMillis + EVERY_MILLIS, now + EVERY_MILLIS / 2);
       askedForThePage = page;
+      logEventsAtLastPage = page ? server.target().logEvents() : logEventsAtLastPage;
       pageIsDue = false;
       pending =
           asker.ask(
@@ -96,9 +98,10 @@ final class ScrapeSchedule {
   }
 
   private boolean mayHaveWorked(long now) {
-    Long written = server.target().logWrittenMillis();
-    return written != null
-        ? written > server.readMillis() - EVERY_MILLIS
+    // Not the log's size, since each scrape makes llama.cpp write that its slots are idle.
+    Long events = server.target().logEvents();
+    return events != null
+        ? !events.equals(logEventsAtLastPage)
         : now - server.readMillis()
             >= Math.min(
                 (now - busyMillis) / 2,

@@ -10,13 +10,13 @@ import tokentail.ingest.probe.ProbeTarget;
  *
  * @param source its log's, if that is read too
  * @param model the one that the user gave
- * @param logWrittenMillis null if it has no log
+ * @param logEvents how many events its log has given, or null if it has none
  */
 record ScrapeTarget(
     Source source,
     @Nullable String model,
     ProbeTarget address,
-    @Nullable Long logWrittenMillis,
+    @Nullable Long logEvents,
     @Nullable PodServer pod) {
   /** Names it in the stored positions. */
   String key() {

@@ -124,7 +124,7 @@ record ScrapeTargets(List<ScrapeSpec> specs, Supplier<List<OpenLog>> logs, Sourc
         new Source(context.host(), log.server(), log.found().live().toString(), settings.labels()),
         settings.model(),
         address,
-        log.modifiedMillis(),
+        log.events(),
         pod);
   }
 

@@ -85,7 +85,7 @@ final class ScrapedServer {
   }
 
   private boolean hasLog() {
-    return target.logWrittenMillis() != null;
+    return target.logEvents() != null;
   }
 
   /** Whether it is a llama.cpp with no work, which a scrape would wake or keep awake. */

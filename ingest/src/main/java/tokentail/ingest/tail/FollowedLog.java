@@ -210,7 +210,7 @@ final class FollowedLog implements ProbedLog {
         outlet);
   }
 
-  private long events() {
+  long events() {
     return summary.events() + (saved == null ? 0 : saved.events());
   }
 

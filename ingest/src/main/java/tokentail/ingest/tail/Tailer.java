@@ -280,7 +280,10 @@ public final class Tailer implements AutoCloseable {
 
   List<OpenLog> openLogs() {
     return logs.all().stream()
-        .map(log -> new OpenLog(log.found, log.server, log.hasCaughtUp(), log.modifiedMillis()))
+        .map(
+            log ->
+                new OpenLog(
+                    log.found, log.server, log.hasCaughtUp(), log.modifiedMillis(), log.events()))
         .toList();
   }
 
