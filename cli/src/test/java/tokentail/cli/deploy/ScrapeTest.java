@@ -101,6 +101,12 @@ class ScrapeTest {
     try (Tokentail run = run(Map.of(), topic, yaml)) {
       awaitSample(run, "llm_running_requests.*model=\"m\".* 3");
       run.awaitMessage("/moved: it is not the metrics page of a known engine");
+      Await.until(
+          "the status to say so",
+          () ->
+              Tokentail.inProcess("status", run.url())
+                  .out()
+                  .contains("/moved: it is not the metrics page"));
     }
     tokens.addAndGet(234);
     try (Tokentail run = run(Map.of(), topic, yaml)) {

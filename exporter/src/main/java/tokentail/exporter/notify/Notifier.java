@@ -67,6 +67,10 @@ public final class Notifier implements AutoCloseable {
           courier.step();
         } catch (KafkaException e) {
           LOG.debug("what was sent is not stored yet", e);
+        } catch (RuntimeException e) {
+          // Its message is left out, since it might quote the receiver's URL.
+          LOG.error(
+              "Notifying failed unexpectedly ({}), and is tried again", e.getClass().getName());
         }
       } while (!stopped.await(
           PAUSE_MILLIS + (long) (PAUSE_MILLIS_A_SERVER * servers), TimeUnit.MILLISECONDS));

@@ -9,6 +9,7 @@ import java.net.http.HttpRequest;
 import java.util.Locale;
 import tokentail.events.WebRequests;
 import tokentail.exporter.pages.PageJson;
+import tokentail.exporter.pages.Terminal;
 
 /** The form in which a receiver takes a message. */
 public enum ReceiverFormat {
@@ -54,7 +55,7 @@ public enum ReceiverFormat {
                 .header(
                     "Priority",
                     message.firing() && message.severity() == Severity.CRITICAL ? "5" : "3");
-            yield cut(message.text(), NTFY_CHARACTERS);
+            yield Terminal.cut(message.text(), NTFY_CHARACTERS);
           }
         };
     return request.POST(HttpRequest.BodyPublishers.ofString(body)).build();
@@ -90,7 +91,7 @@ public enum ReceiverFormat {
   private static String slack(Notification message, String pageUrl) {
     String text =
         withoutMentions(
-            cut(message.text(), SLACK_CHARACTERS)
+            Terminal.cut(message.text(), SLACK_CHARACTERS)
                 .replace("&", "&amp;")
                 .replace("<", "&lt;")
                 .replace(">", "&gt;"));
@@ -107,17 +108,13 @@ public enum ReceiverFormat {
       json.put("client", "tokentail")
           .put("client_url", pageUrl)
           .putObject("payload")
-          .put("summary", cut(message.text().replace('\n', ' '), PAGERDUTY_CHARACTERS))
+          .put("summary", Terminal.cut(message.text().replace('\n', ' '), PAGERDUTY_CHARACTERS))
           .put("source", message.alerts().get(0).host())
           .put("severity", message.severity().toString())
           .putObject("custom_details")
           .put("text", message.text());
     }
     return json.toString();
-  }
-
-  private static String cut(String text, int most) {
-    return text.length() <= most ? text : text.substring(0, most - 1) + "…";
   }
 
   @Override

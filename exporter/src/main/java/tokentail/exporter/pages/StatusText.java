@@ -12,6 +12,7 @@ public final class StatusText {
   private static final int COLUMNS = 80;
   private static final int NAME_COLUMNS = 26;
   private static final int MOST_ROWS = 15;
+  private static final int MOST_PATHS = 3;
 
   private final StringBuilder out = new StringBuilder();
 
@@ -65,6 +66,14 @@ public final class StatusText {
     if (!silent.isEmpty()) {
       paragraph("\n", "Silent agents: " + silent);
     }
+    status
+        .at("/paths/rows")
+        .valueStream()
+        .filter(path -> path.hasNonNull("reason"))
+        .limit(MOST_PATHS)
+        .forEach(
+            path ->
+                paragraph("\n", path.path("path").asText() + ": " + path.path("reason").asText()));
     return out.toString();
   }
 
@@ -79,7 +88,7 @@ public final class StatusText {
             model ->
                 rows.add(
                     List.of(
-                        cut(Terminal.text(model.path("model").asText()), NAME_COLUMNS),
+                        Terminal.cut(Terminal.text(model.path("model").asText()), NAME_COLUMNS),
                         figure(model, "throughput"),
                         figure(model, "running"),
                         figure(model, "queued"),
@@ -88,7 +97,7 @@ public final class StatusText {
       out.append('\n');
       Terminal.table(rows)
           .lines()
-          .forEach(line -> out.append(cut(line.substring(2), COLUMNS)).append('\n'));
+          .forEach(line -> out.append(Terminal.cut(line.substring(2), COLUMNS)).append('\n'));
     }
     if (models.path("total").asInt() > MOST_ROWS) {
       paragraph("", "and " + (models.path("total").asInt() - MOST_ROWS) + " more models");
@@ -105,10 +114,6 @@ public final class StatusText {
 
   private static String figure(JsonNode parent, String key) {
     return Words.amount(Math.rint(parent.path(key).asDouble()));
-  }
-
-  private static String cut(String text, int most) {
-    return text.length() <= most ? text : text.substring(0, most - 1) + "…";
   }
 
   /** The lead is an indent, or a line break for a blank line above. */

@@ -42,4 +42,9 @@ public final class Terminal {
     }
     return table.toString();
   }
+
+  /** Ends in an ellipsis if it was too long. */
+  public static String cut(String text, int most) {
+    return text.length() <= most ? text : text.substring(0, most - 1) + "…";
+  }
 }
