@@ -217,4 +217,24 @@ class AdviceAndCausesTest {
     assertTrue(csv.get(0).startsWith("model,date,requests,"), csv::toString);
     assertTrue(csv.get(1).matches("\"?'=1\\+1\"?,\"?2026-03-02.*"), csv::toString);
   }
+
+  @ParameterizedTest
+  @CsvSource({"0, 1", "9, 0"})
+  void aRequestIsEndlessOnlyIfNoOtherPromptCameMeanwhile(int promptTps, int lines)
+      throws IOException {
+    write(
+        "a",
+        IntStream.range(0, 120)
+            .mapToObj(
+                i ->
+                    String.format(
+                        Locale.ROOT,
+                        "INFO 03-02 08:%02d:%02d [loggers.py:271] Engine 000: Avg prompt throughput: %d.0 tokens/s, Avg generation throughput: 50.0 tokens/s, Running: 1 reqs, Waiting: 0 reqs, GPU KV cache usage: 30.0%%\n",
+                        i / 6,
+                        i % 6 * 10,
+                        promptTps))
+            .collect(Collectors.joining()));
+    assertEquals(
+        lines, advice().stream().filter(advice -> advice.startsWith("endless_request")).count());
+  }
 }

@@ -55,7 +55,7 @@ final class BatchRules {
   }
 
   static @Nullable Advice runningLimit(Evidence seen) {
-    double running = Math.rint(seen.per(Sign.AT_LIMIT_RUNNING, Sign.AT_LIMIT));
+    double running = seen.runningLimit() > 0 ? seen.runningLimit() : seen.of(Sign.MOST_RUNNING);
     double queued = seen.per(Sign.AT_LIMIT_QUEUED, Sign.AT_LIMIT);
     double usage = seen.per(Sign.AT_LIMIT_USAGE, Sign.AT_LIMIT);
     if (!hasFlags(seen) || !lasts(seen, Sign.AT_LIMIT) || running < 1) {

@@ -19,7 +19,7 @@ enum Sign {
   PROMPTS,
   /** Requests queued at the running limit while the cache had room, and their load. */
   AT_LIMIT,
-  AT_LIMIT_RUNNING,
+
   AT_LIMIT_QUEUED,
   AT_LIMIT_USAGE,
   CACHE_SHORT,

@@ -153,7 +153,6 @@ public final class Symptoms {
     if (setup.runningLimit() == 0 && AT_LIMIT * running > sum(Sign.MOST_RUNNING)) {
       forget(
           Sign.AT_LIMIT,
-          Sign.AT_LIMIT_RUNNING,
           Sign.AT_LIMIT_QUEUED,
           Sign.AT_LIMIT_USAGE); // What looked like a limit was none.
     }
@@ -170,7 +169,7 @@ public final class Symptoms {
     double limit = setup.runningLimit() > 0 ? setup.runningLimit() : sum(Sign.MOST_RUNNING);
     if (queued > 0 && running >= AT_LIMIT * limit && usage < ROOMY) {
       add(Sign.AT_LIMIT, seconds);
-      add(Sign.AT_LIMIT_RUNNING, running * seconds);
+
       add(Sign.AT_LIMIT_QUEUED, queued * seconds);
       add(Sign.AT_LIMIT_USAGE, usage * seconds);
     }
