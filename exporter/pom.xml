@@ -31,7 +31,6 @@
       <artifactId>simpleclient_common</artifactId>
       <version>${simpleclient.version}</version>
     </dependency>
-    <!-- For remote write and replay's temporary files; the version that kafka-clients brings. -->
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-yaml</artifactId>
@@ -51,6 +50,7 @@
       <artifactId>uplot</artifactId>
       <version>1.6.30</version>
     </dependency>
+    <!-- For remote write and replay's temporary files; the version that kafka-clients brings. -->
     <dependency>
       <groupId>org.xerial.snappy</groupId>
       <artifactId>snappy-java</artifactId>

@@ -2,7 +2,6 @@ package tokentail.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -163,7 +162,7 @@ final class CheckCommand implements Callable<Integer> {
                     "Source metrics: "
                         + named(
                             spec.urls().stream()
-                                .map(url -> String.valueOf(url.fill(Map.of())).split("\\?", 2)[0])
+                                .map(url -> requireNonNull(url.fill(Map.of())).withoutQuery())
                                 .collect(Collectors.toSet()),
                             "page")));
     agent
@@ -236,11 +235,7 @@ final class CheckCommand implements Callable<Integer> {
     }
     Set<String> names =
         servers.stream()
-            .filter(
-                server ->
-                    matches.stream()
-                        .anyMatch(
-                            match -> match.test(name -> requireNonNullElse(server.get(name), ""))))
+            .filter(server -> matches.stream().anyMatch(match -> match.test(server::getOrEmpty)))
             .map(server -> requireNonNull(server.get("server")))
             .collect(Collectors.toSet());
     return names.isEmpty() ? "no server in the files so far" : named(names, "server");

@@ -58,7 +58,9 @@ final class NotifyOptions {
     if (pageUrl != null) {
       return OptionValues.httpUrl(pageUrl).toASCIIString();
     }
-    boolean everywhere = !listen.isUnresolved() && listen.getAddress().isAnyLocalAddress();
-    return Web.url(everywhere ? SourceOptions.machineName() : listen.getHostString(), port) + "/";
+
+    return Web.url(
+            Web.isWildcard(listen) ? SourceOptions.machineName() : listen.getHostString(), port)
+        + "/";
   }
 }

@@ -88,10 +88,11 @@ final class StatusCommand implements Callable<Integer> {
   }
 
   private URI address() {
-    boolean everywhere = !listen.isUnresolved() && listen.getAddress().isAnyLocalAddress();
+
     String base =
         url == null
-            ? Web.url(everywhere ? "127.0.0.1" : listen.getHostString(), listen.getPort())
+            ? Web.url(
+                Web.isWildcard(listen) ? "127.0.0.1" : listen.getHostString(), listen.getPort())
             : url.contains("://") ? url : "http://" + url;
     try {
       return OptionValues.httpUrl(

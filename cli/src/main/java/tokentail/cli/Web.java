@@ -3,6 +3,7 @@ package tokentail.cli;
 import java.net.InetSocketAddress;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tokentail.events.text.Urls;
 import tokentail.exporter.http.WebServer;
 
 /** Tells the user where a command listens. */
@@ -12,7 +13,12 @@ final class Web {
   private Web() {}
 
   static String url(String host, int port) {
-    return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    return "http://" + Urls.host(host) + ":" + port;
+  }
+
+  /** Whether it stands for every address of the machine, as 0.0.0.0 does. */
+  static boolean isWildcard(InetSocketAddress listen) {
+    return !listen.isUnresolved() && listen.getAddress().isAnyLocalAddress();
   }
 
   static void announce(InetSocketAddress asked, WebServer server, boolean statusPage) {

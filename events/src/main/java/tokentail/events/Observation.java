@@ -22,6 +22,30 @@ public record Observation(
     boolean stale)
     implements Event {
 
+  /** What an agent has found out by itself at a time, and not read in a line. */
+  public static Observation found(
+      Source source,
+      long offset,
+      long nowMillis,
+      @Nullable String engine,
+      @Nullable String model,
+      @Nullable String worker,
+      Body body) {
+    return new Observation(
+        source,
+        offset,
+        Origin.LOG,
+        false,
+        nowMillis,
+        nowMillis,
+        false,
+        engine,
+        model,
+        worker,
+        body,
+        false);
+  }
+
   @Override
   public String host() {
     return source.host();

@@ -48,10 +48,6 @@ public record Request(
         : this;
   }
 
-  public boolean failedInServer() {
-    return failed && !clientError;
-  }
-
   /** The same request, as one whose speed is not judged. */
   public Request asMixed() {
     return of(FieldMap.of(this).with(Field.MIXED_MODELS, true));

@@ -196,8 +196,8 @@ class RecordingsTest {
                 "slow")
             .toList();
     assertEquals(1, slow.size(), slow::toString);
-    if (!engine.equals(
-        "llama.cpp")) { // Its lines have no dates, so they are placed by the file's own time.
+    // llama.cpp's lines have no dates, so they are placed by the file's own time.
+    if (!engine.equals("llama.cpp")) {
       assertEquals(
           throttle.get("began").asDouble(),
           (double) Instant.parse(slow.get(0).get("start").asText()).getEpochSecond(),

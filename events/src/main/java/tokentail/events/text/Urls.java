@@ -17,6 +17,11 @@ public final class Urls {
 
   private Urls() {}
 
+  /** A name or an address as it stands in a URL, where one of IPv6 needs brackets. */
+  public static String host(String address) {
+    return address.contains(":") ? "[" + address + "]" : address;
+  }
+
   /** The text, with only the scheme, the host and the path of each URL in it. */
   public static String withoutCredentials(String text) {
     if (text.indexOf('@') < 0 && text.indexOf('?') < 0 && !text.contains("://")) {

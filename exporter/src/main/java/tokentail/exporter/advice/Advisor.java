@@ -88,7 +88,7 @@ public final class Advisor {
                     List.of(
                         modelOf(given.server()),
                         given.advice().kind(),
-                        requireNonNullElse(given.server().get("engine"), "")),
+                        given.server().getOrEmpty("engine")),
                 LinkedHashMap::new,
                 Collectors.toList()))
         .values()

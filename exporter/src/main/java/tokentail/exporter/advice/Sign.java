@@ -6,12 +6,9 @@ package tokentail.exporter.advice;
  */
 enum Sign {
   BUSY,
-  /**
-   * The running requests, times the seconds for which they ran. The next two are weighted likewise.
-   */
+  /** The running requests, times the seconds for which they ran. The next is weighted likewise. */
   RUNNING,
   QUEUED,
-  USAGE,
   MOST_RUNNING(true),
   MOST_USAGE(true),
   GENERATED,
@@ -19,7 +16,6 @@ enum Sign {
   PROMPTS,
   /** Requests queued at the running limit while the cache had room, and their load. */
   AT_LIMIT,
-
   AT_LIMIT_QUEUED,
   AT_LIMIT_USAGE,
   CACHE_SHORT,

@@ -151,15 +151,12 @@ public final class Symptoms {
     double usage = requireNonNullElse(line.tokenUsage(), Double.NaN);
     double tps = requireNonNullElse(line.generationTps(), 0.0);
     if (setup.runningLimit() == 0 && AT_LIMIT * running > sum(Sign.MOST_RUNNING)) {
-      forget(
-          Sign.AT_LIMIT,
-          Sign.AT_LIMIT_QUEUED,
-          Sign.AT_LIMIT_USAGE); // What looked like a limit was none.
+      // What looked like a limit was none.
+      forget(Sign.AT_LIMIT, Sign.AT_LIMIT_QUEUED, Sign.AT_LIMIT_USAGE);
     }
     double seconds = busy(running, millis);
     add(Sign.GENERATED, tps * seconds);
     add(Sign.QUEUED, queued * seconds);
-    add(Sign.USAGE, usage * seconds);
     add(Sign.MOST_USAGE, usage);
     add(Sign.SMALL_BATCHES, running <= SMALL_BATCH ? seconds : 0);
     // SGLang decodes only when it can admit nothing, and keeps room for the answers under way. So a
@@ -169,7 +166,6 @@ public final class Symptoms {
     double limit = setup.runningLimit() > 0 ? setup.runningLimit() : sum(Sign.MOST_RUNNING);
     if (queued > 0 && running >= AT_LIMIT * limit && usage < ROOMY) {
       add(Sign.AT_LIMIT, seconds);
-
       add(Sign.AT_LIMIT_QUEUED, queued * seconds);
       add(Sign.AT_LIMIT_USAGE, usage * seconds);
     }

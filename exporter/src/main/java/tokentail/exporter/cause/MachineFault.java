@@ -32,7 +32,7 @@ public record MachineFault(String machine, long timeMillis, Notice.Kind kind, in
 
   /** The machine that a server runs on. */
   public static String machineOf(Labels server) {
-    return requireNonNullElse(server.get(Source.NODE), requireNonNullElse(server.get("host"), ""));
+    return requireNonNullElse(server.get(Source.NODE), server.getOrEmpty("host"));
   }
 
   /** Adds it to a list unless it repeats a fault there, and drops the oldest past a limit. */

@@ -63,8 +63,7 @@ final class Versions {
   /** A server that names no model stands for one of its own. */
   private static String modelOf(Suspect server, Start start) {
     return requireNonNullElse(
-        start.model(),
-        requireNonNullElse(server.model(), requireNonNullElse(server.source().get("server"), "")));
+        start.model(), requireNonNullElse(server.model(), server.source().getOrEmpty("server")));
   }
 
   /** The new version with which a server had just started at a time, if it had. */

@@ -102,7 +102,6 @@ final class Shard implements AutoCloseable {
   }
 
   synchronized FleetView view() {
-
     nowMillis = now();
     return fleet.view();
   }

@@ -155,7 +155,7 @@ record EventCounter(TrackedServer server, ProcessWatch process) {
     return target.series().workers().getOrAdd(target.worker(), Worker::new);
   }
 
-  private void countTokens(
+  void countTokens(
       TokenBasis basis,
       SeriesLabels target,
       @Nullable Number generated,

@@ -102,7 +102,7 @@ final class ModelSeries implements WatchedModel {
       subject =
           new Subject(
               server.source(),
-              name -> Objects.requireNonNullElse(all.get(name), ""),
+              all::getOrEmpty,
               server.criteria(),
               judgedAtMillis,
               (change, incident) -> server.listener().incident(change, model, incident));

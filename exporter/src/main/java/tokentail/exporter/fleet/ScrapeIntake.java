@@ -60,16 +60,16 @@ final class ScrapeIntake {
 
   /** Counts a reading, and returns the lines that a log would have had for it. */
   List<Body> take(
-      Scrape scrape, TrackedServer server, SeriesLabels target, Place place, Moment moment) {
+      Scrape scrape, EventCounter counter, SeriesLabels target, Place place, Moment moment) {
     ModelSeries series = target.series();
     logAloneMillis = 0;
     withLog = scrape.withLog();
     skippedMillis = countedByLog ? place.timeMillis() : skippedMillis;
-    server.countTokensFrom(TokenBasis.SCRAPES);
+    counter.server().countTokensFrom(TokenBasis.SCRAPES);
     // SGLang has no counter until its first request has ended.
     countsRequests = EngineKind.of(target.event().engine()) != EngineKind.LLAMACPP;
     if (place.timeMillis() != skippedMillis) {
-      count(scrape, server, target);
+      count(scrape, counter, target);
       series.detector().scraped(scrape, place, series.subject(), moment);
     }
     countedByLog = false;
@@ -102,23 +102,23 @@ final class ScrapeIntake {
   }
 
   /** A log tells of failures itself, and of more than the engines count. */
-  private void count(Scrape scrape, TrackedServer server, SeriesLabels target) {
+  private void count(Scrape scrape, EventCounter counter, SeriesLabels target) {
     long ok = requireNonNullElse(scrape.requests(), 0L);
     long failed = scrape.withLog() ? 0 : requireNonNullElse(scrape.failedRequests(), 0L);
-    Counters counters = target.series().counters();
-    counters.addTokens(scrape.completionTokens(), scrape.promptTokens(), scrape.cachedTokens());
-    server.count(
+    counter.countTokens(
+        TokenBasis.SCRAPES,
         target,
-        Tallied.GENERATED_TOKENS,
-        (double) requireNonNullElse(scrape.completionTokens(), 0L));
-    server.count(
-        target, Tallied.PROMPT_TOKENS, (double) requireNonNullElse(scrape.promptTokens(), 0L));
-    server.count(
-        target, Tallied.CACHED_TOKENS, (double) requireNonNullElse(scrape.cachedTokens(), 0L));
+        scrape.completionTokens(),
+        scrape.promptTokens(),
+        scrape.cachedTokens());
     if (countsRequests) {
-      counters.requests(Counters.FROM_LOG).add(ok, failed, scrape, target::admitsHistogram);
-      server.count(target, Tallied.REQUESTS, (double) (ok + failed));
-      server.count(target, Tallied.FAILED_REQUESTS, (double) failed);
+      target
+          .series()
+          .counters()
+          .requests(Counters.FROM_LOG)
+          .add(ok, failed, scrape, target::admitsHistogram);
+      counter.server().count(target, Tallied.REQUESTS, (double) (ok + failed));
+      counter.server().count(target, Tallied.FAILED_REQUESTS, (double) failed);
     }
   }
 }

@@ -50,7 +50,7 @@ public record ServerView(
 
   /** The labels that tell the server from others, whichever engine and model it runs. */
   public Labels source() {
-    return labels.without("engine").without("model");
+    return labels.withoutEngineAndModel();
   }
 
   /** The time that a line of its log would have if it were written now. */
@@ -63,10 +63,10 @@ public record ServerView(
     if (benchmarks.isEmpty() && results.rows().isEmpty()) {
       return;
     }
-    String server = requireNonNullElse(labels.get("server"), "");
+    String server = labels.getOrEmpty("server");
     ResultSource source =
         new ResultSource(
-            requireNonNullElse(labels.get("host"), ""),
+            labels.getOrEmpty("host"),
             labels.ofSource(),
             requireNonNullElse(results.collection(), server));
     RunKind model = RunKind.of(labels::get);

@@ -199,7 +199,7 @@ final class TrackedServer implements ProcessWatch.Server {
   private void applyScrape(
       Scrape scrape, SeriesLabels target, Place place, Moment moment, boolean live) {
     scrapes = scrapes == null ? new ScrapeIntake() : scrapes;
-    for (Body line : scrapes.take(scrape, this, target, place, moment)) {
+    for (Body line : scrapes.take(scrape, new EventCounter(this, process), target, place, moment)) {
       applyLine(target.event().withBody(line), scrape, moment, live, target.limits());
     }
     listener().saw(target.event(), null);

@@ -57,11 +57,8 @@ record ModelRow(String model, List<ServerRow> replicas) {
 
   void write(ObjectNode json, long stepSeconds, long nowMillis) {
     json.put("model", model);
-    ObjectNode counts = json.putObject("counts");
-    replicas.forEach(row -> counts.put(row.condition(), counts.path(row.condition()).asInt() + 1));
-    json.put("running", ServerRow.sum(replicas, Load::running))
-        .put("queued", ServerRow.sum(replicas, Load::queued))
-        .put("throughput", ServerRow.sum(replicas, Load::throughputTps));
+    ServerRow.writeCounts(json, replicas);
+    ServerRow.writeSums(json, replicas);
     PageJson.put(json, "headroom", headroom());
     double earlier = tokensPerSecond(EARLIER_MILLIS, RECENT_MILLIS, nowMillis);
     double recent = tokensPerSecond(RECENT_MILLIS, 0, nowMillis);

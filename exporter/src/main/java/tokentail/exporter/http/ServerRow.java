@@ -66,9 +66,7 @@ record ServerRow(ServerView view, Load load, long nowMillis) {
         switch (key) {
           case "server" -> BY_NAME;
           case "model" ->
-              comparing(
-                  row -> requireNonNullElse(row.view().labels().get("model"), ""),
-                  NaturalOrder.NAMES);
+              comparing(row -> row.view().labels().getOrEmpty("model"), NaturalOrder.NAMES);
           case "running" -> by(row -> row.load().running());
           case "queued" -> by(row -> row.load().queued());
           case "token_usage" -> by(row -> row.load().tokenUsage());
@@ -83,6 +81,20 @@ record ServerRow(ServerView view, Load load, long nowMillis) {
 
   private static Comparator<ServerRow> by(Function<ServerRow, @Nullable Double> figure) {
     return comparingDouble(row -> requireNonNullElse(figure.apply(row), -1.0));
+  }
+
+  /** Adds how many of the servers are in each condition, worst first. */
+  static void writeCounts(ObjectNode json, List<ServerRow> servers) {
+    ObjectNode counts = json.putObject("counts");
+    servers.stream()
+        .sorted(WORST_FIRST)
+        .forEach(row -> counts.put(row.condition(), counts.path(row.condition()).asInt() + 1));
+  }
+
+  static void writeSums(ObjectNode json, List<ServerRow> servers) {
+    json.put("running", sum(servers, Load::running))
+        .put("queued", sum(servers, Load::queued))
+        .put("throughput", sum(servers, Load::throughputTps));
   }
 
   static double sum(List<ServerRow> servers, Function<Load, @Nullable Double> gauge) {

@@ -145,7 +145,8 @@ final class StatusReport {
     ObjectNode json =
         PageJson.object().put("v", 1).put("ready", ready).put("history_step_seconds", step);
     json.put("critical", Alerts.critical(fleet));
-    summarise(json, servers, chosen);
+    ServerRow.writeCounts(json, servers);
+    ServerRow.writeSums(json.putObject("totals").put("servers", chosen.size()), chosen);
     table(
         json.putObject("models"),
         ModelRow.among(chosen).stream(),
@@ -173,18 +174,6 @@ final class StatusReport {
         (row, block) -> row.setAll(PageJson.live(block)));
     PathTable.write(json.putObject("paths"), fleet.agents());
     return json;
-  }
-
-  private static void summarise(ObjectNode json, List<ServerRow> servers, List<ServerRow> chosen) {
-    ObjectNode counts = json.putObject("counts");
-    servers.stream()
-        .sorted(ServerRow.WORST_FIRST)
-        .forEach(row -> counts.put(row.condition(), counts.path(row.condition()).asInt() + 1));
-    json.putObject("totals")
-        .put("servers", chosen.size())
-        .put("running", ServerRow.sum(chosen, Load::running))
-        .put("queued", ServerRow.sum(chosen, Load::queued))
-        .put("throughput", ServerRow.sum(chosen, Load::throughputTps));
   }
 
   private static String text(Labels labels) {

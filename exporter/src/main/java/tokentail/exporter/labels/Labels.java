@@ -1,5 +1,7 @@
 package tokentail.exporter.labels;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.AbstractList;
@@ -79,6 +81,16 @@ public final class Labels {
       }
     }
     return null;
+  }
+
+  /** A label that is left out has the value "". */
+  public String getOrEmpty(String name) {
+    return requireNonNullElse(get(name), "");
+  }
+
+  /** Of a server's labels, those that tell it from others whichever engine and model it runs. */
+  public Labels withoutEngineAndModel() {
+    return without("engine").without("model");
   }
 
   /** Of a server's labels, those that the user gave to its source. */

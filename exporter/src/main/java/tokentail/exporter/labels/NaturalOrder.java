@@ -1,7 +1,6 @@
 package tokentail.exporter.labels;
 
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNullElse;
 
 import java.math.BigInteger;
 import java.util.Comparator;
@@ -13,7 +12,7 @@ public final class NaturalOrder {
 
   /** By server name, and namesakes by their other labels. */
   public static final Comparator<Labels> SERVERS =
-      comparing((Labels labels) -> requireNonNullElse(labels.get("server"), ""), NAMES)
+      comparing((Labels labels) -> labels.getOrEmpty("server"), NAMES)
           .thenComparing(Labels::toString, NAMES);
 
   private NaturalOrder() {}

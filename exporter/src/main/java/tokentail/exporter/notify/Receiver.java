@@ -1,7 +1,6 @@
 package tokentail.exporter.notify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import java.net.URI;
 import java.util.List;
@@ -38,9 +37,7 @@ public record Receiver(
         .anyMatch(
             filter ->
                 candidate.alert().severity().compareTo(filter.least()) >= 0
-                    && filter
-                        .match()
-                        .test(name -> requireNonNullElse(candidate.labels().get(name), "")));
+                    && filter.match().test(candidate.labels()::getOrEmpty));
   }
 
   @Override

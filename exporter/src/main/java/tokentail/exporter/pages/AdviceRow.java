@@ -1,7 +1,5 @@
 package tokentail.exporter.pages;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.List;
@@ -24,12 +22,9 @@ public record AdviceRow(
   public static AdviceRow of(Advisor.Advised advised) {
     Labels first = advised.servers().get(0);
     return new AdviceRow(
-        ServerName.of(first.without("engine").without("model")),
+        ServerName.of(first.withoutEngineAndModel()),
         first.get("model"),
-        advised.servers().stream()
-            .skip(1)
-            .map(server -> requireNonNullElse(server.get("server"), ""))
-            .toList(),
+        advised.servers().stream().skip(1).map(server -> server.getOrEmpty("server")).toList(),
         advised.advice());
   }
 }

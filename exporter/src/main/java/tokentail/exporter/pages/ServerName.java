@@ -1,7 +1,6 @@
 package tokentail.exporter.pages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import java.net.URLEncoder;
 import java.util.Map;
@@ -18,14 +17,9 @@ public record ServerName(String id, String host, String server, Map<String, Stri
   public static ServerName of(Labels source) {
     String id =
         source.names().stream()
-            .map(
-                name ->
-                    name + "=" + URLEncoder.encode(requireNonNullElse(source.get(name), ""), UTF_8))
+            .map(name -> name + "=" + URLEncoder.encode(source.getOrEmpty(name), UTF_8))
             .collect(Collectors.joining("&"));
     return new ServerName(
-        id,
-        requireNonNullElse(source.get("host"), ""),
-        requireNonNullElse(source.get("server"), ""),
-        source.ofSource());
+        id, source.getOrEmpty("host"), source.getOrEmpty("server"), source.ofSource());
   }
 }

@@ -144,7 +144,6 @@ public final class RemoteWriter {
     HttpResponse<InputStream> response =
         http.send(request, HttpResponse.BodyHandlers.ofInputStream());
     try (InputStream text = response.body()) {
-
       return new Answer(
           response.statusCode(),
           new String(text.readNBytes(300), UTF_8).strip().replaceAll("\\s+", " "),

@@ -155,7 +155,7 @@ final class ServerHistory implements ServerListener {
 
   private Objective objective(Objectives objectives) {
     if (objective == null) {
-      objective = objectives.of(name -> requireNonNullElse(labels.get(name), ""), lastMillis);
+      objective = objectives.of(labels::getOrEmpty, lastMillis);
     }
     return objective;
   }

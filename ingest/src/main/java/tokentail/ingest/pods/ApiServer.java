@@ -12,6 +12,7 @@ import java.util.Base64;
 import java.util.Map;
 import tokentail.events.Failure;
 import tokentail.events.WebRequests;
+import tokentail.events.text.Urls;
 import tokentail.ingest.probe.Credentials;
 
 /** Where the API server of Kubernetes is, and how we log in. */
@@ -29,7 +30,7 @@ public record ApiServer(URI url, Credentials credentials) {
       return new ApiServer(
           URI.create(
               "https://"
-                  + (host.contains(":") ? "[" + host + "]" : host)
+                  + Urls.host(host)
                   + ":"
                   + environment.getOrDefault("KUBERNETES_SERVICE_PORT", "443")),
           Credentials.ofFiles(ACCOUNT.resolve("token"), ACCOUNT.resolve("ca.crt")));

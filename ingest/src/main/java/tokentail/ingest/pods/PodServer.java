@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tokentail.events.text.Urls;
 
 /**
  * The container of a pod that runs a server.
@@ -53,7 +54,7 @@ public record PodServer(
             + metadata.path("name").asText()
             + "/"
             + container,
-        ip.contains(":") ? "[" + ip + "]" : ip,
+        Urls.host(ip),
         pod.at("/spec/nodeName").asText(),
         metadata.path("uid").asText(),
         status.path("restartCount").asInt(),

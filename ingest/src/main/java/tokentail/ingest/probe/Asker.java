@@ -27,11 +27,7 @@ public final class Asker implements AutoCloseable {
     return free.availablePermits();
   }
 
-  boolean hasRoom() {
-    return free.availablePermits() > 0;
-  }
-
-  /** Returns at once. Call it only if there {@link #hasRoom is room}. */
+  /** Returns at once. Call it only if there is {@link #room}. */
   CompletableFuture<ProbeAnswer> ask(ProbeTarget target, Question question) {
     return ask(
         new Call(target, question, question.patience())::make,

@@ -12,7 +12,6 @@ import tokentail.ingest.probe.ProbeAnswer.Kind;
 /** Puts one question of a probe, and blocks until it is answered or overdue. */
 final class Call {
   private static final int MOST_BYTES = 4096;
-  private static final Pattern STATUS = Pattern.compile("HTTP/1\\.\\d ([1-5]\\d\\d)");
   private static final Pattern RESTS =
       Pattern.compile("\"is_(?:sleeping|paused)\"\\s*:\\s*(true|false)");
 
@@ -42,7 +41,7 @@ final class Call {
       }
       text = new String(bytes, 0, text.length() + count, ISO_8859_1);
     }
-    Matcher status = STATUS.matcher(text);
+    Matcher status = Connection.STATUS_LINE.matcher(text);
     if (!status.lookingAt()) {
       return ProbeAnswer.of(Kind.BROKEN);
     }
@@ -54,7 +53,7 @@ final class Call {
   }
 
   private boolean isEnough(String text) {
-    Matcher status = STATUS.matcher(text);
+    Matcher status = Connection.STATUS_LINE.matcher(text);
     if (!status.lookingAt()) {
       return false;
     }

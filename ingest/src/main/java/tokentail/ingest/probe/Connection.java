@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -30,6 +31,9 @@ import tokentail.ingest.probe.ProbeAnswer.Kind;
  * failed requests by themselves, and we have to know how many were made and how far each got.
  */
 public final class Connection<T> {
+  /** How an answer begins. Its group is the status. */
+  public static final Pattern STATUS_LINE = Pattern.compile("HTTP/1\\.\\d ([1-5]\\d\\d)");
+
   private static final int CONNECT_MILLIS = 3_000;
   private static final int MOST_ADDRESSES = 4;
 

@@ -12,6 +12,11 @@ public record ProbeTarget(
     return new ProbeTarget(tls, host, port, other, credentials);
   }
 
+  /** The address as it is shown. A query is left out, since it may hold a key. */
+  public String withoutQuery() {
+    return toString().split("\\?", 2)[0];
+  }
+
   @Override
   public String toString() {
     return (tls ? "https://" : "http://") + host + ":" + port + prefix;

@@ -176,7 +176,7 @@ public final class Prober implements AutoCloseable {
         due.add(server);
       }
     }
-    if (!due.isEmpty() && asker.hasRoom()) {
+    if (!due.isEmpty() && asker.room() > 0) {
       ask(due, allowed, now);
     }
   }
@@ -193,7 +193,7 @@ public final class Prober implements AutoCloseable {
     }
     due.removeIf(server -> !server.latest().equals(owners.get(server.latest().target)));
     due.sort(Comparator.comparingLong(server -> server.probed().dueMillis()));
-    for (int i = 0; i < due.size() && i < allowed && asker.hasRoom(); i++) {
+    for (int i = 0; i < due.size() && i < allowed && asker.room() > 0; i++) {
       due.get(i).probed().ask(asker, due.get(i).latest().target, now);
     }
   }
@@ -206,20 +206,15 @@ public final class Prober implements AutoCloseable {
     Entry entry = server.latest();
     Course course = server.probed().course;
     sink.accept(
-        new Observation(
+        Observation.found(
             new Source(
                 entry.settings.host(), server.name(), entry.log.file(), entry.settings.labels()),
             entry.log.size(),
-            Origin.LOG,
-            false,
             now,
-            now,
-            false,
             course.engine(),
             course.model(),
             null,
-            new Probe(finding),
-            false));
+            new Probe(finding)));
   }
 
   @Override

@@ -13,14 +13,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import tokentail.ingest.probe.Connection;
 
 /** Reads an HTTP answer line by line, in bounded memory. */
 final class HttpLines {
   private static final int MOST_BYTES = 16 << 20;
   private static final int LONGEST_LINE = 64 << 10;
   private static final int MOST_HEADERS = 100;
-  private static final Pattern STATUS = Pattern.compile("HTTP/1\\.\\d ([1-5]\\d\\d)");
 
   private final InputStream input;
   private final Map<String, String> headers = new HashMap<>();
@@ -29,7 +28,7 @@ final class HttpLines {
 
   HttpLines(InputStream bytes) throws IOException {
     input = new BufferedInputStream(bytes);
-    Matcher first = STATUS.matcher(headLine());
+    Matcher first = Connection.STATUS_LINE.matcher(headLine());
     if (!first.lookingAt()) {
       throw new IOException("it is not HTTP");
     }

@@ -86,7 +86,7 @@ final class ScrapeReader implements SourceReader {
         context
             .report()
             .leftOut(
-                ScrapeTarget.shown(schedule.server.target().address())
+                schedule.server.target().address().withoutQuery()
                     + ": "
                     + problem.explanation()
                     + ". "
@@ -162,8 +162,7 @@ final class ScrapeReader implements SourceReader {
           () -> List.of(Behind.selector(Behind.SERVER, target.source().server())));
       if (target.pod() == null || schedule.server.problem() != null) {
         paths.add(
-            new PathStatus(
-                ScrapeTarget.shown(target.address()), 1, 0, 0, schedule.server.problem()));
+            new PathStatus(target.address().withoutQuery(), 1, 0, 0, schedule.server.problem()));
       }
     }
     return new Status(

@@ -22,9 +22,4 @@ record ScrapeTarget(
   String key() {
     return source.server() + (source.labels().isEmpty() ? "" : source.labels());
   }
-
-  /** Its address, without a query. */
-  static String shown(ProbeTarget address) {
-    return address.toString().split("\\?", 2)[0];
-  }
 }

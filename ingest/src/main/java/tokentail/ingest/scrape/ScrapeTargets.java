@@ -111,7 +111,7 @@ record ScrapeTargets(List<ScrapeSpec> specs, Supplier<List<OpenLog>> logs, Sourc
       labels.putIfAbsent(Source.NODE, pod.node());
     }
     return new ScrapeTarget(
-        new Source(context.host(), name, ScrapeTarget.shown(address), labels),
+        new Source(context.host(), name, address.withoutQuery(), labels),
         spec.config().model(),
         address,
         null,

@@ -12,7 +12,6 @@ import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle;
 import tokentail.events.Notice;
 import tokentail.events.Observation;
-import tokentail.events.Origin;
 import tokentail.events.PathStatus;
 import tokentail.events.Pause;
 import tokentail.events.Probe;
@@ -273,19 +272,14 @@ final class ScrapedServer {
   private void emit(Body body, @Nullable String worker, long now) {
     boolean named = body instanceof Scrape || !hasLog();
     sink.accept(
-        new Observation(
+        Observation.found(
             target.source(),
             0,
-            Origin.LOG,
-            false,
             now,
-            now,
-            false,
             page == null || !named ? null : page.engine().toString(),
             !named ? null : page != null && page.model() != null ? page.model() : target.model(),
             worker,
-            body,
-            false));
+            body));
     reportedMillis = now;
     changed = true;
   }

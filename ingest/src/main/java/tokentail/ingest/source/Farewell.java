@@ -5,7 +5,6 @@ import java.util.stream.Stream;
 import tokentail.events.Lifecycle;
 import tokentail.events.Notice;
 import tokentail.events.Observation;
-import tokentail.events.Origin;
 import tokentail.events.Source;
 
 /**
@@ -17,20 +16,6 @@ public final class Farewell {
   public static void say(Source server, long nowMillis, Consumer<Observation> sink) {
     Stream.of(new Lifecycle(Lifecycle.State.STOPPED, null), new Notice(Notice.Kind.LOG_DELETED))
         .forEach(
-            body ->
-                sink.accept(
-                    new Observation(
-                        server,
-                        0,
-                        Origin.LOG,
-                        false,
-                        nowMillis,
-                        nowMillis,
-                        false,
-                        null,
-                        null,
-                        null,
-                        body,
-                        false)));
+            body -> sink.accept(Observation.found(server, 0, nowMillis, null, null, null, body)));
   }
 }

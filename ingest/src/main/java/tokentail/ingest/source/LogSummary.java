@@ -81,7 +81,6 @@ public final class LogSummary {
   }
 
   private @Nullable Problem problem() {
-
     if (knownFormat || events > 0 || recognised > 0) {
       // A log's lines can follow binary data.
       return noted == Problem.NOT_A_LOG ? null : noted;

@@ -4,7 +4,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import tokentail.events.Handover;
 import tokentail.events.Observation;
-import tokentail.events.Origin;
 import tokentail.events.Source;
 import tokentail.ingest.parse.Skip;
 import tokentail.ingest.source.LogSummary;
@@ -31,20 +30,7 @@ final class TopicEvents {
     long now = context.clock().wallTime();
     Source source =
         new Source(context.settings().host(), context.spec().name(), partition.file, Map.of());
-    give(
-        new Observation(
-            source,
-            0,
-            Origin.LOG,
-            false,
-            now,
-            now,
-            false,
-            null,
-            null,
-            null,
-            new Handover(previousHost),
-            false));
+    give(Observation.found(source, 0, now, null, null, null, new Handover(previousHost)));
   }
 
   /** How many events it has given, of every type. */

@@ -24,10 +24,8 @@ final class SharedLog {
   /** Takes a batch line's writer. Returns true once, when the log proves to be shared. */
   boolean provesShared(Writer writer, @Nullable String lineWorker) {
     if (pid == 0) {
-      worker =
-          requireNonNullElse(
-              lineWorker,
-              ""); // The ranks of one server are processes too, so only one rank is followed.
+      // The ranks of one server are processes too, so only one rank is followed.
+      worker = requireNonNullElse(lineWorker, "");
     }
     if (writer.pid() <= 0
         || writer.pid() == pid

@@ -34,9 +34,8 @@ final class StartSigns {
   @Nullable Sign read(Line line, LineTime time, long startMillis) {
     long millis = time.millis();
     if (time.trust() == LineTime.Trust.UNKNOWN && time.isCatchingUp()) {
-      millis +=
-          elapsedMillis(
-              line); // In a backlog, a bar would otherwise have the time of the line before it.
+      // In a backlog, a bar would otherwise have the time of the line before it.
+      millis += elapsedMillis(line);
     }
     if (millis - startMillis < LONG_START_MILLIS || Math.abs(millis - lastMillis) < APART_MILLIS) {
       return null;
