@@ -11,6 +11,7 @@ import tokentail.ingest.parse.text.Bytes;
 import tokentail.ingest.parse.text.Dates;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime.Trust;
+import tokentail.ingest.parse.text.Months;
 import tokentail.ingest.parse.text.Names;
 
 /** Skips the headers of syslog and of journalctl's text, which name a machine and a program. */

@@ -42,6 +42,15 @@ class ServersTest {
   }
 
   @Test
+  void aFaultInDmesgIsDatedByItsMonthInAnyLanguageOrLeftOut() {
+    String fault = "[Mon %s  2 23:39:58 2025] NVRM: Xid (PCI:0000:05:00): 79, pid=812\n";
+    assertEquals(
+        List.of("2025-10-02T23:39:58Z", "2025-10-02T23:39:58Z"),
+        Reading.of(fault.formatted("Oct") + fault.formatted("ott") + fault.formatted("Xyz"))
+            .field("time"));
+  }
+
+  @Test
   void aLateNewlineIsNoLoss() {
     Reading log =
         new Reading().append(decode(1).strip()).still().restart().append("\r\n" + decode(2));

@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 import tokentail.events.Notice;
 import tokentail.ingest.parse.text.Line;
 import tokentail.ingest.parse.text.LineTime;
+import tokentail.ingest.parse.text.Months;
 
 /**
  * The kernel's lines on a fault that can hit any server of its machine.
@@ -50,9 +51,9 @@ final class KernelFaults {
     }
     Matcher stamp = DMESG.matcher(line.excerpt());
     LineTime time = out.time();
-    if (stamp.lookingAt()) {
+    int month = stamp.lookingAt() ? Months.of(stamp.group(1)) : Months.UNKNOWN;
+    if (month != Months.UNKNOWN) {
       IntUnaryOperator part = group -> Integer.parseInt(stamp.group(group));
-      int month = "JanFebMarAprMayJunJulAugSepOctNovDec".indexOf(stamp.group(1)) / 3 + 1;
       time.offer(
           LineTime.Trust.LINE,
           time.dates()

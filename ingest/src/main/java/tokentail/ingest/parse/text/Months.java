@@ -1,4 +1,4 @@
-package tokentail.ingest.parse;
+package tokentail.ingest.parse.text;
 
 import java.time.Month;
 import java.time.format.TextStyle;
@@ -8,8 +8,8 @@ import java.util.Locale;
 import java.util.Map;
 
 /** The short names of the months, in English and in any other language that the JDK knows. */
-final class Months {
-  static final int UNKNOWN = 0;
+public final class Months {
+  public static final int UNKNOWN = 0;
 
   private static final List<String> ENGLISH =
       List.of("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec");
@@ -44,7 +44,7 @@ final class Months {
   private Months() {}
 
   /** From 1 for January, or {@link #UNKNOWN}. */
-  static int of(String name) {
+  public static int of(String name) {
     int english = ENGLISH.indexOf(name) + 1;
     return english != UNKNOWN ? english : Others.BY_NAME.getOrDefault(plain(name), UNKNOWN);
   }
