@@ -7,20 +7,12 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.Benchmark;
 import tokentail.events.Body;
-import tokentail.events.DecodeBatch;
 import tokentail.events.EngineKind;
-import tokentail.events.InFlight;
 import tokentail.events.Lifecycle;
 import tokentail.events.Notice;
 import tokentail.events.Observation;
-import tokentail.events.Origin;
-import tokentail.events.Pause;
-import tokentail.events.Preemption;
-import tokentail.events.PrefillBatch;
 import tokentail.events.Probe;
-import tokentail.events.Request;
 import tokentail.events.Scrape;
 import tokentail.exporter.advice.Evidence;
 import tokentail.exporter.advice.Symptoms;
@@ -36,7 +28,7 @@ import tokentail.exporter.labels.Pod;
 import tokentail.exporter.story.LoadSample;
 import tokentail.exporter.story.Story;
 
-/** A server or a result file: takes its events to the series that they feed. */
+/** The state of a server or a result file. An {@link EventIntake} changes it for each event. */
 final class TrackedServer implements ProcessWatch.Server {
   private static final long STOPPED_KEPT_MILLIS = 10 * 60_000;
 
@@ -189,98 +181,33 @@ final class TrackedServer implements ProcessWatch.Server {
     if (scrapes != null && !(event.body() instanceof Scrape || event.body() instanceof Probe)) {
       scrapes.sawLog(this, moment.readAtMillis());
     }
-    applyLine(event, null, moment, live, limits);
+    seenAtMillis = moment.readAtMillis();
+    heardAtMillis = moment.ownMillis();
+    endMillis = Long.MAX_VALUE;
+    new EventIntake(this, process, models, moment, live, limits).take(event);
+  }
+
+  ModelSeries seriesFor(Observation event, Limits limits) {
+    ModelSeries series = models.seriesFor(event, placement(), limits);
+    series.runsIn(pod);
+    return series;
+  }
+
+  /** It is made for the first reading of the server's own metrics. */
+  ScrapeIntake scrapes() {
+    scrapes = scrapes == null ? new ScrapeIntake() : scrapes;
+    return scrapes;
   }
 
   boolean hasScrapedRequests() {
     return scrapes != null && scrapes.countsRequests();
   }
 
-  private void applyScrape(
-      Scrape scrape, SeriesLabels target, Place place, Moment moment, boolean live) {
-    scrapes = scrapes == null ? new ScrapeIntake() : scrapes;
-    for (Body line : scrapes.take(scrape, new EventCounter(this, process), target, place, moment)) {
-      applyLine(target.event().withBody(line), scrape, moment, live, target.limits());
-    }
-    listener().saw(target.event(), null);
-  }
-
-  /** Takes an event, or a line that stands for a scrape. */
-  private void applyLine(
-      Observation event, @Nullable Scrape from, Moment moment, boolean live, Limits limits) {
-    seenAtMillis = moment.readAtMillis();
-    heardAtMillis = moment.ownMillis();
-    Body body = event.body();
-    Place place = new Place(event.timeMillis(), file, event.offset());
-    endMillis = Long.MAX_VALUE;
-    if (body instanceof Lifecycle change
-        && change.state() == Lifecycle.State.STARTING
-        && models.lastLogged() != null) {
-      process.beforeStart(place, this, moment);
-    }
-    String engineBefore = models.runningEngine();
-    boolean workLeft =
-        body instanceof Lifecycle && models().stream().anyMatch(ModelSeries::hasWorkLeft);
-    ModelSeries series = models.seriesFor(event, placement(), limits);
-    series.runsIn(pod);
-    series.judgeAt(moment.readAtMillis());
-    SeriesLabels target = new SeriesLabels(event, series, models, limits);
-    EventCounter counter = new EventCounter(this, process);
-    series.saw(
-        body instanceof Probe && series.isLogged() ? series.lastEventMillis() : event.timeMillis(),
-        event.origin() == Origin.LOG);
-    if (event.origin() != Origin.LOG || body instanceof Benchmark) {
-      applyResult(target, counter, place, moment);
-      return;
-    }
-    if (body instanceof Scrape scrape) {
-      applyScrape(scrape, target, place, moment, live);
-      return;
-    }
-    counter.reviseTokenBasis(event, engineBefore, series);
-    boolean batch =
-        body instanceof DecodeBatch || body instanceof PrefillBatch || body instanceof InFlight;
-    // The event may end a stall that began since the last review. Only lines from the engine's own
-    // logger are stamped on the same clock as the batch lines.
-    reviewProcess(batch || body instanceof Lifecycle ? event.timeMillis() : 0, place, moment);
-    boolean wasPlain = isPlain();
-    if (!(body instanceof Probe)) {
-      setStale(event.stale() && live, moment);
-    }
-    if (batch) {
-      series.sawBatch(event.timeMillis(), from != null);
-    }
-    if (batch || body instanceof Request) {
-      series.stampLag().line(event.timeMillis(), moment.readAtMillis());
-    }
-    if (body instanceof Lifecycle change) {
-      series.started(change, limits.optionalText(change.version(), event));
-      process.lifecycle(change, place, workLeft, this, moment);
-    } else if (body instanceof Pause pause) {
-      process.pause(pause, place, this, moment);
-    } else if (body instanceof Probe probe) {
-      process.probed(probe.outcome(), place, this, moment);
-    } else {
-      counter.count(body, place, target, moment);
-    }
-    host().recall(name(), series);
-    String worker = series.workerCalled(event.worker());
-    // Tokens that are counted only when a request ends show no speed.
-    if ((!process.isDead() || !batch)
-        && (from == null || from.reportsProgress() || body instanceof Preemption)) {
-      series.detector().observe(body, place, worker, series.engine(), series.subject(), moment);
-    }
-    if (!wasPlain || !isPlain()) {
-      reviewProcess(0, place, moment);
-    }
-    tell(target, worker);
-  }
-
   /**
    * Whether it is running with no incident open. A line that leaves it so calls for no further
    * review.
    */
-  private boolean isPlain() {
+  boolean isPlain() {
     for (ModelSeries series : models()) {
       if (series.detector().hasOpenIncident()) {
         return false;
@@ -289,20 +216,8 @@ final class TrackedServer implements ProcessWatch.Server {
     return process.state() == null && !stale;
   }
 
-  private void applyResult(SeriesLabels target, EventCounter counter, Place place, Moment moment) {
-    Observation event = target.event();
-    target.series().belongsTo(target.limits().optionalText(event.source().collection(), event));
-    ResultIntake results = new ResultIntake(this, target);
-    if (event.body() instanceof Benchmark run) {
-      results.run(run);
-    } else if (event.body() instanceof Request request) {
-      results.row(request, counter.request(request, place, target, moment));
-    } else {
-      counter.count(event.body(), place, target, moment);
-    }
-  }
-
-  private void tell(SeriesLabels target, @Nullable String worker) {
+  /** Adds an event that has been applied to its story and its symptoms, and tells the listener. */
+  void tell(SeriesLabels target, @Nullable String worker) {
     Observation event = target.event();
     Body body = event.body();
     ModelSeries series = target.series();
@@ -320,7 +235,6 @@ final class TrackedServer implements ProcessWatch.Server {
         Tallied.REQUESTS,
         hasScrapedRequests() ? 0 : LoadSampler.requests(body, series.engine()));
     symptoms.observe(body, time, series.engine());
-
     listener().saw(event, load);
   }
 
@@ -334,7 +248,7 @@ final class TrackedServer implements ProcessWatch.Server {
     }
   }
 
-  private void setStale(boolean now, Moment moment) {
+  void setStale(boolean now, Moment moment) {
     if (stale || now) {
       stale = now;
       models().forEach(series -> series.detector().setStale(now, series.subject(), moment));
@@ -391,7 +305,7 @@ final class TrackedServer implements ProcessWatch.Server {
     }
   }
 
-  private void reviewProcess(long stampMillis, Place latest, Moment moment) {
+  void reviewProcess(long stampMillis, Place latest, Moment moment) {
     long silentThrough = partitionClock == null ? 0 : partitionClock.silentThroughMillis();
     process.review(stampMillis, silentThrough, latest, this, moment);
   }

@@ -81,7 +81,7 @@ final class Headline {
     String ends =
         " %s with work in flight: %s."
             .formatted(
-                cutShort == 1 ? "1 log ends" : cutShort + " logs end", ServerHistory.CUT_SHORT);
+                cutShort == 1 ? "1 log ends" : cutShort + " logs end", ServerSummary.CUT_SHORT);
     long failed =
         servers.stream().mapToLong(server -> requireNonNullElse(server.failedRequests(), 0L)).sum();
     return "No incident on "

@@ -50,10 +50,6 @@ import tokentail.exporter.story.Story;
 
 /** All that a report keeps of one server while its history is played. */
 final class ServerHistory implements ServerListener {
-  static final String CUT_SHORT = "hung, killed or copied early";
-
-  private static final double MANY_FAILED = 0.05;
-
   /** A log that was written to this lately is still being written. */
   private static final long ALIVE_MILLIS = Duration.ofMinutes(2).toMillis();
 
@@ -262,7 +258,7 @@ final class ServerHistory implements ServerListener {
   }
 
   @Nullable Long generatedTokens() {
-    return whole(total(Column.TOKENS));
+    return whole(story.total(Column.TOKENS));
   }
 
   /** False if all its lines came before the range. */
@@ -272,10 +268,6 @@ final class ServerHistory implements ServerListener {
 
   Labels source() {
     return source;
-  }
-
-  private double total(Column column) {
-    return story.total(column);
   }
 
   /** Call once, at the end of the history, and before {@link #report}. */
@@ -311,7 +303,7 @@ final class ServerHistory implements ServerListener {
     Incident own = first.incident();
     String summary =
         unwitnessed && last.kind() == IncidentKind.STALLED && lastReading != null
-            ? ending(lastReading)
+            ? ServerSummary.ending(lastReading)
             : own.finding().summary();
     long others = workersOf(group) - 1;
     String worker =
@@ -358,13 +350,6 @@ final class ServerHistory implements ServerListener {
     return value >= 0.5 && Double.isFinite(value) ? Math.round(value) : null;
   }
 
-  private static String inFlight(LoadSample last) {
-    return "with "
-        + Words.count(last.running(), "request")
-        + " running"
-        + (last.queued() > 0 ? " and " + Words.amount(last.queued()) + " queued" : "");
-  }
-
   ReportedServer report(
       Objectives objectives,
       boolean rangeHasEnd,
@@ -390,9 +375,15 @@ final class ServerHistory implements ServerListener {
         last,
         episodes.count(),
         cutShort,
-        summary(cutShort),
-        whole(total(Column.REQUESTS)),
-        whole(total(Column.FAILED_REQUESTS)),
+        new ServerSummary(
+                story,
+                shape,
+                episodes.count(),
+                had(Notice.Kind.LOG_SHARED) || had(Notice.Kind.LOG_GAP),
+                cutShort ? lastReading : null)
+            .inWords(),
+        whole(story.total(Column.REQUESTS)),
+        whole(story.total(Column.FAILED_REQUESTS)),
         generatedTokens(),
         shape.peakFigures(),
         StartRow.of(story.view().starts()),
@@ -401,43 +392,5 @@ final class ServerHistory implements ServerListener {
         withPlots ? band.periods() : null,
         withPlots ? new Plots(story.view().points(), 0) : null,
         shareOfModel);
-  }
-
-  /** Whether it would be too much to call it healthy. */
-  private boolean isInDoubt() {
-    return had(Notice.Kind.LOG_SHARED)
-        || had(Notice.Kind.LOG_GAP)
-        || total(Column.FAILED_REQUESTS) > MANY_FAILED * total(Column.REQUESTS);
-  }
-
-  private String summary(boolean cutShort) {
-    List<String> parts = new ArrayList<>();
-    String oneWay = shape.oneWay();
-    boolean worked =
-        story.view().lastBusy() != null || total(Column.REQUESTS) > 0 || total(Column.TOKENS) > 0;
-    if (episodes.count() > 0) {
-      parts.add(Words.count((double) episodes.count(), "incident"));
-    } else if (cutShort || !worked || isInDoubt()) {
-      parts.add(worked ? "no incident" : "no work logged");
-    } else {
-      parts.add(oneWay == null ? "healthy" : "a healthy " + oneWay);
-    }
-    parts.addAll(shape.peaks());
-    double speed = story.view().points().over(Column.SPEED, 0, Long.MAX_VALUE);
-    if (Double.isNaN(story.view().points().over(Column.THROUGHPUT, 0, Long.MAX_VALUE))
-        && speed > 0) {
-      parts.add("about " + Words.amount(speed) + " tokens/s a request");
-    }
-    if (total(Column.FAILED_REQUESTS) > 0) {
-      parts.add(Words.count(total(Column.FAILED_REQUESTS), "failed request"));
-    }
-    return String.join(", ", parts) + (cutShort ? ". " + ending(requireNonNull(lastReading)) : "");
-  }
-
-  private static String ending(LoadSample last) {
-    return "Its log ends "
-        + inFlight(last)
-        + ": "
-        + (last.workLeft() ? CUT_SHORT : "they finished, or it was " + CUT_SHORT);
   }
 }
