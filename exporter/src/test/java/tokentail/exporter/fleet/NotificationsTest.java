@@ -282,18 +282,11 @@ class NotificationsTest {
     script.fleet.judgeBy(
         new Objectives(
             List.of(
-                new Objectives.Entry(
-                    LabelMatch.ANY,
-                    null,
-                    null,
-                    null,
-                    null,
-                    null,
-                    null,
-                    EnumSet.allOf(IncidentKind.class),
-                    null,
-                    null,
-                    end))));
+                Thresholds.forAll(
+                    set -> {
+                      set.ignored = EnumSet.allOf(IncidentKind.class);
+                      set.until = end;
+                    }))));
     crash("back");
     crash("dead");
     pass(30);

@@ -23,10 +23,8 @@ import tokentail.events.Preemption;
 import tokentail.events.Unrecognised;
 import tokentail.exporter.detect.Finding;
 import tokentail.exporter.detect.IncidentKind;
-import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.detect.ServerState;
 import tokentail.exporter.fleet.Simulation.Machine;
-import tokentail.exporter.labels.LabelMatch;
 import tokentail.exporter.prometheus.Metric;
 
 @ParameterizedClass
@@ -64,30 +62,8 @@ class OtherIncidentsTest {
     Simulation fleet =
         new Simulation(
             mode,
-            new Objectives.Entry(
-                new LabelMatch(Map.of("server", "waits"::equals)),
-                null,
-                null,
-                Duration.ofSeconds(60),
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null),
-            new Objectives.Entry(
-                new LabelMatch(Map.of("server", "crawls"::equals)),
-                null,
-                100.0,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null));
+            Thresholds.where("server", "waits", set -> set.maxQueueWait = Duration.ofSeconds(60)),
+            Thresholds.where("server", "crawls", set -> set.minSpeedTps = 100.0));
     Machine waits = fleet.add("waits");
     waits.queued = 50;
     Machine crawls = fleet.add("crawls");
@@ -140,18 +116,7 @@ class OtherIncidentsTest {
     Simulation fleet =
         new Simulation(
             mode,
-            new Objectives.Entry(
-                new LabelMatch(Map.of("server", "strict"::equals)),
-                null,
-                null,
-                null,
-                Duration.ofMillis(200),
-                null,
-                null,
-                null,
-                null,
-                null,
-                null));
+            Thresholds.where("server", "strict", set -> set.maxTtft = Duration.ofMillis(200)));
     Machine strict = fleet.add("strict");
     Machine usual = fleet.add("usual");
     fleet.run(

@@ -22,9 +22,7 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import tokentail.exporter.detect.Finding;
-import tokentail.exporter.detect.Objectives;
 import tokentail.exporter.fleet.Simulation.Machine;
-import tokentail.exporter.labels.LabelMatch;
 import tokentail.exporter.prometheus.Metric;
 
 @ParameterizedClass
@@ -211,20 +209,7 @@ class SpeedIncidentsTest {
   @Test
   void peersShareTheLabelsThatTheObjectiveNames() {
     Simulation fleet =
-        new Simulation(
-            mode,
-            new Objectives.Entry(
-                new LabelMatch(Map.of()),
-                null,
-                null,
-                null,
-                null,
-                null,
-                List.of("model", "gpu"),
-                null,
-                null,
-                null,
-                null));
+        new Simulation(mode, Thresholds.forAll(set -> set.peersBy = List.of("model", "gpu")));
     fleet.add("a").labels = Map.of("gpu", "new");
     fleet.add("b").labels = Map.of("gpu", "new");
     Machine old = fleet.add("c");
@@ -253,42 +238,9 @@ class SpeedIncidentsTest {
     Simulation fleet =
         new Simulation(
             mode,
-            new Objectives.Entry(
-                new LabelMatch(Map.of("server", "lenient"::equals)),
-                0.3,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null),
-            new Objectives.Entry(
-                new LabelMatch(Map.of("team", "batch"::equals)),
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                Set.of(SLOW),
-                null,
-                null,
-                null),
-            new Objectives.Entry(
-                new LabelMatch(Map.of()),
-                0.85,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null));
+            Thresholds.where("server", "lenient", set -> set.slowRatio = 0.3),
+            Thresholds.where("team", "batch", set -> set.ignored = Set.of(SLOW)),
+            Thresholds.forAll(set -> set.slowRatio = 0.85));
     Machine lenient = fleet.add("lenient");
     Machine ignored = fleet.add("ignored");
     ignored.labels = Map.of("team", "batch");
