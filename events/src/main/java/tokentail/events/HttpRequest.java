@@ -20,7 +20,14 @@ public record HttpRequest(String method, String path, int status, @Nullable Doub
 
   /** Whether it asks the model for work, as opposed to a health check or a list of models. */
   public boolean isInference() {
-    return method.equals("POST") && INFERENCE.stream().anyMatch(path::endsWith);
+    if (method.equals("POST")) {
+      for (String ending : INFERENCE) {
+        if (path.endsWith(ending)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   public static HttpRequest of(FieldSource in) {

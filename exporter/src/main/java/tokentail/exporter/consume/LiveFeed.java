@@ -140,7 +140,8 @@ public final class LiveFeed implements AutoCloseable {
       consumer.resume(unloaded);
       unloaded.clear();
     }
-    ConsumerRecords<byte[], byte[]> records = consumer.poll(caughtUp ? POLL : POLL.dividedBy(10));
+    ConsumerRecords<byte[], byte[]> records =
+        consumer.poll(caughtUp && !shards.isSaving() ? POLL : POLL.dividedBy(10));
     // Nothing may fail between the poll and here, or these records would be skipped.
     records
         .nextOffsets()
@@ -163,6 +164,7 @@ public final class LiveFeed implements AutoCloseable {
       nextChoresNanos = clock.monotonicTime() + CHORES_EVERY.toNanos();
       chores(consumer);
     }
+    shards.continueSave();
   }
 
   private void chores(Consumer<byte[], byte[]> consumer) {
@@ -181,7 +183,7 @@ public final class LiveFeed implements AutoCloseable {
     commitOffsets(consumer);
     if (clock.monotonicTime() - nextSaveNanos >= 0) {
       nextSaveNanos = clock.monotonicTime() + SAVE_EVERY.toNanos();
-      shards.saveInBackground();
+      shards.beginSave();
     }
   }
 

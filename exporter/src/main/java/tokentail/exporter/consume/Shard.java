@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.micrometer.core.instrument.Clock;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import org.apache.kafka.common.utils.Utils;
 import tokentail.events.ClockSteps;
 import tokentail.events.Event;
@@ -21,6 +22,9 @@ import tokentail.exporter.fleet.Limits;
  * lock is there for those that take views.
  */
 final class Shard implements AutoCloseable {
+  /** An event, and when its record was sent by the exporter's clock, or -1. */
+  record Sent(Event event, long atMillis) {}
+
   private final int partition;
   private final long targetOffset;
   private final Fleet fleet;
@@ -68,11 +72,15 @@ final class Shard implements AutoCloseable {
    * While catching up, a record counts as heard when it was sent. Otherwise an agent that died an
    * hour ago, while no exporter ran, would seem alive when its last heartbeat is read.
    */
-  synchronized void apply(Event event, long sentAtMillis) {
+  synchronized void apply(List<Sent> events) {
     long arrivedAtMillis = now();
-    nowMillis =
-        shown || sentAtMillis < 0 ? arrivedAtMillis : Math.min(sentAtMillis, arrivedAtMillis);
-    fleet.apply(event);
+    for (Sent sent : events) {
+      nowMillis =
+          shown || sent.atMillis() < 0
+              ? arrivedAtMillis
+              : Math.min(sent.atMillis(), arrivedAtMillis);
+      fleet.apply(sent.event());
+    }
   }
 
   /** The wall clock. If it has been set, no agent or server has been silent for any longer. */

@@ -7,12 +7,14 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -50,6 +52,14 @@ final class Shards implements AutoCloseable {
   private final AgentClocks agentClocks = new AgentClocks();
   private final StateStore store;
   private final StateSaver saver;
+
+  /**
+   * Of the save that is under way: the partitions that are still to come, and the others' states.
+   */
+  private final Queue<Integer> unsaved = new ArrayDeque<>();
+
+  private final List<Snapshot> snapshots = new ArrayList<>();
+
   private final RecordDecoder decoder;
   private final Counter events;
   private final Counter backfill;
@@ -166,7 +176,7 @@ final class Shards implements AutoCloseable {
     shard.judgeBy(objectives);
     long now = clock.wallTime();
     long ahead = cluster.aheadOfBrokersMillis();
-    int applied = 0;
+    List<Shard.Sent> live = new ArrayList<>(records.size());
     for (ConsumerRecord<byte[], byte[]> record : records) {
       Event event = decoder.decode(record);
       if (event instanceof Observation seen && seen.backfill()) {
@@ -175,11 +185,13 @@ final class Shards implements AutoCloseable {
         if (event instanceof Heartbeat beat) {
           agentClocks.heard(beat, now);
         }
-        shard.apply(event, record.timestamp() < 0 ? -1 : record.timestamp() + ahead);
-        applied++;
+        live.add(new Shard.Sent(event, record.timestamp() < 0 ? -1 : record.timestamp() + ahead));
       }
     }
-    events.increment(applied);
+    if (!live.isEmpty()) {
+      shard.apply(live);
+    }
+    events.increment(live.size());
     shard.advanceTo(next);
   }
 
@@ -215,10 +227,30 @@ final class Shards implements AutoCloseable {
     shards.values().forEach(shard -> shard.sweep(partitionCount));
   }
 
-  void saveInBackground() {
-    if (!shards.isEmpty() && !saver.isBusy()) {
-      saver.submit(shards.values().stream().map(Shard::snapshot).toList());
+  /** Begins a save, unless one is under way. {@link #continueSave} does the work. */
+  void beginSave() {
+    if (unsaved.isEmpty() && !saver.isBusy()) {
+      unsaved.addAll(shards.keySet());
     }
+  }
+
+  /**
+   * Takes the snapshot of one partition, and after the last has them all written in the background.
+   * A snapshot holds up the events, so events are read between one and the next.
+   */
+  void continueSave() {
+    Integer partition = unsaved.poll();
+    if (partition != null) {
+      snapshots.add(Objects.requireNonNull(shards.get(partition)).snapshot());
+    }
+    if (unsaved.isEmpty() && !snapshots.isEmpty()) {
+      saver.submit(List.copyOf(snapshots));
+      snapshots.clear();
+    }
+  }
+
+  boolean isSaving() {
+    return !unsaved.isEmpty();
   }
 
   /** Stops showing the partitions. If they are not saved, the next owner has more to re-read. */
@@ -229,6 +261,9 @@ final class Shards implements AutoCloseable {
             .filter(Objects::nonNull)
             .toList();
     released.forEach(Shard::close);
+    // Written later, these could replace what the next owner has saved.
+    unsaved.removeIf(partition -> !shards.containsKey(partition));
+    snapshots.removeIf(snapshot -> !shards.containsKey(snapshot.partition()));
     if (save && !released.isEmpty()) {
       saver.submit(released.stream().map(Shard::snapshot).toList());
       saver.await(PARTING_SAVE);

@@ -20,6 +20,10 @@ final class Ledger {
   private final Map<String, Long> counts = new TreeMap<>();
 
   @Nullable Incident find(IncidentKind kind, @Nullable String worker) {
+    // Asked a dozen times for each line, nearly always of an empty list.
+    if (open.isEmpty()) {
+      return null;
+    }
     for (Incident incident : open) {
       if (incident.kind() == kind && Objects.equals(incident.worker(), worker)) {
         return incident;

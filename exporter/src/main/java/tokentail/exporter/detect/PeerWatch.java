@@ -131,7 +131,7 @@ final class PeerWatch {
   }
 
   void compareWithPeers(List<Peers.Peer> others, long nowMillis, Objective objective) {
-    List<Standard> peers = atWork(others, nowMillis);
+    List<Standard> peers = others.size() < LEAST_PEERS ? List.of() : atWork(others, nowMillis);
     if (peers.size() < LEAST_PEERS) {
       return;
     }

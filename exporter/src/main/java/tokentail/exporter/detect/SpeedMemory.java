@@ -27,20 +27,34 @@ final class SpeedMemory {
     return StepCost.expect(known, work);
   }
 
-  /** Learns work, unless its load is well known. It returns false in that case. */
-  boolean learnIfNew(Work work) {
+  /** Learns work, unless its load is well known. */
+  void learnIfNew(Work work) {
+    if (work.noise() <= MOST_NOISE && alike(work).size() < MOST_ALIKE) {
+      add(work);
+    }
+  }
+
+  /** Learns work. At a well-known load it replaces the oldest like it, and only if that is due. */
+  void learn(Work work, boolean dueAtOnce) {
     if (work.noise() > MOST_NOISE) {
-      return true;
+      return;
     }
-    if (alike(work).size() >= MOST_ALIKE) {
-      return false;
+    List<Work> alike = alike(work);
+    if (alike.size() < MOST_ALIKE) {
+      add(work);
+    } else if (dueAtOnce
+        || Math.abs(work.endMillis() - alike.get(alike.size() - 1).endMillis()) >= REFRESH_MILLIS) {
+      known.remove(alike.get(0));
+      known.add(work);
     }
+  }
+
+  private void add(Work work) {
     known.removeIf(earlier -> work.endMillis() - earlier.endMillis() > OLDEST_MILLIS);
     known.add(work);
     if (known.size() > MOST) {
       known.remove(mostCommon());
     }
-    return true;
   }
 
   /** The index of the oldest work among those with the most others near them. */
@@ -49,7 +63,7 @@ final class SpeedMemory {
     int most = 0;
     for (int i = 0; i < near.length; i++) {
       for (int j = i + 1; j < near.length; j++) {
-        if (StepCost.distance(known.get(i), known.get(j)) < 2 * StepCost.ALIKE) {
+        if (StepCost.isWithin(2 * StepCost.ALIKE, known.get(i), known.get(j))) {
           near[i]++;
           near[j]++;
         }
@@ -59,20 +73,14 @@ final class SpeedMemory {
     return most;
   }
 
-  /** Puts work at a well-known load in the place of the oldest like it, if that is due. */
-  void refresh(Work work, boolean atOnce) {
-    List<Work> alike = alike(work);
-    if (atOnce
-        || Math.abs(work.endMillis() - alike.get(alike.size() - 1).endMillis()) >= REFRESH_MILLIS) {
-      known.remove(alike.get(0));
-      known.add(work);
-    }
-  }
-
   private List<Work> alike(Work work) {
-    return known.stream()
-        .filter(earlier -> StepCost.distance(earlier, work) < StepCost.ALIKE)
-        .toList();
+    List<Work> alike = new ArrayList<>();
+    for (Work earlier : known) {
+      if (StepCost.isWithin(StepCost.ALIKE, earlier, work)) {
+        alike.add(earlier);
+      }
+    }
+    return alike;
   }
 
   boolean isEmpty() {

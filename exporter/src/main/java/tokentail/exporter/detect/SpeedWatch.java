@@ -133,8 +133,8 @@ final class SpeedWatch {
       // If the worker is slowly decaying when it meets a new load, we remember the speed that it
       // would have had without the decay.
       memory.learnIfNew(work.fasterBy(1 / drift.level()));
-    } else if (!memory.learnIfNew(work)) {
-      memory.refresh(work, fasterWindows >= WINDOWS_TO_BE_FASTER);
+    } else {
+      memory.learn(work, fasterWindows >= WINDOWS_TO_BE_FASTER);
     }
   }
 

@@ -1,5 +1,6 @@
 package tokentail.exporter.detect;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -55,7 +56,7 @@ final class StepCost {
     }
   }
 
-  private static final List<Term> TERMS = List.of(Term.values());
+  private static final Term[] TERMS = Term.values();
 
   /** Two loads are alike within this distance. Twice the requests are at 0.7. */
   static final double ALIKE = 0.35;
@@ -96,7 +97,7 @@ final class StepCost {
     double logSpeed() {
       double cost = 0;
       for (int i = 0; i < excess.length; i++) {
-        cost += TERMS.get(i).slope(work.measure()) * excess[i];
+        cost += TERMS[i].slope(work.measure()) * excess[i];
       }
       return Math.log(work.speed()) - Math.max(cost, SHARE_OF_GAIN * cost);
     }
@@ -106,13 +107,7 @@ final class StepCost {
 
   /** Null if there is no earlier work of the same measure. */
   static @Nullable Expectation expect(List<Work> earlier, Work work) {
-    List<Witness> witnesses =
-        earlier.stream()
-            .filter(other -> other.measure() == work.measure())
-            .map(other -> witness(other, work))
-            .sorted(Comparator.comparingDouble(Witness::distance))
-            .limit(WITNESSES)
-            .toList();
+    List<Witness> witnesses = nearest(earlier, work);
     if (witnesses.isEmpty()) {
       return null;
     }
@@ -122,6 +117,27 @@ final class StepCost {
     }
     Expectation floor = floor(witnesses);
     return floor.isSure() ? floor : direct;
+  }
+
+  /** Nearest first. */
+  private static List<Witness> nearest(List<Work> earlier, Work work) {
+    List<Witness> nearest = new ArrayList<>(WITNESSES);
+    for (Work other : earlier) {
+      boolean full = nearest.size() == WITNESSES;
+      double limit = full ? nearest.get(WITNESSES - 1).distance() : Double.POSITIVE_INFINITY;
+      double distance = distance(other, work, limit);
+      if (distance < limit) {
+        if (full) {
+          nearest.remove(WITNESSES - 1);
+        }
+        int rank = nearest.size();
+        while (rank > 0 && distance < nearest.get(rank - 1).distance()) {
+          rank--;
+        }
+        nearest.add(rank, new Witness(other, excess(other, work), distance));
+      }
+    }
+    return nearest;
   }
 
   /**
@@ -174,35 +190,39 @@ final class StepCost {
   /** The share of their best lines' speed that the nearest witnesses kept up on average. */
   private static double sustainedShare(List<Witness> witnesses) {
     double reach = witnesses.get(0).distance() + ALIKE;
-    return witnesses.stream()
-        .filter(witness -> witness.distance() <= reach && witness.work().sustained() > 0)
-        .mapToDouble(witness -> witness.work().sustained() / witness.work().speed())
-        .average()
-        .orElse(1);
+    double sum = 0;
+    int count = 0;
+    for (Witness witness : witnesses) {
+      if (witness.distance() <= reach && witness.work().sustained() > 0) {
+        sum += witness.work().sustained() / witness.work().speed();
+        count++;
+      }
+    }
+    return count == 0 ? 1 : sum / count;
   }
 
   /** How the witnesses' errors go together: from the unknown slopes, the straying, and chance. */
   private static double[][] covariances(List<Witness> witnesses) {
-    double[] near =
-        witnesses.stream().mapToDouble(witness -> closeness(witness.distance())).toArray();
-    double[][] covariances = new double[near.length][near.length];
+    double[] near = new double[witnesses.size()];
+    double[][] covariances = new double[near.length][];
     for (int i = 0; i < near.length; i++) {
+      near[i] = closeness(witnesses.get(i).distance());
+      covariances[i] = new double[near.length];
       double[] one = witnesses.get(i).excess();
       for (int j = 0; j <= i; j++) {
         double[] other = witnesses.get(j).excess();
-        double sum =
-            STRAY
-                * STRAY
-                * (closeness(length(MathArrays.ebeSubtract(one, other))) - near[i] - near[j] + 1);
-        for (int term = 0; term < one.length; term++) {
-          double spread = TERMS.get(term).spread;
-          sum += spread * spread * one[term] * other[term];
+        double fromSlopes = 0;
+        double squaresApart = 0;
+        for (int term = 0; term < TERMS.length; term++) {
+          fromSlopes += square(TERMS[term].spread) * one[term] * other[term];
+          squaresApart += square(TERMS[term].weight * (one[term] - other[term]));
         }
-        covariances[i][j] = sum;
-        covariances[j][i] = sum;
+        double fromStraying =
+            square(STRAY) * (closeness(Math.sqrt(squaresApart)) - near[i] - near[j] + 1);
+        covariances[i][j] = fromSlopes + fromStraying;
+        covariances[j][i] = fromSlopes + fromStraying;
       }
-      double noise = noise(witnesses.get(i).work());
-      covariances[i][i] += noise * noise;
+      covariances[i][i] += square(noise(witnesses.get(i).work()));
     }
     return covariances;
   }
@@ -215,36 +235,59 @@ final class StepCost {
     return Math.exp(-distance / STRAY_DISTANCE);
   }
 
-  static double distance(Work one, Work other) {
-    return one.measure() == other.measure()
-        ? witness(one, other).distance()
-        : Double.POSITIVE_INFINITY;
+  static boolean isWithin(double distance, Work one, Work other) {
+    return distance(one, other, distance) < distance;
   }
 
-  private static Witness witness(Work earlier, Work work) {
+  /** Infinite for work of another measure, and for any distance past {@code most}. */
+  private static double distance(Work one, Work other, double most) {
+    if (one.measure() != other.measure()) {
+      return Double.POSITIVE_INFINITY;
+    }
+    double squares = 0;
+    for (Term term : TERMS) {
+      squares += term.weight == 0 ? 0 : square(term.weight * excess(term, one, other));
+      if (squares > square(most)) {
+        return Double.POSITIVE_INFINITY;
+      }
+    }
+    return Math.sqrt(squares);
+  }
+
+  private static double[] excess(Work earlier, Work work) {
+    double[] excess = new double[TERMS.length];
+    for (int i = 0; i < excess.length; i++) {
+      excess[i] = excess(TERMS[i], earlier, work);
+    }
+    return excess;
+  }
+
+  private static double excess(Term term, Work earlier, Work work) {
     boolean complete = earlier.noise() > 0 && work.noise() > 0;
-    double[] excess = new double[TERMS.size()];
-    Arrays.setAll(
-        excess,
-        i ->
-            switch (TERMS.get(i)) {
-              case RUNNING -> Math.log(work.running() / earlier.running());
-              case LARGE_BATCH ->
-                  Math.log(
-                      (LARGE_BATCH_REQUESTS + work.running())
-                          / (LARGE_BATCH_REQUESTS + earlier.running()));
-              case CONTEXT -> Math.log(earlier.contextRatio(work));
-              case PROMPT_TOKENS ->
-                  Math.log(
-                      (NOTICEABLE_PROMPT_TOKENS + promptTokens(work))
-                          / (NOTICEABLE_PROMPT_TOKENS + promptTokens(earlier)));
-              case GRAPHS_OFF -> complete ? work.graphsOff() - earlier.graphsOff() : 0;
-              case ACCEPT_LENGTH -> Math.log(work.acceptLength() / earlier.acceptLength());
-              // A prefill pass takes about as long as two steps, however few tokens it has.
-              case PREFILL_PASSES ->
-                  complete ? Math.log((1 + 2 * work.passes()) / (1 + 2 * earlier.passes())) : 0;
-            });
-    return Witness.of(earlier, excess);
+    return switch (term) {
+      case RUNNING -> log(work.running() / earlier.running());
+      case LARGE_BATCH ->
+          log((LARGE_BATCH_REQUESTS + work.running()) / (LARGE_BATCH_REQUESTS + earlier.running()));
+      case CONTEXT -> log(earlier.contextRatio(work));
+      case PROMPT_TOKENS ->
+          log(
+              (NOTICEABLE_PROMPT_TOKENS + promptTokens(work))
+                  / (NOTICEABLE_PROMPT_TOKENS + promptTokens(earlier)));
+      case GRAPHS_OFF -> complete ? work.graphsOff() - earlier.graphsOff() : 0;
+      case ACCEPT_LENGTH -> log(work.acceptLength() / earlier.acceptLength());
+      // A prefill pass takes about as long as two steps, however few tokens it has.
+      case PREFILL_PASSES ->
+          complete ? log((1 + 2 * work.passes()) / (1 + 2 * earlier.passes())) : 0;
+    };
+  }
+
+  /** On most servers several terms never change, and logarithms are much of the detector's time. */
+  private static double log(double ratio) {
+    return ratio == 1 ? 0 : Math.log(ratio);
+  }
+
+  private static double square(double value) {
+    return value * value;
   }
 
   /** For each step. */
@@ -255,8 +298,7 @@ final class StepCost {
   private static double length(double[] excess) {
     double squares = 0;
     for (int i = 0; i < excess.length; i++) {
-      double weighted = TERMS.get(i).weight * excess[i];
-      squares += weighted * weighted;
+      squares += square(TERMS[i].weight * excess[i]);
     }
     return Math.sqrt(squares);
   }

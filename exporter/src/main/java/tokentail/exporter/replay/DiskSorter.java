@@ -6,8 +6,15 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
 
-/** Sorts more than fits in memory. Entries with equal keys stay in the order they were added. */
+/**
+ * Sorts more than fits in memory. Entries with equal keys stay in the order they were added.
+ *
+ * <p>A run is a file of sorted entries. An entry that sorts after all the earlier ones goes
+ * straight to the end of the first run, so a log in the order of its stamps is never sorted. The
+ * others are held until there are enough for a further run.
+ */
 final class DiskSorter implements AutoCloseable {
   /** Keys compare as unsigned bytes. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared with equals.
@@ -19,9 +26,13 @@ final class DiskSorter implements AutoCloseable {
   private static final int ENTRY_OVERHEAD_BYTES = 72;
   private static final int MOST_RUNS = 250;
 
+  /** Less than this needs no file. */
+  private static final long FIRST_RUN_BYTES = 2 << 20;
+
   private final long memoryBytes;
   private final List<Entry> held = new ArrayList<>();
   private final List<SpillFile> runs = new ArrayList<>();
+  private @Nullable Entry greatest;
   private long heldBytes;
   private long size;
 
@@ -30,10 +41,18 @@ final class DiskSorter implements AutoCloseable {
   }
 
   void add(byte[] key, byte[] value) {
-    held.add(new Entry(key, value));
+    Entry entry = new Entry(key, value);
     size++;
+    if (greatest == null || BY_KEY.compare(entry, greatest) >= 0) {
+      greatest = entry;
+      if (!runs.isEmpty()) {
+        runs.get(0).add(entry);
+        return;
+      }
+    }
+    held.add(entry);
     heldBytes += key.length + value.length + ENTRY_OVERHEAD_BYTES;
-    if (heldBytes >= memoryBytes) {
+    if (heldBytes >= memoryBytes || (runs.isEmpty() && heldBytes >= FIRST_RUN_BYTES)) {
       spill();
     }
   }
@@ -48,27 +67,35 @@ final class DiskSorter implements AutoCloseable {
       held.sort(BY_KEY);
       return held.iterator();
     }
-    spill();
+    if (!held.isEmpty()) {
+      spill();
+    }
     return merged();
   }
 
   private void spill() {
-    if (held.isEmpty()) {
-      return;
-    }
     held.sort(BY_KEY);
-    runs.add(new SpillFile(held.iterator()));
+    runs.add(runOf(held.iterator()));
     held.clear();
     heldBytes = 0;
     // Every run costs a file handle and buffers.
     if (runs.size() == MOST_RUNS) {
-      SpillFile all = new SpillFile(merged());
+      SpillFile all = runOf(merged());
       close();
       runs.add(all);
     }
   }
 
+  private static SpillFile runOf(Iterator<Entry> sorted) {
+    SpillFile run = new SpillFile();
+    sorted.forEachRemaining(run::add);
+    return run;
+  }
+
   private Iterator<Entry> merged() {
+    if (runs.size() == 1) {
+      return runs.get(0);
+    }
     PriorityQueue<Head> heads =
         new PriorityQueue<>(Comparator.comparing(Head::entry, BY_KEY).thenComparingInt(Head::run));
     for (int run = 0; run < runs.size(); run++) {

@@ -17,7 +17,9 @@ import tokentail.events.Relay;
 
 /** Takes events in any order, and gives them back by time. A second thread decodes them ahead. */
 final class SortedEvents implements AutoCloseable {
-  private static final int BATCH = 2000;
+  /** Small, since each collection copies the events that wait. */
+  private static final int BATCH = 500;
+
   private static final int BATCHES_AHEAD = 4;
 
   private final DiskSorter sorter = new DiskSorter(Replay.BUFFER_BYTES);

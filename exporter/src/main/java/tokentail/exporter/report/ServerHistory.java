@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
 import tokentail.events.Lifecycle;
@@ -136,17 +135,17 @@ final class ServerHistory implements ServerListener {
       return null;
     }
     double held =
-        lastReading == null
-            ? 0
-            : DoubleStream.of(lastReading.running(), lastReading.queued())
-                .filter(Double::isFinite)
-                .sum();
+        lastReading == null ? 0 : orZero(lastReading.running()) + orZero(lastReading.queued());
     return new UsageLedger.Replica(
         model(),
         state,
         held,
         objective(settings.objectives()),
         !scraped && EngineKind.of(labels.get("engine")).printsBatches());
+  }
+
+  private static double orZero(double figure) {
+    return Double.isFinite(figure) ? figure : 0;
   }
 
   private Objective objective(Objectives objectives) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +60,7 @@ final class UsageLedger {
     }
   }
 
-  private final Map<String, NavigableMap<Long, Day>> models = new TreeMap<>(NaturalOrder.NAMES);
+  private final Map<String, NavigableMap<Long, Day>> models = new HashMap<>();
 
   /** Those whose last replica failed. Until one is up again, starting counts as being down. */
   private final Set<String> failed = new HashSet<>();
@@ -122,6 +123,7 @@ final class UsageLedger {
   /** {@code capacities} are the requests that one replica of each model can run. */
   List<ModelUsage> usage(Map<String, Double> capacities) {
     return models.entrySet().stream()
+        .sorted(Map.Entry.comparingByKey(NaturalOrder.NAMES))
         .map(
             model ->
                 new ModelUsage(

@@ -12,7 +12,10 @@ public final class Points {
   private static final char NO_VALUE = Character.MAX_VALUE;
   private static final double SMALLEST = 0.01;
 
-  /** With this many codes for each factor of e, the largest value is about 2,000,000,000. */
+  /**
+   * With this many codes for each factor of e, the largest value is about 2,000,000,000. The codes
+   * are too coarse to need {@code log1p}, which is several times slower than {@code log}.
+   */
   private static final double CODES = 2500;
 
   private final ByteBuffer closed;
@@ -36,7 +39,8 @@ public final class Points {
               ? NO_VALUE
               : (char)
                   Math.min(
-                      NO_VALUE - 1, Math.round(CODES * Math.log1p(Math.max(0, value) / SMALLEST))));
+                      NO_VALUE - 1,
+                      Math.round(CODES * Math.log(1 + Math.max(0, value) / SMALLEST))));
     }
   }
 
@@ -58,7 +62,7 @@ public final class Points {
   public double value(int index, Column column) {
     int at = Integer.BYTES + column.position() * Character.BYTES;
     char code = index < closedCount ? closed.getChar(index * BYTES + at) : open.getChar(at);
-    return code == NO_VALUE ? Double.NaN : SMALLEST * Math.expm1(code / CODES);
+    return code == NO_VALUE ? Double.NaN : SMALLEST * (Math.exp(code / CODES) - 1);
   }
 
   /** The column joined over the points from one time up to another, or NaN if none has it. */

@@ -63,8 +63,9 @@ final class Redaction {
     long words = text.indexOf(' ') < 0 ? 0 : WORD.matcher(text).results().count();
     return words >= WORDS_OF_A_SENTENCE
         || (words >= 2 && ".?!".indexOf(text.charAt(text.length() - 1)) >= 0)
-        || text.chars().filter(c -> c >= '\u0e00' && Character.isLetter(c)).count()
-            >= IDEOGRAPHS_OF_A_SENTENCE;
+        || (text.length() >= IDEOGRAPHS_OF_A_SENTENCE
+            && text.chars().filter(c -> c >= '\u0e00' && Character.isLetter(c)).count()
+                >= IDEOGRAPHS_OF_A_SENTENCE);
   }
 
   private static boolean isKey(String text) {
