@@ -56,6 +56,12 @@ final class Shortfall {
   private static final double PROVEN = 0.72;
 
   /**
+   * The verdict rests on the best lines. But the mean speed, which is what clients get, must have
+   * fallen too, by this share of a slowdown's gap.
+   */
+  private static final double FELT = 0.25;
+
+  /**
    * A gap counts for at most this much more than a slowdown's, so that one frozen window proves
    * nothing.
    */
@@ -106,7 +112,8 @@ final class Shortfall {
         && held.size() >= LEAST_WINDOWS
         && low
         && goesOn(limit)
-        && isProven(limit)) {
+        && isProven(limit)
+        && meanSpeeds().gap() > FELT * limit) {
       streak.sign(
           held.get(0).stretch().first(),
           endMillis,
@@ -154,32 +161,50 @@ final class Shortfall {
         && Expectation.isSure(error);
   }
 
-  /** Such as "25 tokens/s a request since 15:45 UTC, where 68 is usual for this load". */
-  private Finding finding(Place onset, Yardstick yardstick) {
-    // The first window is partly from before the onset.
-    List<Residual> windows = held.subList(1, held.size());
-    Residual last = held.get(held.size() - 1);
-    Work.Measure measure = last.stretch().work().measure();
+  /** What a request got on average, and what it would have got at the expected speed. */
+  private record MeanSpeeds(double got, double due) {
+    double gap() {
+      return Math.log(due / got);
+    }
+  }
+
+  /** The first window is partly from before the onset. */
+  private List<Residual> sinceOnset() {
+    return held.subList(1, held.size());
+  }
+
+  private Work.Measure measure() {
+    return held.get(held.size() - 1).stretch().work().measure();
+  }
+
+  private MeanSpeeds meanSpeeds() {
     double requestSeconds = 0;
     double got = 0;
     double due = 0;
-    for (Residual each : windows) {
+    for (Residual each : sinceOnset()) {
       Work work = each.stretch().work();
       double weight =
-          work.measure() == measure
+          work.measure() == measure()
               ? each.stretch().seconds() * each.stretch().traffic().running()
               : 0;
       requestSeconds += weight;
       got += weight * work.tokensPerSecond(work.sustained() > 0 ? work.sustained() : work.speed());
       due += weight * work.tokensPerSecond(each.expected().sustained());
     }
+    return new MeanSpeeds(got / requestSeconds, due / requestSeconds);
+  }
+
+  /** Such as "25 tokens/s a request since 15:45 UTC, where 68 is usual for this load". */
+  private Finding finding(Place onset, Yardstick yardstick) {
+    List<Residual> windows = sinceOnset();
+    MeanSpeeds speeds = meanSpeeds();
     boolean seen =
         2 * windows.stream().filter(each -> each.expected().seen()).count() > windows.size();
     boolean piledUp = 2 * windows.stream().filter(Residual::piledUp).count() > windows.size();
     return Finding.ofSpeed(
-        measure,
-        got / requestSeconds,
-        due / requestSeconds,
+        measure(),
+        speeds.got(),
+        speeds.due(),
         onset,
         !seen ? yardstick.unseen : piledUp ? yardstick.piledUp : yardstick.seen);
   }
