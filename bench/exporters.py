@@ -54,19 +54,32 @@ def topic_of(bench: Bench, events: Iterable[str]) -> str:
     return topic
 
 
+def in_turn(servers: int, seconds: int) -> Iterator[tuple[int, int]]:
+    """Servers and seconds. Each event is of another server than the last 9,999, which is the worst for the caches."""
+    return ((server, second) for second in range(seconds) for server in range(servers))
+
+
+def as_committed(servers: int, seconds: int) -> Iterator[tuple[int, int]]:
+    """As agents send them by default: five seconds of one host's eight servers at a time."""
+    for first in range(0, seconds, 5):
+        for host in range(0, servers, 8):
+            for second in range(first, min(first + 5, seconds)):
+                yield from ((server, second) for server in range(host, host + 8))
+
+
 def intake(bench: Bench) -> None:
     """An exporter catches up with 10,000 servers that each wrote a decode line every second."""
-    servers, port, rng = 10_000, free_port(), random.Random(1)
-    turns = max(1, bench.lines // servers)
-    start = time.time() - turns
-    topic = topic_of(bench, (decode(server, start + n, rng) for n in range(turns) for server in range(servers)))
-    with Process(TOKENTAIL, "export", *bench.kafka(topic), *listen(port)) as export:
-        wait_for(lambda: scrape(port, "/readyz") != "", pause=0.2)
-        cost = export.so_far()
-        check_count("export", total(scrape(port), "tokentail_exporter_events_total"), turns * servers)
-    heading("Catching up", "Events/s", "CPU s", "Peak RSS, MiB")
-    rate = turns * servers / cost.seconds
-    row(f"{servers:,} servers", f"{rate:,.0f}", f"{cost.cpu_seconds:.1f}", f"{cost.peak_mib:.0f}")
+    servers, rng = 10_000, random.Random(1)
+    seconds = max(1, bench.lines // servers)
+    heading(f"Catching up with {servers:,} servers", "Events/s", "CPU s", "Peak RSS, MiB")
+    for name, order in (("one event of each in turn", in_turn), ("as agents commit them", as_committed)):
+        start, port = time.time() - seconds, free_port()
+        topic = topic_of(bench, (decode(server, start + second, rng) for server, second in order(servers, seconds)))
+        with Process(TOKENTAIL, "export", *bench.kafka(topic), *listen(port)) as export:
+            wait_for(lambda: scrape(port, "/readyz") != "", pause=0.2)
+            cost = export.so_far()
+            check_count("export", total(scrape(port), "tokentail_exporter_events_total"), seconds * servers)
+        row(name, f"{seconds * servers / cost.seconds:,.0f}", f"{cost.cpu_seconds:.1f}", f"{cost.peak_mib:.0f}")
 
 
 def download(port: int, encoding: str) -> tuple[float, int]:

@@ -22,12 +22,13 @@ from harness import (
     listen,
     row,
     scrape,
+    total,
     wait_for,
 )
 from loads import access, decode, prefill
 
 TESTS = HERE.parent / "cli/src/test/java/tokentail/cli"
-MEASURED_SECONDS, SCRAPES = 20, 4
+MEASURED_SECONDS, SCRAPES, CRASHES = 20, 4, 5
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,16 @@ class Shape:
     settle_seconds: float
 
 
-# As many commits as the brokers can take. It runs first, and for long, so that they compile their code.
+# At 200 ms, as many commits as the brokers can take. It runs first, and for long, so that they compile their code.
 FLAT_OUT = Shape(200, 2, 0.5, 75)
 # Hosts as busy as real ones, with 3 lines a second from each server.
 BUSY_HOSTS = Shape(16, 8, 0.5, 8)
 # Two cores cannot run 10,000 servers at that rate, so these write 0.3 lines a second.
 LARGE = Shape(200, 50, 5, 75)
-TRIALS = [(FLAT_OUT, 200), (BUSY_HOSTS, 200), (BUSY_HOSTS, 1000), (BUSY_HOSTS, 5000), (LARGE, 5000)]
+# Enough hosts that what idle brokers spend matters little.
+MANY_BUSY_HOSTS = Shape(125, 8, 0.5, 30)
+TRIALS = [(FLAT_OUT, 200), (BUSY_HOSTS, 200), (BUSY_HOSTS, 5000), (MANY_BUSY_HOSTS, 5000), (LARGE, 5000)]
+CRASH = "Scheduler hit an exception: Traceback (most recent call last):\ntorch.OutOfMemoryError: CUDA out of memory.\n"
 
 
 class Driver(Process):
@@ -89,6 +93,8 @@ class Logs(threading.Thread):
     def __init__(self, folder: Path, shape: Shape) -> None:
         super().__init__(daemon=True)
         self.shape, self.began, self.done = shape, time.monotonic(), threading.Event()
+        self.lines, self.answers = 0, 0
+        self.retired: list[Path] = []
         self.files = [
             folder / f"gpu-node-{host:04}" / f"sglang-{server}.log"
             for server in range(shape.servers_on_a_host)
@@ -116,9 +122,25 @@ class Logs(threading.Thread):
                     text += f"{stamp}{prefill(millis, rng)[len(stamp):]}\n"
                 elif other < 0.5:
                     text += f"{stamp}] {access(millis, rng)}\n"
-                with self.files[turns % len(self.files)].open("ab", buffering=0) as file:
-                    file.write(text.encode())
+                if (log := self.files[turns % len(self.files)]) not in self.retired:
+                    with log.open("ab", buffering=0) as file:
+                        file.write(text.encode())
+                    self.lines += text.count("\n")
+                    self.answers += text.count("POST")
                 turns += 1
+
+    def retire(self, count: int) -> list[Path]:
+        """Stops writing to some logs, and returns them."""
+        self.retired = self.files[:count]
+        return self.retired
+
+    def crash(self, file: Path, port: int) -> float:
+        """The seconds from a crash's lines until the exporter shows it."""
+        with file.open("a") as log:
+            log.write(f"{time.strftime('[%F %T TP0]', time.gmtime())} {CRASH}")
+        written, server = time.monotonic(), f"/server.json?host={file.parent.name}&server={file.stem}"
+        wait_for(lambda: '"crashed"' in scrape(port, server), pause=0.02)
+        return time.monotonic() - written
 
     def waiting(self, port: int) -> list[float]:
         """For each server, the age in seconds of the newest line that a scrape shows."""
@@ -135,6 +157,20 @@ def compile_driver(bench: Bench) -> str:
     sources = [TESTS / "bench/FleetDriver.java", TESTS / "broker/Nodes.java"]
     subprocess.run(["javac", "-proc:none", "-cp", product, "-d", classes, *sources], check=True)
     return f"{classes}:{product}"
+
+
+def arrived(brokers: str, topic: str, written: int) -> int:
+    """The events that lines gave, as kcat finds them in the topic once the agents have caught up."""
+    places: list[tuple[bytes, bytes]] = []
+
+    def all_there() -> bool:
+        events = subprocess.check_output(["kcat", "-Cqe", "-b", brokers, "-t", topic])
+        places[:] = re.findall(rb'"type":"(?:\w+_batch|http_request)".*"file":"(.+?)","offset":(\d+)', events)
+        return len(places) >= written
+
+    wait_for(all_there, pause=2)
+    check(len(set(places)) == len(places), "the fleet repeated lines")
+    return len(places)
 
 
 def measure(bench: Bench, classpath: str, brokers: Driver, data: Path, shape: Shape, millis: int) -> list[str]:
@@ -162,6 +198,10 @@ def measure(bench: Bench, classpath: str, brokers: Driver, data: Path, shape: Sh
                 ages += logs.waiting(port)
                 time.sleep(max(0, before[0] + n * MEASURED_SECONDS / SCRAPES - time.monotonic()))
             seconds, commits, events, sent, in_events, in_positions, *cpu = (b - a for a, b in zip(before, counts()))
+            crashes = [logs.crash(file, port) for file in logs.retire(CRASHES)]
+        check_count("the fleet", arrived(brokers.first_line, topic, logs.lines), logs.lines)
+        wait_for(lambda: total(scrape(port), "llm_http_requests_total") >= logs.answers, pause=1)
+        check_count("export", total(scrape(port), "llm_http_requests_total"), logs.answers)
     # By Little's law, the mean delay is the number of lines on their way over the rate of writing.
     turn = shape.turn_seconds
     mean_delay = statistics.mean(max(0, age // turn) for age in ages) * turn
@@ -173,6 +213,8 @@ def measure(bench: Bench, classpath: str, brokers: Driver, data: Path, shape: Sh
         f"{cpu[0] / commits * 1000:.1f}",
         *(f"{size / events:.0f}" for size in (sent, in_events, in_positions)),
         f"{mean_delay:.1f} / {max(ages) - turn:.1f}",
+        f"{statistics.median(crashes):.2f} / {max(crashes):.2f}",
+        f"{logs.lines:,}",
     ]
 
 
@@ -182,6 +224,8 @@ def fleet(bench: Bench) -> None:
     with Driver(classpath, options, "brokers", data) as brokers:
         rates = ("Hosts x servers", "Interval", "Events/s", "Commits/s")
         cpu = ("Cores: brokers / agents / exporter", "Brokers' ms a commit")
-        heading(*rates, *cpu, "Bytes an event: sent", "in events", "in positions", "Delay, s: mean / longest")
+        sizes = ("Bytes an event: sent", "in events", "in positions")
+        delays = ("Delay, s: mean / longest", "A crash shows, s: median / longest")
+        heading(*rates, *cpu, *sizes, *delays, "Lines, each arrived once")
         for shape, millis in TRIALS:
             row(*measure(bench, classpath, brokers, data, shape, millis))

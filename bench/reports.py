@@ -1,4 +1,4 @@
-"""`report` on one long log, and on a fleet's day."""
+"""`report` on a very long log, and on a fleet's day."""
 
 import json
 import math
@@ -21,22 +21,30 @@ def statistics_line(second: int, rng: random.Random) -> str:
     )
 
 
-def measure(bench: Bench, name: str, logs: Path, servers: int, lines: int) -> None:
+def report_on(bench: Bench, logs: Path, servers: int, lines: int) -> tuple[Cost, int]:
+    """What one report cost, and the bytes of its page."""
     page = bench.new_folder() / "report.html"
-    cost = Cost.median(Process(TOKENTAIL, "report", logs, "--output", page).finish() for _ in range(bench.runs))
+    cost = Process(TOKENTAIL, "report", logs, "--output", page).finish()
     data = json.loads(page.read_text().partition('id="data">')[2].partition("</script>")[0])
     check_count("report", len(data["servers"]), servers)
     check_count("report", sum(file["lines_recognised"] for file in data["files"]), lines)
-    row(name, f"{lines / cost.seconds:,.0f}", f"{cost.peak_mib:.0f}", f"{page.stat().st_size / 1e6:.1f}")
+    return cost, page.stat().st_size
+
+
+def measure(bench: Bench, name: str, logs: Path, servers: int, lines: int) -> None:
+    costs, sizes = zip(*(report_on(bench, logs, servers, lines) for _ in range(bench.runs)))
+    cost = Cost.median(costs)
+    row(
+        name, f"{lines / cost.seconds:,.0f}", f"{cost.cpu_seconds:.1f}", f"{cost.peak_mib:.0f}", f"{sizes[0] / 1e6:.1f}"
+    )
     shutil.rmtree(logs)
 
 
 def report(bench: Bench) -> None:
-    heading("`report --output report.html`", "Lines/s", "Peak RSS, MiB", "Page, MB")
-    for lines in (bench.lines, 5 * bench.lines):
-        logs = bench.new_folder()
-        SGLANG.write(logs / "server.log", lines)
-        measure(bench, f"one SGLang log of {lines:,} lines", logs, 1, lines)
+    heading("`report --output report.html`", "Lines/s", "CPU s", "Peak RSS, MiB", "Page, MB")
+    logs, lines = bench.new_folder(), 5 * bench.lines
+    SGLANG.write(logs / "server.log", lines)
+    measure(bench, f"one SGLang log of {lines:,} lines", logs, 1, lines)
     logs, rng = bench.new_folder(), random.Random(1)
     for server in range(200):
         (logs / f"server{server}.log").write_text("".join(statistics_line(10 * n, rng) for n in range(8640)))

@@ -23,6 +23,7 @@ from harness import (
     wait_for,
 )
 from loads import OTHERS, SGLANG, Load
+from reports import report_on
 
 
 class Jobs:
@@ -58,6 +59,9 @@ class Jobs:
         cost = self.to_file(TOKENTAIL, "parse", self.log)
         self.count_output("parse")
         return cost
+
+    def report(self) -> Cost:
+        return report_on(self.bench, self.log, 1, self.lines)[0]
 
     def mtail_once(self) -> Cost:
         cost = self.to_file(
@@ -135,7 +139,7 @@ class Jobs:
         live.unlink()
         return cost
 
-    def report(
+    def measure(
         self, ours: str, job: Callable[[], Cost], peer: str = "", peers_job: Callable[[], Cost] | None = None
     ) -> None:
         jobs = [job] if peers_job is None else [job, peers_job]
@@ -162,11 +166,12 @@ def start_table() -> None:
 def peers(bench: Bench) -> None:
     start_table()
     jobs = Jobs(bench, SGLANG, bench.lines)
-    jobs.report("`parse`", jobs.parse, "mtail one-shot", jobs.mtail_once)
+    jobs.measure("`parse`", jobs.parse, "mtail one-shot", jobs.mtail_once)
+    jobs.measure("`report`", jobs.report, "mtail one-shot", jobs.mtail_once)
     jobs.ingest()  # A broker that has been running has compiled its code.
-    jobs.report("`ingest --once`", jobs.ingest, "rsyslog to Kafka", jobs.rsyslog)
-    jobs.report("`run`", jobs.run, "mtail tailing", jobs.mtail_tailing)
-    jobs.report("`replay`", jobs.replay)
+    jobs.measure("`ingest --once`", jobs.ingest, "rsyslog to Kafka", jobs.rsyslog)
+    jobs.measure("`run`", jobs.run, "mtail tailing", jobs.mtail_tailing)
+    jobs.measure("`replay`", jobs.replay)
     shutil.rmtree(jobs.folder)
 
 
@@ -174,6 +179,6 @@ def formats(bench: Bench) -> None:
     start_table()
     for load in OTHERS:
         jobs = Jobs(bench, load, bench.lines)
-        jobs.report("`parse`", jobs.parse, "mtail one-shot", jobs.mtail_once)
-        jobs.report("`ingest --once`", jobs.ingest)
+        jobs.measure("`parse`", jobs.parse, "mtail one-shot", jobs.mtail_once)
+        jobs.measure("`ingest --once`", jobs.ingest)
         shutil.rmtree(jobs.folder)
