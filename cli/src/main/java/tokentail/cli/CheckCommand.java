@@ -123,14 +123,11 @@ final class CheckCommand implements Callable<Integer> {
               topic ->
                   KafkaOptions.clientProperties(
                       topic.kafkaConfig(), "the kafka-config of kafka-topic " + topic.name()));
-      if (fleet.listen.isUnresolved()) {
-        throw new Failure("the name in --listen does not resolve: give an address of this machine");
-      }
       if (notifyTest && plan.receivers().isEmpty()) {
         throw new Failure(
             "there is no receiver to try: give --notify, or notify in the config file");
       }
-      return plan.withKnownLabels(true, common.commandLine());
+      return plan.withKnownLabels(kafka.isEmbedded(), common.commandLine());
     } catch (Failure e) {
       throw new ParameterException(common.commandLine(), String.valueOf(e.getMessage()), e);
     }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import tokentail.cli.broker.EmbeddedBroker;
 import tokentail.cli.config.OptionValues;
 import tokentail.cli.config.Sources;
 import tokentail.events.Failure;
@@ -61,13 +62,9 @@ final class FollowOptions {
     // Following the embedded broker's own segments would feed it for ever.
     List<PathGlob> excluded =
         kafka.bootstrapServers == null
-            ? List.of(
-                new PathGlob(kafka.dataDir().resolve("kafka").toString()),
-                new PathGlob(
-                    kafka
-                        .dataDir()
-                        .resolve("{format,lock,port,password,kcat.conf,sizes}")
-                        .toString()))
+            ? EmbeddedBroker.filesIn(kafka.dataDir()).stream()
+                .map(file -> new PathGlob(file.toString()))
+                .toList()
             : List.of();
     return new Agent(
         new ReadSettings(source.host(), mode, source.ignoreOlder, backfillOlder, keepPositions),

@@ -87,6 +87,11 @@ final class KafkaOptions {
   @Nullable Long retentionBytes;
 
   /** Joins or starts the embedded broker, unless another Kafka was named. */
+  /** Whether the options name no cluster, and no file that could name one. */
+  boolean isEmbedded() {
+    return bootstrapServers == null && kafkaConfig == null;
+  }
+
   Kafka open() throws InterruptedException {
     Map<String, String> properties = clientProperties(kafkaConfig, "--kafka-config");
     String servers =

@@ -216,7 +216,7 @@ final class ReplayCommand implements Callable<Integer> {
         Playback playback = withReplay(selection, progress, Replay::playback)) {
       if (!playback.isEmpty()) {
         Shutdown.onSignal(playback::stop);
-        web.serve(playback::view, () -> true);
+        web.serve(playback::view, playback::nowMillis, () -> true);
         Web.announce(fleet.listen, web, true);
         try (ProgressLine playing = new ProgressLine(false)) {
           playback.play(speed, playing);

@@ -31,7 +31,6 @@ final class RunCommand implements Callable<Integer>, DaemonPlan.Maker {
             fleet.settings().objectives(),
             notify.receivers(),
             common.config())
-        .withKnownLabels(
-            kafka.bootstrapServers == null && kafka.kafkaConfig == null, common.commandLine());
+        .withKnownLabels(kafka.isEmbedded(), common.commandLine());
   }
 }

@@ -18,7 +18,7 @@ final class Web {
 
   /** Whether it stands for every address of the machine, as 0.0.0.0 does. */
   static boolean isWildcard(InetSocketAddress listen) {
-    return !listen.isUnresolved() && listen.getAddress().isAnyLocalAddress();
+    return listen.getAddress().isAnyLocalAddress();
   }
 
   static void announce(InetSocketAddress asked, WebServer server, boolean statusPage) {

@@ -73,7 +73,10 @@ public record Behind(long othersThroughMillis, Map<String, Long> throughMillis) 
     return selector.startsWith(MOVED + "=");
   }
 
-  /** The key is {@link #SERVER}, {@link #FILE} or the name of a label. */
+  /**
+   * The key is {@link #SERVER}, {@link #FILE}, {@link #FOLDER}, {@link #MOVED} or the name of a
+   * label.
+   */
   public static String selector(String key, String value) {
     return key + "=" + value;
   }

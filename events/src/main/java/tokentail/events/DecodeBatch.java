@@ -1,5 +1,7 @@
 package tokentail.events;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,8 @@ public record DecodeBatch(
   /** The key in {@code extra} of the seconds between lines, for a server that prints on a timer. */
   public static final String INTERVAL = "interval_s";
 
+  private static final double MOST_HITS = 0.99;
+
   /** The requests in all of its queues. */
   public @Nullable Long waitingRequests() {
     return Queues.waiting(queuedRequests, extra);
@@ -28,6 +32,19 @@ public record DecodeBatch(
   /** The requests whose KV cache a disaggregated server is fetching. */
   public double transferringRequests() {
     return extra.getOrDefault("transfer_req", 0.0);
+  }
+
+  /** A very slow SGLang prints a rate of 0.00, but the line itself shows that it took steps. */
+  public boolean showsProgress(EngineKind engine) {
+    return requireNonNullElse(generationTps, 0.0) > 0
+        || requireNonNullElse(promptTps, 0.0) > 0
+        || (engine.printsOnlyWhenItSteps() && requireNonNullElse(runningRequests, 0L) > 0);
+  }
+
+  /** How many tokens came from the prefix cache beside those that were read, by the hit rate. */
+  public double cachedBeside(double readTokens) {
+    double hits = Math.min(MOST_HITS, requireNonNullElse(prefixCacheHitRate, 0.0));
+    return readTokens * hits / (1 - hits);
   }
 
   public static DecodeBatch of(FieldSource in) {

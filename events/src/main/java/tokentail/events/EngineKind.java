@@ -7,8 +7,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The engines that tokentail reads, and what the lines of each mean. This is the only list of them:
- * a parser names its entry, and the exporter goes by that entry's description.
+ * The engines that tokentail reads, and what the lines of each mean. A parser names its entry, and
+ * the exporter goes by that entry's description.
  */
 @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
 public enum EngineKind {

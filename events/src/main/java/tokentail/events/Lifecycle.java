@@ -21,6 +21,9 @@ public record Lifecycle(
     @Nullable String version,
     Map<String, Double> settings)
     implements Body {
+  /** A dying server goes on printing batch lines for up to this long, while it drains. */
+  public static final long DYING_MILLIS = 120_000;
+
   /** Of a version, or of a setting's name. */
   private static final int LONGEST_NAME = 64;
 

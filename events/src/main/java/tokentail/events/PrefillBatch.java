@@ -14,6 +14,8 @@ public record PrefillBatch(
     @Nullable Double promptTps,
     Map<String, Double> extra)
     implements Body {
+  /** In {@code extra}: how many of the new tokens only fill up pages of the KV cache. */
+  public static final String PADDING = "page_padding";
 
   /** The requests in all of its queues. */
   public @Nullable Long waitingRequests() {

@@ -25,7 +25,7 @@ import tokentail.events.Failure;
 final class DataDir implements Closeable {
   private static final String FORMAT = "1";
 
-  private static final Set<String> OWN_FILES =
+  static final Set<String> OWN_FILES =
       Set.of("format", "kafka", "port", "password", "kcat.conf", "sizes", "lock");
 
   private final Path path;

@@ -5,6 +5,7 @@ import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -39,6 +40,11 @@ public final class EmbeddedBroker implements AutoCloseable {
 
   private EmbeddedBroker(DataDir dataDir) {
     this.dataDir = dataDir;
+  }
+
+  /** What the broker keeps in a data dir. */
+  public static List<Path> filesIn(Path dataDir) {
+    return DataDir.OWN_FILES.stream().map(dataDir::resolve).toList();
   }
 
   /**

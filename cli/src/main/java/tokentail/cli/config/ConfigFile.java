@@ -19,8 +19,8 @@ import tokentail.events.Failure;
 import tokentail.exporter.detect.Objectives;
 
 /**
- * The YAML file of {@code --config}: any option, {@code sources} and {@code objectives}. It is
- * checked as a whole.
+ * The YAML file of {@code --config}: any option, {@code sources}, {@code objectives} and {@code
+ * notify}. It is checked as a whole.
  */
 public final class ConfigFile {
   private final Path path;

@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.EventType;
+import tokentail.events.Source;
 import tokentail.exporter.labels.LabelText;
 import tokentail.ingest.parse.own.Condition;
 import tokentail.ingest.parse.own.FieldMapping;
@@ -167,7 +168,7 @@ record FormatEntry(
           .forEach(key -> keys.put(key.substring(key.lastIndexOf('.') + 1), key));
     }
     for (String name : keys.keySet()) {
-      if (LabelText.isReserved(name) || name.equals("node") || sourceLabels.test(name)) {
+      if (LabelText.isReserved(name) || name.equals(Source.NODE) || sourceLabels.test(name)) {
         throw new IllegalArgumentException(
             "\""
                 + name

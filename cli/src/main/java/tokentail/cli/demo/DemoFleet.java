@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /**
  * Writes the logs and result files of a small made-up fleet. Time is passed in, so it can follow
  * the wall clock or write an hour of history at once. Incidents begin in the first minute, end
- * after ten, and come again every 45 minutes.
+ * after ten, and come again every 45 minutes. Only the slow replica never recovers.
  */
 public final class DemoFleet {
   static final Duration TICK = Duration.ofMillis(200);

@@ -43,7 +43,7 @@ public final class LiveDemo implements AutoCloseable {
     LOG.info(
         "Slowdowns are judged after two minutes, a queue after five, and a full cache after nine.");
     LOG.info(
-        "All recover after 10 minutes, and it repeats every 45 minutes. Ctrl-C ends the demo.");
+        "All but the slow replica recover after 10 minutes, and it repeats every 45 minutes. Ctrl-C ends the demo.");
     try {
       while (!closed) {
         fleet.advanceTo(Instant.now());

@@ -58,6 +58,26 @@ class OwnFormatsTest {
   }
 
   @Test
+  void eachKeyOfAListHasItsOwnUnit() throws IOException {
+    assertEvents(
+        read(
+            "format: {fields: {ttft_seconds: [first_ms, first_s]}}",
+            "{\"first_ms\":500}",
+            "{\"first_s\":0.25}"),
+        "{ttft_seconds: 0.5}",
+        "{ttft_seconds: 0.25}");
+  }
+
+  @Test
+  void onlyAConditionThatHoldsCanBlameTheClient() throws IOException {
+    assertEvents(
+        read(
+            "format: {fields: {duration: took_ms}, failed: [error, took_ms > 30000]}",
+            "{\"took_ms\":412,\"error\":\"down\"}"),
+        "{failed: true, client_error: null}");
+  }
+
+  @Test
   void readsARecordInsideWrappersAndEnvelopes() throws IOException {
     String record = "{\"t\":{\"first\":250},\"http.status\":200,\"prompt\":\"SECRET\"}";
     String pod = "\"kubernetes\":{\"pod_name\":\"gw-0\",\"host\":\"n1\"}";

@@ -1,6 +1,7 @@
 package tokentail.cli.deploy;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -109,6 +110,44 @@ class AdviceAndCausesTest {
   void aWellUsedServerGetsNoAdvice() throws IOException {
     write("a", start("m", "") + work(0, 4000, 40, 0, 0.6, true, 2000));
     assertEquals(List.of(), advice());
+  }
+
+  @Test
+  void aRunThatGivesNoCountOfRequestsIsNotSaidToHaveMostlyFailed() throws IOException {
+    write("a", "{\"concurrency\":8,\"ttft_mean_ms\":120,\"errors\":1}\n");
+    assertFalse(report("--fail-on=any").contains("of 0 requests"));
+  }
+
+  @Test
+  void aMemoryShareOfNineTenthsCanStillBeRaised() throws IOException {
+    write("a", start("m", "").replace("=0.8", "=0.9") + work(0, 420, 30, 19, 0.97, true, 1500));
+    assertTrue(advice().get(0).contains("--mem-fraction-static 0.95"), this::report);
+  }
+
+  @Test
+  void promptsAreHeldAgainstTheTokensOfAllRanks() throws IOException {
+    // Each rank reads 100 prompt tokens for 50 that it generates.
+    String ranks =
+        work(0, 4000, 40, 0, 0.6, true, 25)
+            .lines()
+            .flatMap(
+                line ->
+                    IntStream.range(0, 4)
+                        .mapToObj(rank -> line.replaceFirst("] ", " DP" + rank + "] ") + "\n"))
+            .collect(Collectors.joining());
+    write("a", start("m", ", disable_radix_cache=True") + ranks);
+    assertEquals(List.of(), advice());
+  }
+
+  @Test
+  void serversThatAreNotPeersNeedNoEvenLoad() throws IOException {
+    write("a", start("m", "") + work(0, 4000, 40, 0, 0.6, true, 2000));
+    write("b", start("m", "") + work(0, 4000, 4, 0, 0.3, true, 400));
+    Path config =
+        Files.writeString(
+            folder.resolve(".config.yml"), "objectives: [{peers-by: [model, server]}]");
+    assertEquals(1, json().path("advice").size());
+    assertEquals(0, json("--config", config).path("advice").size());
   }
 
   @Test

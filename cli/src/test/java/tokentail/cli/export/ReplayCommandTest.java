@@ -107,6 +107,8 @@ class ReplayCommandTest {
           "the last line", () -> Page.of(replay.metrics()).sum("llm_running_requests") == 181);
 
       assertEquals(200, replay.get("/readyz").statusCode());
+      String page = replay.get("/status.json").body();
+      assertTrue(page.contains("\"last_event_age_seconds\":0"), page);
       replay.stop().succeeded();
     }
   }

@@ -61,10 +61,6 @@ public final class KafkaErrors {
         || find(error, UnsupportedForMessageFormatException.class).isPresent();
   }
 
-  public static String explain(Throwable error, Cluster cluster) {
-    return explain(error, (Clients) cluster);
-  }
-
   public static String explain(Throwable error, Clients cluster) {
     String kafka = "Kafka at " + cluster.bootstrapServers();
     if (find(error, TopicWatch.Deleted.class).isPresent()) {

@@ -42,21 +42,12 @@ public final class TopicCreator {
   private TopicCreator() {}
 
   /**
-   * Makes one attempt. New topics get three replicas, or one on each broker of a smaller cluster.
+   * Makes one attempt, and returns how many partitions each topic has. New topics get three
+   * replicas, or one on each broker of a smaller cluster.
    *
    * @throws KafkaException for {@link KafkaErrors} to explain
    */
-  public static void ensure(Cluster cluster, List<NewTopic> wanted) {
-    ensure((Clients) cluster, wanted);
-  }
-
-  /** The same, with any clients. */
-  public static void ensure(Clients cluster, List<NewTopic> wanted) {
-    ensureAndCount(cluster, wanted);
-  }
-
-  /** The same, and returns how many partitions each topic has. */
-  static Map<String, Integer> ensureAndCount(Clients cluster, List<NewTopic> wanted) {
+  public static Map<String, Integer> ensure(Clients cluster, List<NewTopic> wanted) {
     Consumer<byte[], byte[]> consumer = cluster.consumer(Map.of());
     try {
       Map<String, Integer> counts = count(consumer, wanted);

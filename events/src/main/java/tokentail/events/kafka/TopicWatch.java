@@ -39,7 +39,7 @@ public final class TopicWatch {
 
   /** Creates those that are missing, as {@link TopicCreator#ensure} does. */
   public void ensure() {
-    partitionsAtStart = TopicCreator.ensureAndCount(clients, wanted);
+    partitionsAtStart = TopicCreator.ensure(clients, wanted);
   }
 
   /** The error to report: this one, unless a deleted topic lies behind it. Any thread may ask. */

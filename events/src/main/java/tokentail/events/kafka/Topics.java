@@ -28,6 +28,10 @@ public record Topics(
           "0.2");
 
   public String positions() {
+    return positionsOf(events);
+  }
+
+  public static String positionsOf(String events) {
     return events + ".positions";
   }
 

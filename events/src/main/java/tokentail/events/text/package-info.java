@@ -1,2 +1,4 @@
-/** Rules for showing text that came from logs. They are shared by the modules, and not offered. */
+/**
+ * Text helpers that all modules share: durations, globs, URLs, and wording that is safe to print.
+ */
 package tokentail.events.text;

@@ -5,6 +5,7 @@ import static tokentail.events.text.Words.amount;
 import static tokentail.events.text.Words.count;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
@@ -66,7 +67,9 @@ public final class Advisor {
         servers.stream()
             .collect(
                 Collectors.groupingBy(
-                    server -> modelOf(server.labels()), LinkedHashMap::new, Collectors.toList()))
+                    server -> Arrays.asList(modelOf(server.labels()), server.evidence().peers),
+                    LinkedHashMap::new,
+                    Collectors.toList()))
             .values()) {
       Patient busiest =
           Collections.max(replicas, Comparator.comparingDouble(server -> load(server.evidence())));
@@ -123,7 +126,8 @@ public final class Advisor {
                             * Math.max(LEAST_SECONDS, Math.max(own.seconds(), other.seconds()) / 2))
             .mapToDouble(Advisor::load)
             .summaryStatistics();
-    if (others.getCount() == 0
+    if (own.peers == null
+        || others.getCount() == 0
         || load(own) < Math.max(LEAST_RUNNING, UNEVEN * others.getAverage())) {
       return null;
     }

@@ -27,7 +27,7 @@ final class BatchRules {
 
   private static final double MOSTLY_PROMPTS = 40;
   private static final double FULL = 0.8;
-  private static final double MOST_MEMORY = 0.95;
+  private static final double MOST_MEMORY_TO_RAISE = 0.9;
   private static final double MORE_MEMORY = 0.05;
   private static final int MANY_PREEMPTED = 10;
   private static final double HOUR = 3600;
@@ -101,7 +101,7 @@ final class BatchRules {
     }
     double share = seen.setup.memoryShare();
     String more =
-        share > 0 && share + MORE_MEMORY <= MOST_MEMORY
+        share > 0 && share <= MOST_MEMORY_TO_RAISE
             ? "Try %s %s if the GPU has memory to spare"
                 .formatted(memoryFlag(seen), amount(share + MORE_MEMORY))
             : "Give the cache more memory, with %s or more GPUs".formatted(memoryFlag(seen));

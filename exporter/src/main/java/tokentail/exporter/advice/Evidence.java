@@ -1,5 +1,7 @@
 package tokentail.exporter.advice;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tokentail.events.EngineKind;
 
 /**
@@ -8,15 +10,26 @@ import tokentail.events.EngineKind;
  */
 public final class Evidence {
   public static final Evidence NONE =
-      new Evidence(new double[Sign.COUNT], Setup.UNKNOWN, EngineKind.UNKNOWN, 0, 0);
+      new Evidence(new double[Sign.COUNT], Setup.UNKNOWN, EngineKind.UNKNOWN, null, 0, 0);
 
   private final double[] figures;
   final Setup setup;
   final EngineKind engine;
+
+  /** What its replicas share with it, or null if it can have none. */
+  final @Nullable List<String> peers;
+
   final long fromMillis;
   final long toMillis;
 
-  Evidence(double[] figures, Setup setup, EngineKind engine, long fromMillis, long toMillis) {
+  Evidence(
+      double[] figures,
+      Setup setup,
+      EngineKind engine,
+      @Nullable List<String> peers,
+      long fromMillis,
+      long toMillis) {
+    this.peers = peers;
     this.figures = figures;
     this.setup = setup;
     this.engine = engine;

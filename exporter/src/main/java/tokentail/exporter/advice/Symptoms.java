@@ -3,8 +3,10 @@ package tokentail.exporter.advice;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,7 @@ public final class Symptoms {
   private static final double LONGEST_GAP_SECONDS = 60;
 
   /** At a limit on running requests, a few have always just finished. */
-  private static final double AT_LIMIT = 0.95;
+  public static final double AT_LIMIT = 0.95;
 
   private static final double ROOMY = 0.5;
   private static final double FULL = 0.9;
@@ -70,6 +72,8 @@ public final class Symptoms {
   private double recentCached;
   private double recentPrompts;
 
+  @JsonIgnore private @Nullable List<String> peers;
+
   private Symptoms() {}
 
   public static Symptoms recent() {
@@ -82,14 +86,21 @@ public final class Symptoms {
     return symptoms;
   }
 
-  public void observe(Body body, long millis, EngineKind engine) {
+  /**
+   * The signs are those of one average worker.
+   *
+   * @param peers what its replicas share with it, or null if it can have none
+   */
+  public void observe(
+      Body body, long millis, EngineKind engine, int workers, @Nullable List<String> peers) {
+    this.peers = peers;
     advanceTo(millis);
     if (body instanceof DecodeBatch line && line.runningRequests() != null) {
       decode(line, millis, engine);
     } else if (body instanceof PrefillBatch line) {
       prompts(
-          (double) requireNonNullElse(line.newTokens(), 0L),
-          (double) requireNonNullElse(line.cachedTokens(), 0L));
+          (double) requireNonNullElse(line.newTokens(), 0L) / workers,
+          (double) requireNonNullElse(line.cachedTokens(), 0L) / workers);
       busyMillis = Objects.equals(line.runningRequests(), 0L) ? millis : busyMillis;
     } else if (body instanceof InFlight work) {
       busy((double) work.runningRequests(), millis);
@@ -172,8 +183,7 @@ public final class Symptoms {
     graphs(line.cudaGraph(), running, tps, seconds);
     double read = requireNonNullElse(line.promptTps(), 0.0) * seconds;
     if (read > 0 && engine.batchLines() == EngineKind.BatchLines.ON_A_TIMER) {
-      double hits = requireNonNullElse(line.prefixCacheHitRate(), 0.0);
-      prompts(read, read * hits / Math.max(0.01, 1 - hits));
+      prompts(read, line.cachedBeside(read));
     }
     hits(seconds);
     aloneTokens = running == 1 ? aloneTokens + tps * seconds : 0;
@@ -304,6 +314,6 @@ public final class Symptoms {
     for (Sign sign : Sign.values()) {
       figures[sign.position()] = sum(sign);
     }
-    return new Evidence(figures, setup, engine, fromMillis, toMillis);
+    return new Evidence(figures, setup, engine, peers, fromMillis, toMillis);
   }
 }

@@ -66,9 +66,9 @@ final class LikeWork {
     for (WorkSample.Entry own : side) {
       List<Partner> like =
           others.stream()
-              .filter(other -> own.work().isLike(other.work()))
+              .filter(other -> Likeness.areAlike(own.work(), other.work()))
               .filter(other -> !byModel || Objects.equals(own.model(), other.model()))
-              .map(other -> new Partner(other, own.work().distanceTo(other.work())))
+              .map(other -> new Partner(other, Likeness.distance(own.work(), other.work())))
               .sorted(Comparator.comparingDouble(Partner::distance))
               .toList();
       if (like.isEmpty()) {
@@ -79,9 +79,9 @@ final class LikeWork {
       List<Partner> nearest = like.stream().takeWhile(other -> other.distance() <= reach).toList();
       double theirs = mean(nearest, other -> other.entry().logSpeed());
       int sign = isBase ? 1 : -1;
-      double[] burdens = new double[Work.BURDENS];
+      double[] burdens = new double[Likeness.BURDENS];
       for (Partner other : nearest) {
-        double[] each = own.work().burdensOf(other.entry().work());
+        double[] each = Likeness.burdens(own.work(), other.entry().work());
         Arrays.setAll(burdens, i -> burdens[i] + sign * each[i] / nearest.size());
       }
       matches.add(
@@ -118,7 +118,7 @@ final class LikeWork {
   double nextTps() {
     double change = overall(Match::change);
     double explained = 0;
-    for (int i = 0; i < Work.BURDENS; i++) {
+    for (int i = 0; i < Likeness.BURDENS; i++) {
       int way = i;
       explained += Math.max(0, -Math.signum(change) * overall(match -> match.burdens()[way]));
     }

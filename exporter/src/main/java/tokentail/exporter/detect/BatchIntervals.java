@@ -29,8 +29,6 @@ public final class BatchIntervals {
    */
   private static final double SELDOM_EMPTY = 0.15;
 
-  private static final double MOST_HITS = 0.99;
-
   private static final int LINES_REMEMBERED = 30;
 
   /** The share of recent lines that showed no request running. */
@@ -111,7 +109,7 @@ public final class BatchIntervals {
     }
     boolean timer = engine.batchLines() == EngineKind.BatchLines.ON_A_TIMER;
     double prompts = timer ? requireNonNullElse(line.promptTps(), 0.0) * seconds : promptTokens;
-    double hits = Math.min(MOST_HITS, requireNonNullElse(line.prefixCacheHitRate(), 0.0));
+
     double context =
         line.usedTokens() != null
             ? line.usedTokens()
@@ -138,7 +136,7 @@ public final class BatchIntervals {
         Boolean.FALSE.equals(line.cudaGraph()),
         prefillPasses,
         admitted,
-        timer ? prompts * hits / (1 - hits) : cachedTokens,
+        timer ? line.cachedBeside(prompts) : cachedTokens,
         preempted);
   }
 }

@@ -59,7 +59,7 @@ public final class Detector {
     Step step = new Step(subject, moment);
     if (body instanceof DecodeBatch line) {
       readable(place, step, format::decodeLine);
-      if (StallWatch.isProgress(line, engine)) {
+      if (line.showsProgress(engine)) {
         requests.progress(step);
       }
       watch(worker).decode(line, place, engine, worker, step);

@@ -1,5 +1,6 @@
 package tokentail.exporter.detect;
 
+import java.util.List;
 import java.util.Locale;
 
 /** What can be wrong with a server, worst first. */
@@ -18,6 +19,10 @@ public enum IncidentKind {
   SLOWER_THAN_PEERS,
   DECAY,
   UNRECOGNISED;
+
+  /** The kinds whose place a crash takes. If several are open, the last gives it its onset. */
+  public static final List<IncidentKind> HANGS =
+      List.of(STUCK_STARTING, UNHEALTHY, SILENT, STALLED);
 
   private final String text = name().toLowerCase(Locale.ROOT);
 

@@ -111,7 +111,8 @@ final class LoadWatch {
   private void judgeWait(LoadMinute last, Place first, Objective objective) {
     double perMinute = past.stream().mapToDouble(Past::admitted).average().orElseThrow();
     double seconds = 60 * (perMinute > 0 ? last.leastQueued / perMinute : minutesUnmoved);
-    if (seconds > objective.maxQueueWait().toSeconds()) {
+    double limit = objective.maxQueueWait().toMillis() / 1000.0;
+    if (seconds > limit) {
       waiting.sign(
           first,
           last.endMillis,
@@ -124,7 +125,7 @@ final class LoadWatch {
                           Words.count(last.leastQueued, "request"),
                           Words.duration(seconds),
                           Words.time(onset.timeMillis()),
-                          Words.duration((double) objective.maxQueueWait().toSeconds())),
+                          Words.duration(limit)),
                   Map.of("queued", last.leastQueued, "wait_seconds", seconds)));
     } else {
       waiting.noSign(MINUTES_TO_END);

@@ -12,9 +12,6 @@ final class ProcessState {
   static final Lifecycle KILLED =
       new Lifecycle(Lifecycle.State.CRASHED, Lifecycle.Reason.EXCEPTION, Lifecycle.Detail.KILLED);
 
-  /** A dying server goes on printing batch lines while it drains. */
-  private static final long DYING_MILLIS = 2 * 60_000;
-
   private @Nullable ServerState state;
   private long sinceMillis;
   private long sinceEventMillis;
@@ -70,7 +67,8 @@ final class ProcessState {
     }
     if (wasDead
         && canDrain()
-        && Math.max(atMillis - sinceMillis, eventMillis - sinceEventMillis) <= DYING_MILLIS) {
+        && Math.max(atMillis - sinceMillis, eventMillis - sinceEventMillis)
+            <= Lifecycle.DYING_MILLIS) {
       return false;
     }
     state = null;

@@ -235,12 +235,7 @@ public final class ProcessWatch {
 
     private @Nullable Place withdrawHang() {
       Place onset = null;
-      for (IncidentKind kind :
-          List.of(
-              IncidentKind.STUCK_STARTING,
-              IncidentKind.UNHEALTHY,
-              IncidentKind.SILENT,
-              IncidentKind.STALLED)) {
+      for (IncidentKind kind : IncidentKind.HANGS) {
         Place own = withdraw(kind);
         onset = own == null ? onset : own;
       }

@@ -43,8 +43,9 @@ final class Shortfall {
   }
 
   /**
-   * As shares of the gap that is a slowdown. A window is low from the first, unless doubt explains
-   * its gap. One that is past only the second is too close to call, and breaks no run of low ones.
+   * Shares of the gap that is a slowdown. A window whose gap is past LOW is low, unless doubt
+   * explains it. One that is past only CLOSE is too close to call, and one such window breaks no
+   * run of low ones.
    */
   private static final double LOW = 0.7;
 

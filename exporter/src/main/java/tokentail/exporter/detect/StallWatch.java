@@ -49,13 +49,6 @@ public final class StallWatch {
   /** Whether the next decode line's rate will average over a time with nothing running. */
   private boolean paused = true;
 
-  /** A very slow SGLang prints a rate of 0.00, but the line itself shows that it took steps. */
-  public static boolean isProgress(DecodeBatch line, EngineKind engine) {
-    return isPositive(line.generationTps())
-        || isPositive(line.promptTps())
-        || (engine.printsOnlyWhenItSteps() && isPositive(line.runningRequests()));
-  }
-
   public void decode(DecodeBatch line, Place place, long atMillis, EngineKind engine) {
     boolean hadWork = hasWorkLeft(engine);
     boolean wasRunning = isPositive(running);
@@ -66,7 +59,7 @@ public final class StallWatch {
     transferLines = transferring == 0 ? 0 : noneArrived ? transferLines + 1 : 1;
     running = latest(line.runningRequests(), running);
     queued = latest(line.waitingRequests(), queued);
-    if (isProgress(line, engine)) {
+    if (line.showsProgress(engine)) {
       active(place, atMillis, wasRunning);
       decoding.beat(atMillis, paused ? 0 : Long.MAX_VALUE);
       stampedDecoding.beat(place.timeMillis(), paused ? 0 : Long.MAX_VALUE);

@@ -66,6 +66,11 @@ public final class Subject {
     }
   }
 
+  /** The labels that its peers share with it, or null if it can have none. */
+  public @Nullable List<String> group() {
+    return group;
+  }
+
   Labels server() {
     return server;
   }

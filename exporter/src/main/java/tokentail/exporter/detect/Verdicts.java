@@ -19,7 +19,6 @@ public record Verdicts(
     Map<String, Long> counts,
     @Nullable Incident recentCrash,
     List<Speed> speeds) {
-  public static final Verdicts NONE = new Verdicts(List.of(), List.of(), Map.of(), null, List.of());
 
   /**
    * A worker's speed in its latest window, against what it should be.

@@ -237,8 +237,8 @@ public final class Window {
   }
 
   /**
-   * The lines' mean is too low if they may include idle time. It is then no better than the best
-   * line.
+   * The lines' mean speed. If they may include idle time the mean is too low, so the best line's
+   * speed stands in for it.
    */
   private float sustained(double acceptLength, float best) {
     return mayIncludeIdleness || requestSeconds == 0

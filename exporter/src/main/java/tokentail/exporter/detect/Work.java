@@ -6,7 +6,8 @@ import com.fasterxml.jackson.annotation.JsonFormat;
  * What a worker did in one window: its load, and the speed that it reached under that load.
  *
  * @param speed of its best lines, in the measure's unit
- * @param total steps a second, summed over the running requests
+ * @param total steps a second, summed over the running requests. Only release 0.2.0, and what it
+ *     stored, go by this
  * @param context of one request: tokens, or under 1 a share of the cache, or 0 if not known
  * @param prefill prompt tokens for each generated token
  * @param graphsOff 1 if the steps ran without CUDA graphs, and otherwise 0
@@ -40,49 +41,8 @@ public record Work(
     REQUESTS
   }
 
-  /** The ways in which work can be heavier: more requests, more prefill and longer contexts. */
-  public static final int BURDENS = 3;
-
-  /** Contexts and prefill vary by this much from window to window under the same traffic. */
-  private static final double SAME_WORK = 1.3;
-
-  /** Attention and prefill are each only a part of a step's time: about a third, at the margin. */
-  private static final double SHARE_OF_A_STEP = 0.35;
-
-  /** 0 for the same load, and 0.7 for twice the requests. */
-  public double distanceTo(Work other) {
-    double work = atLeastOne(contextRatio(other)) * atLeastOne((other.prefill + 1) / (prefill + 1));
-    return Math.log(atLeastOne(other.running / running) * Math.sqrt(work));
-  }
-
-  /**
-   * Whether the two speeds can be set side by side. Contexts may differ most, as they matter least.
-   */
-  public boolean isLike(Work other) {
-    return measure == other.measure
-        && atLeastOne(other.running / running) <= SAME_WORK
-        && atLeastOne((other.prefill + 1) / (prefill + 1)) <= SAME_WORK
-        && atLeastOne(contextRatio(other)) <= SAME_WORK * SAME_WORK;
-  }
-
-  /**
-   * How much heavier other work is, in each way, as the logarithm of the most by which that can
-   * divide the speed. Lighter is negative.
-   */
-  public double[] burdensOf(Work other) {
-    return new double[] {
-      Math.log(other.running / running),
-      Math.log((other.prefill + 1) / (prefill + 1)),
-      Math.log(contextRatio(other)) * SHARE_OF_A_STEP
-    };
-  }
-
-  private static double atLeastOne(double ratio) {
-    return ratio < 1 ? 1 / ratio : ratio;
-  }
-
   /** It is 1 if the two cannot be compared. */
-  double contextRatio(Work other) {
+  public double contextRatio(Work other) {
     boolean sameUnit = context > 0 && other.context > 0 && (context < 1) == (other.context < 1);
     return sameUnit ? other.context / context : 1;
   }

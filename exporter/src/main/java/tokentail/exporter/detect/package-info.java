@@ -6,7 +6,7 @@
  *
  * <ul>
  *   <li>An <b>interval</b> is the time that one batch line or one request covers. A <b>window</b>
- *       gathers about 40 busy seconds of them, and sums them up as <b>work</b>: the load, and the
+ *       gathers 20 to 40 busy seconds of them, and sums them up as <b>work</b>: the load, and the
  *       speed reached.
  *   <li>A worker's <b>memory</b> is the healthy work that it has done, from which its expected
  *       speed follows.

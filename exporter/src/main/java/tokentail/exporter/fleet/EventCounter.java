@@ -20,7 +20,6 @@ import tokentail.exporter.detect.Moment;
 import tokentail.exporter.detect.Place;
 import tokentail.exporter.detect.ProcessWatch;
 import tokentail.exporter.detect.RequestSpeed;
-import tokentail.exporter.detect.StallWatch;
 import tokentail.exporter.labels.Labels;
 
 /** Takes one server's events to its gauges, counters and histograms. */
@@ -74,7 +73,7 @@ record EventCounter(TrackedServer server, ProcessWatch process) {
   private void decode(DecodeBatch line, Place place, SeriesLabels target, Moment moment) {
     target.series().sawDecodeLine(line);
     EngineKind engine = target.series().engine();
-    if (StallWatch.isProgress(line, engine)) {
+    if (line.showsProgress(engine)) {
       progress(place, false, moment);
     }
     Worker worker = worker(target);

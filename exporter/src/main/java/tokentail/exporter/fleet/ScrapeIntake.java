@@ -15,7 +15,6 @@ import tokentail.events.Preemption;
 import tokentail.events.Scrape;
 import tokentail.exporter.detect.Moment;
 import tokentail.exporter.detect.Place;
-import tokentail.exporter.detect.StallWatch;
 import tokentail.exporter.labels.Labels;
 
 /**
@@ -66,7 +65,9 @@ final class ScrapeIntake {
     withLog = scrape.withLog();
     skippedMillis = countedByLog ? place.timeMillis() : skippedMillis;
     counter.server().countTokensFrom(TokenBasis.SCRAPES);
-    // SGLang has no counter until its first request has ended.
+    // llama.cpp's metrics count no requests. The engine decides, and not the reading, since SGLang
+    // has no counter until its first request has ended.
+
     countsRequests = EngineKind.of(target.event().engine()) != EngineKind.LLAMACPP;
     if (place.timeMillis() != skippedMillis) {
       count(scrape, counter, target);
@@ -90,9 +91,7 @@ final class ScrapeIntake {
       return List.of();
     }
     List<Body> lines = new ArrayList<>(List.of(load));
-    if (scrape.moved()
-        && load.runningRequests() > 0
-        && !StallWatch.isProgress(load, EngineKind.TIMED)) {
+    if (scrape.moved() && load.runningRequests() > 0 && !load.showsProgress(EngineKind.TIMED)) {
       lines.add(new InFlight(load.runningRequests(), true));
     }
     if (!scrape.withLog() && requireNonNullElse(scrape.preemptions(), 0L) > 0) {

@@ -95,7 +95,7 @@ final class TokenEstimator {
   /** A batch's new tokens, less those that probably only fill up pages of the KV cache. */
   static @Nullable Long promptTokens(PrefillBatch line) {
     Long tokens = line.newTokens();
-    long padding = Math.round(line.extra().getOrDefault("page_padding", 0.0));
+    long padding = Math.round(line.extra().getOrDefault(PrefillBatch.PADDING, 0.0));
     return tokens == null || padding <= 0 ? tokens : Long.valueOf(Math.max(0, tokens - padding));
   }
 }

@@ -234,7 +234,12 @@ final class TrackedServer implements ProcessWatch.Server {
         target,
         Tallied.REQUESTS,
         hasScrapedRequests() ? 0 : LoadSampler.requests(body, series.engine()));
-    symptoms.observe(body, time, series.engine());
+    symptoms.observe(
+        body,
+        time,
+        series.engine(),
+        Math.max(1, series.workers().size()),
+        series.subject().group());
     listener().saw(event, load);
   }
 

@@ -13,13 +13,12 @@ import tokentail.exporter.pages.PathRow;
 
 /** The paths that the fleet's agents follow, problems first. */
 final class PathTable {
-  private static final int MOST_ROWS = 200;
 
   private record Row(String host, PathStatus status) {}
 
   private PathTable() {}
 
-  static void write(ObjectNode json, List<AgentView> agents) {
+  static void write(ObjectNode json, List<AgentView> agents, int mostRows) {
     List<AgentView> byHost = agents.stream().sorted(Comparator.comparing(AgentView::host)).toList();
     List<Row> troubled = new ArrayList<>();
     List<Row> fine = new ArrayList<>();
@@ -28,14 +27,14 @@ final class PathTable {
       total += agent.paths().size();
       for (PathStatus status : agent.paths()) {
         List<Row> kind = status.problem() == null ? fine : troubled;
-        if (kind.size() < MOST_ROWS) {
+        if (kind.size() < mostRows) {
           kind.add(new Row(agent.host(), status));
         }
       }
     }
     ArrayNode rows = json.put("total", total).putArray("rows");
     Stream.concat(troubled.stream(), fine.stream())
-        .limit(MOST_ROWS)
+        .limit(mostRows)
         .forEach(
             row ->
                 rows.addObject()

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tokentail.exporter.fleet.FleetView;
@@ -16,6 +17,7 @@ import tokentail.exporter.pages.FrontEnd;
 /** The page at {@code /}: its files and its JSON. */
 record StatusPage(
     Supplier<FleetView> fleet,
+    LongSupplier nowMillis,
     BooleanSupplier ready,
     BooleanSupplier hasOwnAgent,
     Supplier<List<String>> undelivered) {
@@ -60,7 +62,7 @@ record StatusPage(
     boolean wasReady = ready.getAsBoolean();
     FleetView view = fleet.get();
     boolean isReady = wasReady && ready.getAsBoolean();
-    StatusReport report = new StatusReport(query, System.currentTimeMillis());
+    StatusReport report = new StatusReport(query, nowMillis.getAsLong());
     ObjectNode json =
         name.equals("status.json")
             ? report.of(view, isReady).put("has_own_agent", hasOwnAgent.getAsBoolean())

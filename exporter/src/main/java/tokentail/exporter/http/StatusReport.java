@@ -172,7 +172,7 @@ final class StatusReport {
         json.putObject("like_runs"),
         ResultBlock.of(book).stream(),
         (row, block) -> row.setAll(PageJson.live(block)));
-    PathTable.write(json.putObject("paths"), fleet.agents());
+    PathTable.write(json.putObject("paths"), fleet.agents(), query.limit());
     return json;
   }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
@@ -52,6 +53,7 @@ public final class WebServer implements AutoCloseable {
   private final SharedPage metrics =
       new SharedPage(TextFormat.CONTENT_TYPE_004, this::writeMetrics);
   private volatile Supplier<FleetView> fleet = () -> FleetView.EMPTY;
+  private volatile LongSupplier nowMillis = System::currentTimeMillis;
   private volatile BooleanSupplier ready = () -> false;
   private volatile Supplier<Optional<String>> problem = Optional::empty;
 
@@ -62,6 +64,7 @@ public final class WebServer implements AutoCloseable {
   private volatile @Nullable StatusPage status =
       new StatusPage(
           () -> fleet.get(),
+          () -> nowMillis.getAsLong(),
           () -> ready.getAsBoolean(),
           () -> hasOwnAgent,
           () -> undelivered.get());
@@ -78,10 +81,6 @@ public final class WebServer implements AutoCloseable {
    */
   public static WebServer bind(InetSocketAddress address, List<String> allowedHosts) {
     String cannot = "cannot listen on " + address.getHostString() + ":" + address.getPort();
-    if (address.isUnresolved()) {
-      throw new Failure(
-          cannot + ": the name does not resolve; give --listen an address of this machine");
-    }
     WebServer web;
     try {
       web = new WebServer(HttpServer.create(address, 1024), HostCheck.of(address, allowedHosts));
@@ -110,12 +109,13 @@ public final class WebServer implements AutoCloseable {
   /** Adds the series of a live exporter. */
   public void serve(Exporter exporter) {
     undelivered = exporter.notifier()::problems;
-    serve(exporter::view, exporter::ready);
+    serve(exporter::view, System::currentTimeMillis, exporter::ready);
   }
 
-  /** Adds the series of any fleet, such as one that is being played back. */
-  public void serve(Supplier<FleetView> fleet, BooleanSupplier ready) {
+  /** Adds the series of any fleet, such as one that is being played back on its own clock. */
+  public void serve(Supplier<FleetView> fleet, LongSupplier nowMillis, BooleanSupplier ready) {
     this.fleet = fleet;
+    this.nowMillis = nowMillis;
     this.ready = ready;
   }
 

@@ -2,6 +2,7 @@ package tokentail.exporter.notify;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tokentail.exporter.cause.IncidentGroup;
+import tokentail.exporter.detect.IncidentKind;
 
 /** Decides what one receiver should be told next. It does no I/O. */
 final class Outbox {
@@ -224,8 +226,10 @@ final class Outbox {
   }
 
   private static boolean isHang(Alert alert) {
-    return alert.incident() != null
-        && Set.of("stalled", "unhealthy", "silent")
-            .contains(alert.incident().path("kind").asText());
+    JsonNode incident = alert.incident();
+    return incident != null
+        && IncidentKind.HANGS.stream()
+            .map(String::valueOf)
+            .anyMatch(incident.path("kind").asText()::equals);
   }
 }

@@ -42,7 +42,10 @@ final class SentAlerts {
   /** Longer than an ended incident can pass for a recent one, whatever the zone of its stamps. */
   private static final long KEPT_MILLIS = Duration.ofDays(2).toMillis();
 
-  /** An incident that has ended unseen is still news for so long. */
+  /**
+   * Even while a receiver is up to date, an incident that ended this long ago can still be news to
+   * it.
+   */
   private static final long NEWS_MILLIS = Duration.ofMinutes(10).toMillis();
 
   /**

@@ -134,7 +134,7 @@ public record ResultBlock(
 
   private static Stream<String> failures(List<KindRow> rows) {
     return rows.stream()
-        .filter(row -> row.failedRequests() > NOTABLE_FAILURES * row.requests())
+        .filter(row -> failedShare(row) > NOTABLE_FAILURES)
         .map(
             row -> {
               String name = row.kind().without(List.of("model", "tool")).inWords();
@@ -148,7 +148,12 @@ public record ResultBlock(
 
   /** Whether over half of the requests of some kind of run failed. */
   public boolean mostlyFailed() {
-    return kinds.stream().anyMatch(row -> 2 * row.failedRequests() > row.requests());
+    return kinds.stream().anyMatch(row -> failedShare(row) > 0.5);
+  }
+
+  /** 0 for runs that do not say how many requests they sent. */
+  private static double failedShare(KindRow row) {
+    return row.requests() == 0 ? 0 : (double) row.failedRequests() / (double) row.requests();
   }
 
   /** Folders of one name are told apart by as much of their paths as it takes. */

@@ -33,13 +33,13 @@ public enum Metric {
       "llm_speculative_accept_length", "Mean tokens accepted in a speculative decoding step."),
   GENERATED_TOKENS(
       "llm_generation_tokens_total",
-      "Tokens generated: an estimate from batch lines, or the sum over requests where there are none."),
+      "Tokens generated: from the server's own metrics, or else estimated from batch lines, or else summed over requests."),
   PROMPT_TOKENS(
       "llm_prompt_tokens_total",
-      "Prompt tokens processed: an estimate from batch lines, or the sum over requests where there are none."),
+      "Prompt tokens processed: from the server's own metrics, or else estimated from batch lines, or else summed over requests."),
   CACHED_TOKENS(
       "llm_cached_tokens_total",
-      "Prompt tokens taken from the cache: an estimate from batch lines, or the sum over requests where there are none."),
+      "Prompt tokens taken from the cache: from the server's own metrics, or else estimated from batch lines, or else summed over requests."),
   PREEMPTIONS(
       "llm_preemptions_total", "Running requests sent back to the queue for want of KV cache."),
   CRASHES("llm_crashes_total", "Crashes, by reason."),

@@ -85,7 +85,8 @@ public final class Samples {
       case PREEMPTIONS -> put(labels, counters.preemptions());
       case CRASHES -> crashes(server);
       case NOTICES ->
-          counters.forEachNotice((kind, count) -> put(labels.with("kind", kind), count));
+          counters.forEachNotice(
+              (kind, count) -> put(labels.makingRoomFor("kind").with("kind", kind), count));
       case HTTP_REQUESTS -> counters.forEachHttpSet((set, count) -> put(labels.with(set), count));
       case REQUESTS ->
           counters.forEachRequestSet((set, stats) -> outcomes(labels.with(set), stats));

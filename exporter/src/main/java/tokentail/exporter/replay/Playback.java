@@ -56,6 +56,11 @@ public final class Playback implements AutoCloseable {
     timeline.advanceTo((long) nowMillis);
   }
 
+  /** The moment of history that is being shown. */
+  public synchronized long nowMillis() {
+    return (long) nowMillis;
+  }
+
   public synchronized FleetView view() {
     return timeline.view();
   }

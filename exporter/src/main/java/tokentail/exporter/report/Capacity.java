@@ -8,6 +8,7 @@ import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.text.Words;
+import tokentail.exporter.advice.Symptoms;
 import tokentail.exporter.pages.PageJson;
 import tokentail.exporter.story.LoadSample;
 
@@ -21,9 +22,6 @@ final class Capacity {
   private static final double FURTHEST = 1.5;
   private static final double FULL = 0.95;
   private static final double ROOMY = 0.8;
-
-  /** At a limit on running requests, a few have always just finished. */
-  private static final double AT_MOST = 0.97;
 
   /** Each group of loads is this much higher than the one before. */
   private static final double GROUP_RATIO = 1.2;
@@ -58,9 +56,7 @@ final class Capacity {
   /** The running requests on the lines that showed each limit. */
   private final Map<Limit, DoubleSummaryStatistics> met = new EnumMap<>(Limit.class);
 
-  /**
-   * How many lines had a queue while the cache had room, and the most requests that were running.
-   */
+  /** How many lines had a queue and room in the cache, at about the highest load so far. */
   private long queuedAtMost;
 
   /** What can keep a worker from taking more requests. */
@@ -93,9 +89,9 @@ final class Capacity {
     if (line.tokenUsage() >= FULL && line.workerRunning() >= 1) {
       meet(Limit.CACHE, line.workerRunning());
     }
-    queuedAtMost = AT_MOST * line.workerRunning() > mostRunning ? 0 : queuedAtMost;
+    queuedAtMost = Symptoms.AT_LIMIT * line.workerRunning() > mostRunning ? 0 : queuedAtMost;
     if (line.speedTps() > 0
-        && line.workerRunning() >= AT_MOST * mostRunning
+        && line.workerRunning() >= Symptoms.AT_LIMIT * mostRunning
         && line.queued() > 0
         && line.tokenUsage() < ROOMY) {
       queuedAtMost++;

@@ -75,7 +75,8 @@ final class Headline {
                   .collect(Collectors.joining(", ")));
     }
     if (servers.size() == 1) {
-      return "No incident: " + servers.get(0).summary().replaceFirst("^no incident(, )?", "") + ".";
+      String rest = servers.get(0).summary().replaceFirst("^no incident(, )?", "");
+      return "No incident" + (rest.isEmpty() || rest.startsWith(".") ? "" : ": ") + rest + ".";
     }
     long cutShort = servers.stream().filter(ReportedServer::endsWithWorkInFlight).count();
     String ends =

@@ -26,17 +26,14 @@ final class Measurements implements AutoCloseable {
     private int latestCount;
     private final List<Long> chunks = new ArrayList<>(0);
 
-    void add(@Nullable Double value) {
-      if (value == null) {
-        return;
-      }
+    void add(double value) {
       if (latestCount == CHUNK) {
         chunks.add(store(latest));
         latestCount = 0;
       } else if (latestCount == latest.length) {
         latest = Arrays.copyOf(latest, Math.max(4, 2 * latestCount));
       }
-      latest[latestCount++] = value.floatValue();
+      latest[latestCount++] = (float) value;
     }
 
     float[] sorted() {

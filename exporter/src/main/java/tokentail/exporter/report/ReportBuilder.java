@@ -206,8 +206,8 @@ public final class ReportBuilder implements AutoCloseable {
   }
 
   /**
-   * Returns how often the servers were reviewed. That is as often as a replay does, or more for a
-   * short log.
+   * Returns the milliseconds between reviews: 15 s, less for a short log, and more for a large
+   * fleet.
    */
   private long play(int servers) {
     int points = Math.max(32, Math.min(8000, POINTS / servers));

@@ -39,18 +39,18 @@ public final class Story {
     return story;
   }
 
-  public void add(long timeMillis, LoadSample reading, boolean withSpeed) {
-    chronicle.add(timeMillis, Column.PEAK_THROUGHPUT, reading.throughputTps());
-    chronicle.add(timeMillis, Column.THROUGHPUT, reading.throughputTps());
+  public void add(long timeMillis, LoadSample sample, boolean withSpeed) {
+    chronicle.add(timeMillis, Column.PEAK_THROUGHPUT, sample.throughputTps());
+    chronicle.add(timeMillis, Column.THROUGHPUT, sample.throughputTps());
     if (withSpeed) {
-      chronicle.add(timeMillis, Column.SPEED, reading.speedTps());
-      chronicle.add(timeMillis, Column.EXPECTED_SPEED, reading.expectedTps());
+      chronicle.add(timeMillis, Column.SPEED, sample.speedTps());
+      chronicle.add(timeMillis, Column.EXPECTED_SPEED, sample.expectedTps());
     }
-    chronicle.add(timeMillis, Column.RUNNING, reading.running());
-    chronicle.add(timeMillis, Column.QUEUED, reading.queued());
-    chronicle.add(timeMillis, Column.TOKEN_USAGE, reading.tokenUsage());
-    if (reading.speedTps() > 0 || (reading.running() > 0 && reading.throughputTps() > 0)) {
-      lastBusy = reading;
+    chronicle.add(timeMillis, Column.RUNNING, sample.running());
+    chronicle.add(timeMillis, Column.QUEUED, sample.queued());
+    chronicle.add(timeMillis, Column.TOKEN_USAGE, sample.tokenUsage());
+    if (sample.speedTps() > 0 || (sample.running() > 0 && sample.throughputTps() > 0)) {
+      lastBusy = sample;
     }
   }
 

@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
  * A story at one moment.
  *
  * @param starts oldest first
- * @param lastBusy the latest reading that showed work
+ * @param lastBusy the latest sample that showed work
  */
-public record StoryView(Points points, List<Start> starts, @Nullable LoadSample lastBusy) {
-  public static final StoryView EMPTY = Story.recent().view();
-}
+public record StoryView(Points points, List<Start> starts, @Nullable LoadSample lastBusy) {}

@@ -2,7 +2,7 @@
  * What a server did over time, kept for plots. The live page and a report draw the same {@link
  * tokentail.exporter.story.Story}, in two sizes.
  *
- * <p>A <b>reading</b> is a server's load just after one line. A <b>point</b> sums up the readings
- * of one <b>step</b> of time. Steps begin at a second, and double whenever the points run out.
+ * <p>A <b>sample</b> is a server's load just after one line. A <b>point</b> sums up the samples of
+ * one <b>step</b> of time. Steps begin at a second, and double whenever the points run out.
  */
 package tokentail.exporter.story;

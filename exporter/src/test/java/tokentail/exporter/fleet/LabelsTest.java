@@ -1,6 +1,7 @@
 package tokentail.exporter.fleet;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tokentail.events.Lifecycle.State.STARTING;
 import static tokentail.exporter.fleet.Script.became;
@@ -34,6 +35,19 @@ class LabelsTest {
     assertEquals(
         Map.of(PREEMPTIONS + "{host=\"h\",server=\"s\",engine=\"vllm\",model=\"m\"}", 3.0),
         script.select(PREEMPTIONS));
+  }
+
+  @Test
+  void aSourcesLabelCalledKindMakesWayOnEverySeries() {
+    script.source = new Source("h", "s", "/s.log", Map.of("kind", "gpu"));
+    script.engine = "sglang_router";
+    script.log(new Preemption(1));
+
+    assertFalse(script.select("llm_notices_total", "source_kind=\"gpu\"").isEmpty());
+    script
+        .samples()
+        .keySet()
+        .forEach(series -> assertFalse(series.matches(".*[{,]kind=.*,kind=.*"), series));
   }
 
   @Test

@@ -51,6 +51,7 @@ class NotificationsTest {
   private volatile Map<String, List<String>> headers;
   private HttpServer receiver;
   private Courier courier;
+  private Severity severity = Severity.CRITICAL;
   private int second;
   private boolean agentLives = true;
 
@@ -120,7 +121,7 @@ class NotificationsTest {
             URI.create("http://127.0.0.1:" + receiver.getAddress().getPort()),
             format,
             "KEY",
-            List.of(new Receiver.Filter(Severity.CRITICAL, LabelMatch.ANY)));
+            List.of(new Receiver.Filter(severity, LabelMatch.ANY)));
     courier =
         new Courier(
             to,
@@ -200,6 +201,18 @@ class NotificationsTest {
     log("chat", Script.became(Lifecycle.State.CRASHED));
     pass(60);
     assertEquals(List.of("stalled", "crashed"), field("/incidents/0/kind"));
+    assertEquals(List.of("firing", "firing"), field("/status"));
+  }
+
+  @Test
+  void aStuckStartIsNotResolvedByItsCrash() throws Exception {
+    severity = Severity.WARNING;
+    restart(ReceiverFormat.WEBHOOK);
+    log("chat", Script.became(Lifecycle.State.STARTING));
+    pass(45 * 60);
+    log("chat", Script.became(Lifecycle.State.CRASHED));
+    pass(60);
+    assertEquals(List.of("stuck_starting", "crashed"), field("/incidents/0/kind"));
     assertEquals(List.of("firing", "firing"), field("/status"));
   }
 

@@ -132,6 +132,19 @@ class SpeedIncidentsTest {
   }
 
   @Test
+  void slowerBestLinesAreNoIncidentWhileClientsGetAsMuchAsBefore() {
+    Simulation fleet = new Simulation(mode);
+    Machine server = fleet.add("s");
+    server.silent = true;
+    for (int line = 0; line < 1200; line++) {
+      double uneven = line % 3 == 0 ? 100 : 20;
+      fleet.run(1 / 30.0);
+      server.log(Script.decode(8, 0, 8 * (line < 600 ? uneven : 47)));
+    }
+    assertEquals(Map.of(), fleet.counts(server));
+  }
+
+  @Test
   void aSlideOverHoursIsADecayAndARestartEndsIt() {
     Simulation fleet = new Simulation(mode);
     Machine speed = fleet.add("speed");

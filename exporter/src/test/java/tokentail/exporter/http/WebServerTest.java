@@ -66,7 +66,7 @@ class WebServerTest {
   @Test
   void servesFreshOwnAndFleetSeriesPlainOrGzipped() throws Exception {
     FleetView fleet = fleetOf(1);
-    web.serve(() -> fleet, () -> true);
+    web.serve(() -> fleet, System::currentTimeMillis, () -> true);
     assertTrue(new String(get("/metrics").body(), UTF_8).contains("server=\"sé0\",} 2.0\n"));
 
     web.meters().counter("tokentail.things").increment();
@@ -108,7 +108,7 @@ class WebServerTest {
   @Test
   void clientsThatNeverFinishAskingOrReadingDoNotBlockAScrape() throws Exception {
     FleetView fleet = fleetOf(10_000);
-    web.serve(() -> fleet, () -> true);
+    web.serve(() -> fleet, System::currentTimeMillis, () -> true);
     List<Socket> stuck = new ArrayList<>();
     try {
       for (int i = 0; i < 300; i++) {

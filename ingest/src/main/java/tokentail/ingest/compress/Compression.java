@@ -2,11 +2,13 @@ package tokentail.ingest.compress;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
 import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
@@ -62,6 +64,12 @@ public enum Compression {
       }
     }
     return name;
+  }
+
+  /** Whether a failure to read says that an archive is cut or corrupt. */
+  public static boolean isDamage(@Nullable IOException error) {
+    return error instanceof EOFException
+        || (error instanceof ZipException && !(error instanceof WindowTooLargeException));
   }
 
   /**

@@ -29,6 +29,10 @@ final class Allowance {
     left -= amount;
   }
 
+  void throwIfExceeded() throws Exceeded {
+    spend(0);
+  }
+
   boolean isExceeded() {
     return left < 0;
   }

@@ -1,7 +1,6 @@
 package tokentail.ingest.once;
 
 import java.io.BufferedInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -15,7 +14,6 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
 import tokentail.events.PathStatus;
@@ -68,7 +66,7 @@ final class ArchiveReader {
             new Contents(entries, spool, logs.stream().flatMap(log -> log.files().stream()));
         for (MemberLogs.Log log : logs) {
           read(contents, withoutCopies(contents, log.files()), rename.apply(log.server()));
-          text.spend(0);
+          text.throwIfExceeded();
         }
       } catch (IOException e) {
         failure = e;
@@ -96,7 +94,7 @@ final class ArchiveReader {
       reporter.leftOut(tooLarge(archive.path, text.isExceeded()));
       return Problem.TOO_LARGE;
     }
-    if (isDamage(failure)) {
+    if (Compression.isDamage(failure)) {
       reporter.damaged(archive.path, 0);
       return Problem.DAMAGED;
     }
@@ -109,10 +107,6 @@ final class ArchiveReader {
         + " expands past the limit of 8 GiB or 100,000 members, and is "
         + (partlyRead ? "read only that far" : "not read")
         + ": unpack the logs that you need, and give their folder";
-  }
-
-  private static boolean isDamage(@Nullable IOException error) {
-    return error instanceof EOFException || error instanceof ZipException;
   }
 
   /** Leaves out {@code a.log.1.gz} if {@code a.log.1} is there too, and begins with all of it. */
@@ -188,11 +182,11 @@ final class ArchiveReader {
     } catch (Allowance.Exceeded e) {
       return Problem.TOO_LARGE;
     } catch (IOException e) {
-      if (!isDamage(e)) {
+      if (!Compression.isDamage(e)) {
         return log.failed(e);
       }
       // If the archive itself is cut, one message about it is enough.
-      if (!isDamage(failure)) {
+      if (!Compression.isDamage(failure)) {
         reporter.leftOut(
             file + " is damaged, and was read as far as it goes: restore it to get the rest");
       }

@@ -24,8 +24,8 @@ final class ZipIndexGuard implements SeekableByteChannel {
   /** Ends the measuring, and fails if the index was too large. */
   void indexEnded() throws Allowance.Exceeded {
     inIndex = false;
-    entries.spend(0);
-    bytes.spend(0);
+    entries.throwIfExceeded();
+    bytes.throwIfExceeded();
   }
 
   @Override

@@ -108,7 +108,7 @@ final class EnvelopeReader {
       time.clear();
       time.offer(Trust.ENVELOPE, envelope.sender.timeMillis());
       time.offer(trust, millis);
-      verdict = best(verdict, open(envelope));
+      verdict = verdict.or(open(envelope));
       if (depth == 0) {
         envelopeIndex++;
         pieceIndex = 0;
@@ -192,7 +192,7 @@ final class EnvelopeReader {
         records.skipped(Skip.MALFORMED, offset); // The envelope is whole, so nothing is cut off.
         found = Verdict.NOISE;
       }
-      verdict = best(verdict, found);
+      verdict = verdict.or(found);
     }
     return verdict;
   }
@@ -233,9 +233,5 @@ final class EnvelopeReader {
   void save(ObjectNode state) {
     folders.forEach((key, folder) -> state.withObjectProperty("folders").put(key, folder));
     split.save(state);
-  }
-
-  private static Verdict best(Verdict one, Verdict other) {
-    return other.compareTo(one) > 0 ? other : one;
   }
 }

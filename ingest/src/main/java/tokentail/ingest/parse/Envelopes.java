@@ -21,22 +21,18 @@ public final class Envelopes {
 
   private Envelopes() {}
 
-  /**
-   * The envelopes in a record, or null if it is a bare line. Only OpenTelemetry puts several in
-   * one. They hold no reference to the array.
-   *
-   * @param zone the zone of stamps that name none
-   */
-  public static @Nullable List<Envelope> open(byte[] record, int from, int to, ZoneId zone) {
-    return open(record, from, to, zone, RecordReader.SCHEMA);
-  }
-
   /** What {@link #open} must keep of a record, if the user's own formats are to read its fields. */
   public static Schema schemaFor(ParserSettings settings) {
     return settings.formats().addTo(RecordReader.SCHEMA);
   }
 
-  /** The same as {@link #open}, with a schema from {@link #schemaFor}. */
+  /**
+   * The envelopes in a record, or null if it is a bare line. Only OpenTelemetry puts several in
+   * one. They hold no reference to the array.
+   *
+   * @param zone the zone of stamps that name none
+   * @param schema from {@link #schemaFor}
+   */
   public static @Nullable List<Envelope> open(
       byte[] record, int from, int to, ZoneId zone, Schema schema) {
     Dates dates = new Dates(zone);

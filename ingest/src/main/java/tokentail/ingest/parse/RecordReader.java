@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.Observation;
 import tokentail.ingest.parse.engine.ServerKey;
 import tokentail.ingest.parse.engine.Servers;
 import tokentail.ingest.parse.engine.Verdict;
@@ -39,20 +38,6 @@ final class RecordReader {
               .toList());
 
   private static final String TOO_DEEP = "[".repeat(JsonScanner.DEEPEST + 1);
-  private static final ParserSink NOWHERE =
-      new ParserSink() {
-        @Override
-        public void event(Observation event) {}
-
-        @Override
-        public void lines(long read, long recognised) {}
-
-        @Override
-        public void skipped(Skip reason, long offset) {}
-
-        @Override
-        public void advice(String message) {}
-      };
 
   final Emitter out;
   final Servers servers;
@@ -145,7 +130,7 @@ final class RecordReader {
    * that half a line leaves no trace, and is read properly when the rest comes.
    */
   Verdict trial(Line line) {
-    RecordReader copy = new RecordReader(settings, NOWHERE, save());
+    RecordReader copy = new RecordReader(settings, ParserSink.NONE, save());
     copy.container.copyFrom(container);
     copy.envelopes.split.copyFrom(envelopes.split);
     return copy.line(line, 0, 0);
@@ -155,7 +140,7 @@ final class RecordReader {
    * The first stamp in these bytes that an engine reads, or {@link Dates#NONE}. It leaves no trace.
    */
   long firstStamp(byte[] bytes, int from, int to, ReadTime time) {
-    RecordReader copy = new RecordReader(settings, NOWHERE, MissingNode.getInstance());
+    RecordReader copy = new RecordReader(settings, ParserSink.NONE, MissingNode.getInstance());
     copy.out.reading(time);
     for (int at = from, end; at < to && copy.out.time().previous() == Dates.NONE; at = end + 1) {
       end = Bytes.lineEnd(bytes, at, to);
@@ -187,7 +172,7 @@ final class RecordReader {
       container.recall(piece, span);
       return;
     }
-    RecordReader copy = new RecordReader(settings, NOWHERE, save().without("split"));
+    RecordReader copy = new RecordReader(settings, ParserSink.NONE, save().without("split"));
     copy.envelopes.findPieces(
         (found, at) -> {
           if (at.envelope() == span.envelope() && at.piece() == span.piece()) {
@@ -301,7 +286,7 @@ final class RecordReader {
       String inner = at == line.at() ? "" : prefixes.strip(part);
       time.offer(trust, millis);
       Verdict found = message(inner.isEmpty() ? prefix : key(inner), part, offset, whole, offered);
-      verdict = found.compareTo(verdict) > 0 ? found : verdict;
+      verdict = verdict.or(found);
     }
     return verdict;
   }

@@ -64,7 +64,7 @@ final class SplitLines {
   private ContainerLog of(Keyed keyed) {
     if (open.size() >= MOST_OPEN && keyed.piece().partial() && !open.containsKey(keyed.key())) {
       open.remove(open.keySet().iterator().next());
-      skipped.accept(Skip.LINE_TOO_LONG);
+      skipped.accept(Skip.CUT_OFF);
     }
     return open.computeIfAbsent(keyed.key(), any -> new ContainerLog(MissingNode.getInstance()));
   }

@@ -14,8 +14,6 @@ import tokentail.events.Request;
 
 /** What a server's logs have said of it: what it runs, and whether it should be up. */
 final class Course {
-  /** A dying server goes on printing batch lines while it drains. */
-  private static final long DYING_MILLIS = 120_000;
 
   private enum Phase {
     STARTING,
@@ -72,7 +70,8 @@ final class Course {
       paused = change.paused();
     }
     boolean progress = isProgress(event.body());
-    if (progress && (phase != Phase.ENDED || event.timeMillis() - sinceMillis > DYING_MILLIS)) {
+    if (progress
+        && (phase != Phase.ENDED || event.timeMillis() - sinceMillis > Lifecycle.DYING_MILLIS)) {
       phase = Phase.UP;
     }
     return progress;
@@ -104,17 +103,11 @@ final class Course {
 
   private boolean isProgress(Body body) {
     if (body instanceof DecodeBatch line) {
-      return isPositive(line.generationTps())
-          || isPositive(line.promptTps())
-          || (kind().printsOnlyWhenItSteps() && isPositive(line.runningRequests()));
+      return line.showsProgress(kind());
     }
     return body instanceof PrefillBatch
         || body instanceof InFlight
         || (body instanceof Request request && !request.failed());
-  }
-
-  private static boolean isPositive(@Nullable Number number) {
-    return number != null && number.doubleValue() > 0;
   }
 
   /** False while it starts, and once its log has told of a stop or a crash. */

@@ -29,12 +29,10 @@ public final class ProbeUrl {
   private final boolean page;
   private final Credentials credentials;
 
-  /** Throws {@link IllegalArgumentException}, with a message for the user, if it is no such URL. */
-  public ProbeUrl(String text) {
-    this(text, false, Credentials.NONE);
-  }
-
-  /** A {@code page} is a source's {@code metrics}. Its path is whole, and may have a query. */
+  /**
+   * A {@code page} is a source's {@code metrics}. Its path is whole, and may have a query. Throws
+   * {@link IllegalArgumentException}, with a message for the user, if the text is no such URL.
+   */
   public ProbeUrl(String text, boolean page, Credentials credentials) {
     this.page = page;
     this.credentials = credentials;

@@ -8,7 +8,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tokentail.events.Event;
 import tokentail.events.EventWriter;
 import tokentail.events.Observation;
 import tokentail.events.Origin;
@@ -33,11 +32,9 @@ public final class Batch {
 
   public Batch() {}
 
-  public void add(Event event) {
-    if (event instanceof Observation observation) {
-      sources[count] = observation.source();
-      live.set(count, observation.origin() == Origin.LOG && !observation.backfill());
-    }
+  public void add(Observation event) {
+    sources[count] = event.source();
+    live.set(count, event.origin() == Origin.LOG && !event.backfill());
     writer.writeTo(event, this::append);
   }
 
@@ -68,9 +65,9 @@ public final class Batch {
     count = 0;
   }
 
-  /** Where an event was read. It must not be a heartbeat. */
+  /** Where an event was read. */
   Source source(int index) {
-    return requireNonNull(sources[index], "a heartbeat belongs to no log");
+    return requireNonNull(sources[index]);
   }
 
   /** Whether an event is a running server's, as opposed to a result or history. */

@@ -24,8 +24,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.TopicCreator;
+import tokentail.events.kafka.Topics;
 import tokentail.events.text.Words;
 import tokentail.ingest.publish.PositionHistory.Entry;
+import tokentail.ingest.source.Lease;
 import tokentail.ingest.source.StoredFormat;
 import tokentail.ingest.tail.FileSourcePositions;
 import tokentail.ingest.tail.Position;
@@ -37,7 +39,6 @@ import tokentail.ingest.tail.Position;
  */
 public final class Rewind {
   private static final Logger LOG = LoggerFactory.getLogger(Rewind.class);
-  private static final String POSITIONS = ".positions";
 
   /** What the history shows of one host. */
   private static final class Host {
@@ -81,7 +82,7 @@ public final class Rewind {
     try (Admin admin = clients.admin()) {
       Set<String> topics = TopicCreator.await(admin.listTopics().names());
       for (String topic : topics) {
-        if (topics.contains(topic + POSITIONS)) {
+        if (topics.contains(Topics.positionsOf(topic))) {
           waiting |=
               new Rewind(clients, topic, new SurvivingEvents(admin, topic), compactedBefore).run();
         }
@@ -91,7 +92,7 @@ public final class Rewind {
   }
 
   private boolean run() {
-    PositionHistory.read(clients, topic + POSITIONS, this::note);
+    PositionHistory.read(clients, Topics.positionsOf(topic), this::note);
     boolean waiting = false;
     for (var named : hosts.entrySet()) {
       String name = named.getKey();
@@ -143,10 +144,10 @@ public final class Rewind {
     Map<String, Entry> undone = new LinkedHashMap<>();
     PositionHistory.read(
         clients,
-        topic + POSITIONS,
+        Topics.positionsOf(topic),
         entry -> {
           // A source topic's positions belong to no host, and a lone broker has one agent for them.
-          boolean ours = entry.owner().equals(name) || entry.owner().startsWith("kafka:");
+          boolean ours = entry.owner().equals(name) || entry.owner().startsWith(Lease.TOPIC_PREFIX);
           if (ours
               && entry.partition() == partition
               && !entry.isProgress()
@@ -155,7 +156,7 @@ public final class Rewind {
           }
         });
     boolean possible =
-        compactedBefore.applyAsLong(new TopicPartition(topic + POSITIONS, partition))
+        compactedBefore.applyAsLong(new TopicPartition(Topics.positionsOf(topic), partition))
             <= host.wholeThrough + 1;
     long gaps =
         possible
@@ -210,7 +211,7 @@ public final class Rewind {
     Future<RecordMetadata> sent =
         producer.send(
             new ProducerRecord<>(
-                topic + POSITIONS, entry.partition(), entry.key().getBytes(UTF_8), value));
+                Topics.positionsOf(topic), entry.partition(), entry.key().getBytes(UTF_8), value));
     producer.flush();
     TopicCreator.await(sent);
   }

@@ -1,6 +1,6 @@
 /**
  * Commits a source's events and positions to Kafka in one transaction, so that no crash can
- * separate them. It does not look inside a position. Start with {@link
+ * separate them. Only {@code Rewind} looks inside a position. Start with {@link
  * tokentail.ingest.publish.Committer}.
  *
  * <ul>

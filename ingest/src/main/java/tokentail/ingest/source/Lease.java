@@ -8,6 +8,9 @@ import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
  * one. What was read under a lease that has ended is dropped, to be read again by the next holder.
  */
 public final class Lease {
+  /** Begins the owner of a source topic's positions, and the {@code file} of its events. */
+  public static final String TOPIC_PREFIX = "kafka:";
+
   private final String owner;
   private final int partition;
   private final ConsumerGroupMetadata member;

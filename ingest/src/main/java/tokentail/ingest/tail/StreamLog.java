@@ -1,17 +1,16 @@
 package tokentail.ingest.tail;
 
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjIntConsumer;
-import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 import tokentail.events.Observation;
 import tokentail.events.PathStatus;
 import tokentail.events.PathStatus.Problem;
+import tokentail.ingest.compress.Compression;
 import tokentail.ingest.parse.ParserSettings;
 import tokentail.ingest.source.LogCursor;
 import tokentail.ingest.source.LogSession;
@@ -95,7 +94,7 @@ public final class StreamLog {
 
   /** Reports a failure to read the current file, and returns its kind. */
   public Problem failed(IOException error) {
-    if (error instanceof EOFException || error instanceof ZipException) {
+    if (Compression.isDamage(error)) {
       context.report().damaged(path, 0);
       return Problem.DAMAGED;
     }

@@ -4,9 +4,8 @@
  *
  * <p>This package has the public classes, decides when each log is looked at, and makes the
  * positions. The work is done in three steps: {@code find} finds files, {@code identify} tells them
- * apart, and {@code read} feeds their text to the parser. {@code report} tells the user. A step
- * imports only earlier steps and {@code report}, and none imports this package. Their classes are
- * public only for use within the tailer.
+ * apart, and {@code read} feeds their text to the parser. No step imports a later one, or this
+ * package. Their classes are public only for use within the tailer.
  *
  * <ul>
  *   <li>A <b>log</b> is all that is written to one path, its <b>live path</b>, through all

@@ -69,7 +69,7 @@ final class Feeder implements AutoCloseable {
     LOG.error(
         "{} is not read: its records are not keyed by node, so a server's lines can lie in several partitions,"
             + " where their order is lost. Have the shipper key them by node and write them to a new topic, or use a topic"
-            + " with one partition. docs/topic-source.md has the settings",
+            + " with one partition. docs/sources.md has the settings",
         spec.path());
   }
 
@@ -119,7 +119,8 @@ final class Feeder implements AutoCloseable {
     pollGroup();
     TopicShape now = survey(admin);
     if (membership == null) {
-      String group = context.topics().events() + ".source." + owner.substring("kafka:".length());
+      String group =
+          context.topics().events() + ".source." + owner.substring(Lease.TOPIC_PREFIX.length());
       membership =
           new Membership(
               context.events(),

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import tokentail.events.Behind;
 import tokentail.events.PathStatus;
+import tokentail.events.Source;
 import tokentail.ingest.source.SharedPartition;
 import tokentail.ingest.source.SourceReader;
 
@@ -66,7 +67,7 @@ final class NodeReadThrough {
     int named = 0;
     int chars = 0;
     for (SilentNode hold : nodes) {
-      String selector = Behind.selector("node", hold.node());
+      String selector = Behind.selector(Source.NODE, hold.node());
       if (selectors.containsKey(selector)) {
         continue;
       }

@@ -180,12 +180,15 @@ final class ServerLog implements LogCursor {
   }
 
   private void load(Observation event, @Nullable Long running, @Nullable Long queued) {
-    // SGLang's last line before it idles still shows running requests.
+    // It must hold whenever the exporter would say that work is left. SGLang's last line before it
+    // idles still shows running requests.
+
     boolean busy =
         (queued != null && queued > 0)
             || (running != null
                 && running > 0
-                && !EngineKind.SGLANG.toString().equals(event.engine()));
+                && EngineKind.of(event.engine()) != EngineKind.SGLANG)
+            || (event.body() instanceof DecodeBatch line && line.transferringRequests() > 0);
     String worker = requireNonNullElse(event.worker(), "");
     busyWorkers.remove("");
     if (!busy) {

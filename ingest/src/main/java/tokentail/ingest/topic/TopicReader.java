@@ -149,6 +149,7 @@ final class TopicReader implements SourceReader {
     } else if (held != null && feed instanceof Feed.Expired expired) {
       requireNonNull(held.partitions().get(expired.partition())).moveTo(expired.offset());
       context.report().countGap();
+      status = null; // The commit that moves past the gap must count it.
     }
   }
 

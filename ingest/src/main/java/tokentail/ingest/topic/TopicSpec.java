@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import tokentail.events.Failure;
 import tokentail.events.kafka.Clients;
 import tokentail.events.kafka.Topics;
+import tokentail.ingest.source.Lease;
 import tokentail.ingest.source.SourceConfig;
 
 /**
@@ -15,7 +16,7 @@ import tokentail.ingest.source.SourceConfig;
 public record TopicSpec(String name, @Nullable Clients cluster, SourceConfig config) {
   /** How messages and statuses name the topic. */
   String path() {
-    return "kafka:" + name;
+    return Lease.TOPIC_PREFIX + name;
   }
 
   /** The {@code file} of a partition's events. */

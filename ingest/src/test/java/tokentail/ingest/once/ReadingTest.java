@@ -168,6 +168,15 @@ class ReadingTest {
   }
 
   @Test
+  void aStreamWithAHugeWindowIsNotCalledDamaged() throws IOException {
+    // A zstd frame that asks for 1 GiB, and holds one raw byte.
+    byte[] frame = {0x28, (byte) 0xb5, 0x2f, (byte) 0xfd, 0, (byte) 0xa0, 9, 0, 0, 'x'};
+    Path stream = Files.write(folder.resolve("stream"), frame);
+
+    assertEquals(Problem.UNREADABLE, read(List.of(stream.toString())).files().get(0).problem());
+  }
+
+  @Test
   void namesakesInOtherArchivesOrOnDiskStayApart() throws IOException {
     write(
         "one.tar.gz",

@@ -174,6 +174,15 @@ class DeathsTest {
   }
 
   @Test
+  void tensorRtLlmIsReadyAgainAfterACleanStop() {
+    assertEquals(
+        "stopped, ready",
+        after(
+            "trtllm",
+            "INFO:     Shutting down^[TensorRT-LLM] TensorRT LLM version: 1.2.0^INFO:     Application startup complete."));
+  }
+
+  @Test
   void theKernelNamesAServerByItsPid() {
     String head = "Mar 19 02:00:00 gpu7 ";
     assertEquals(

@@ -243,9 +243,13 @@ class EnvelopesTest {
   @Test
   void aRecordsWriterIsKnownBeforeItsLineIsRead() {
     byte[] record = fill(otlp(2)).getBytes(UTF_8);
-    List<Envelope> found = requireNonNull(Envelopes.open(record, 0, record.length, ZoneOffset.UTC));
+    List<Envelope> found =
+        requireNonNull(
+            Envelopes.open(record, 0, record.length, ZoneOffset.UTC, RecordReader.SCHEMA));
     assertEquals(new Sender("p", "n1", Instant.parse(TIME).toEpochMilli()), found.get(0).sender());
-    assertNull(Envelopes.open(DECODE.getBytes(UTF_8), 0, DECODE.length(), ZoneOffset.UTC));
+    assertNull(
+        Envelopes.open(
+            DECODE.getBytes(UTF_8), 0, DECODE.length(), ZoneOffset.UTC, RecordReader.SCHEMA));
 
     Reading log = new Reading();
     found.forEach(envelope -> log.parser.read(envelope, new Span(5, 0, 0), Reading.TIME));

@@ -38,6 +38,22 @@ class TablesTest {
   }
 
   @Test
+  void aCountHasThousandsUnderEachOfItsNames() {
+    for (String column : List.of("prompt_tokens", "promptTokens", "input_token_count")) {
+      assertEquals(
+          List.of("1234"),
+          Reading.of("ttft_ms\t" + column + "\n5\t1,234\n").field("prompt_tokens"),
+          column);
+    }
+  }
+
+  @Test
+  void aSuccessOfZeroIsAFailureInJsonAsInATable() {
+    assertEquals(List.of("true"), Reading.of("ttft_ms,ok\n5,0\n").field("failed"));
+    assertEquals(List.of("true"), Reading.of("{\"ttft_ms\":5,\"ok\":0}\n").field("failed"));
+  }
+
+  @Test
   void metricTablesAreGivenOnceWhenTheirFileGoesStill() {
     Reading log = new Reading().append(METRICS).still();
     assertEquals(List.of("2.0"), log.field("requests_per_second"));

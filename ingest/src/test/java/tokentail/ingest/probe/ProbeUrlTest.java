@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 /** Only text is handled here: no connection is made. */
 class ProbeUrlTest {
   private static ProbeTarget fill(String url, String capture) {
-    return new ProbeUrl(url).fill(Map.of("x", capture));
+    return new ProbeUrl(url, false, Credentials.NONE).fill(Map.of("x", capture));
   }
 
   @Test
@@ -52,7 +52,11 @@ class ProbeUrlTest {
             "http://me:secret@a.test",
             "http://a.test/?key=secret",
             "{x}://a.test")) {
-      var error = assertThrows(IllegalArgumentException.class, () -> new ProbeUrl(url), url);
+      var error =
+          assertThrows(
+              IllegalArgumentException.class,
+              () -> new ProbeUrl(url, false, Credentials.NONE),
+              url);
       assertFalse(error.getMessage().contains("secret"));
     }
   }

@@ -65,7 +65,7 @@ class ProberTest {
     Consumer<Observation> events =
         prober.add(
             new ReadLog(),
-            new ProbeUrl("http://127.0.0.1:" + server.port + "/{name}"),
+            new ProbeUrl("http://127.0.0.1:" + server.port + "/{name}", false, Credentials.NONE),
             Map.of("name", name),
             new ParserSettings(
                 "host", name, true, Map.of(), null, ZoneOffset.UTC, 1, 0, SourceFormats.NONE),

@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import tokentail.events.Observation;
 import tokentail.events.Probe;
 import tokentail.ingest.parse.own.SourceFormats;
+import tokentail.ingest.probe.Credentials;
 import tokentail.ingest.probe.LoopbackServer;
 import tokentail.ingest.probe.ProbeUrl;
 import tokentail.ingest.source.SourceConfig;
@@ -65,7 +66,7 @@ class ProbeTest {
                 List.of(new PathGlob(rig.folder + "/{name}-{port}.*")),
                 List.of(),
                 new SourceConfig("{name}", "chat", Map.of(), ZoneOffset.UTC, 1, SourceFormats.NONE),
-                new ProbeUrl("http://127.0.0.1:{port}"),
+                new ProbeUrl("http://127.0.0.1:{port}", false, Credentials.NONE),
                 null));
   }
 

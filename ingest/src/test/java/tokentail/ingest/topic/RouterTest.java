@@ -94,6 +94,19 @@ class RouterTest {
   }
 
   @Test
+  void aServerWithOnlyTransfersLeftHoldsItsNodesTimeBack() {
+    begin(1, 0);
+    send(
+        "chat",
+        "[2026-03-02 10:00:00] Decode batch, #running-req: 0, #token: 0, token usage: 0.00, #transfer-req: 3, gen throughput (token/s): 0.00, #queue-req: 0");
+
+    assertTrue(
+        partition.logs.values().stream()
+            .flatMap(node -> node.values().stream())
+            .anyMatch(ServerLog::isBusy));
+  }
+
+  @Test
   void keepsThePiecesOfTwoNodesApartAndJoinsThemInTheNextTerm() {
     begin(1, 0);
     send("a", shipped("a", Contexts.decodeLine(1).substring(0, 55), "P"));

@@ -21,11 +21,6 @@ import tokentail.ingest.parse.text.Checked;
  * a crash ends in a tidy shutdown, and in a stop the children die noisily.
  */
 final class LifecycleReader {
-  /**
-   * A server can log a few more batches after its end. A batch that comes later than this is taken
-   * to be from a restarted server, whose start is not in the log.
-   */
-  private static final long DYING_MILLIS = 120_000;
 
   /** Lines that are no further apart than this belong to one step, such as opening a port. */
   private static final long MOMENT_MILLIS = 10_000;
@@ -172,7 +167,7 @@ final class LifecycleReader {
       returnToEarlierServer();
     }
     if (state != null && state != State.READY) {
-      state = hasEnded() && millis <= stateMillis + DYING_MILLIS ? state : null;
+      state = hasEnded() && millis <= stateMillis + Lifecycle.DYING_MILLIS ? state : null;
     }
     if (!(body instanceof Request request && request.failed())) {
       signs.forgetError();

@@ -31,7 +31,7 @@ import tokentail.ingest.parse.text.LineTime.Trust;
 final class LlamaCpp implements Engine {
   private static final long OWN_PORT = 0;
   private static final long NO_TASK = -1;
-  private static final int MOST_PORTS = 256;
+
   private static final JsonPath TYPE = JsonPath.of("type");
   private static final JsonPath UPTIME_MICROS = JsonPath.of("time");
   private static final List<JsonPath> PATHS =
@@ -159,7 +159,7 @@ final class LlamaCpp implements Engine {
       Line line = text.part(at, end);
       line.trimEnd();
       Verdict verdict = writer == OWN_PORT ? read(line, true) : afterPort(line, true);
-      best = verdict.compareTo(best) > 0 ? verdict : best;
+      best = best.or(verdict);
     }
     return server.runs(this) ? best : Verdict.FOREIGN;
   }
@@ -443,7 +443,7 @@ final class LlamaCpp implements Engine {
 
   private <T> void put(Map<Long, T> byPort, T value) {
     byPort.put(port, value);
-    if (byPort.size() > MOST_PORTS) {
+    if (byPort.size() > LlamaRouter.MOST_PORTS) {
       byPort.remove(byPort.keySet().iterator().next());
     }
   }

@@ -21,7 +21,7 @@ import tokentail.ingest.parse.text.Line;
  * </pre>
  */
 final class LlamaRouter {
-  private static final int MOST_PORTS = 256;
+  static final int MOST_PORTS = 256;
 
   private final Map<Long, String> models = new LinkedHashMap<>();
 

@@ -140,7 +140,7 @@ final class SglangBatch {
   private PrefillBatch prefill(SglangPages pages) {
     double padding = pages.padding(newRequests, newTokens);
     if (padding > 0) {
-      addExtra("page_padding", padding);
+      addExtra(PrefillBatch.PADDING, padding);
     }
     return new PrefillBatch(
         count(newRequests),

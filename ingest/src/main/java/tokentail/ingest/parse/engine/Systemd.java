@@ -128,6 +128,9 @@ final class Systemd {
       return true;
     }
     String name = unit.toLowerCase(Locale.ROOT);
+    if (engine.kind() == EngineKind.SGLANG_ROUTER) {
+      return name.contains("sglang") && name.contains("router");
+    }
     return isNamedAfter(name, engine.kind()) && !COMPANION.matcher(name).find();
   }
 

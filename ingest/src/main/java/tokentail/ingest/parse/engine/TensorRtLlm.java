@@ -81,10 +81,7 @@ final class TensorRtLlm implements Engine {
     return server.tracebacks().logged(line).orNoise();
   }
 
-  /**
-   * Reads the banner and uvicorn's lines. No start is logged, so being ready only ends a crash or a
-   * stop.
-   */
+  /** Reads the banner and uvicorn's lines. No start is logged. */
   private Verdict unlogged(Line line) {
     if (!server.runs(this)) {
       return Verdict.FOREIGN;
@@ -101,7 +98,7 @@ final class TensorRtLlm implements Engine {
       if (line.startsWith("Shutting down")) {
         return server.stopped(this);
       }
-      if (line.startsWith("Application startup complete.") && server.life().isDown()) {
+      if (line.startsWith("Application startup complete.")) {
         return server.ready(this);
       }
     }

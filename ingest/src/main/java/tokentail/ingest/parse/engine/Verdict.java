@@ -13,6 +13,11 @@ public enum Verdict {
   /** A whole record, even if it repeats another and gives no event. */
   RECORD;
 
+  /** The more telling of the two. */
+  public Verdict or(Verdict other) {
+    return other.compareTo(this) > 0 ? other : this;
+  }
+
   /** This verdict on a line that is known to be the reader's own. */
   Verdict orNoise() {
     return this == FOREIGN ? NOISE : this;

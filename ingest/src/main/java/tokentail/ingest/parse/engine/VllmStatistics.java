@@ -48,7 +48,7 @@ final class VllmStatistics {
     if (line.startsWith("Avg prompt throughput: ") || line.startsWith("Avg prompt tput: ")) {
       return load(line, index);
     }
-    // The logger is made just after the second of these, and older releases then print the first.
+    // vLLM makes its logger just after "init engine". Older releases then print the other line.
     if (line.startsWith("vllm cache_config_info") || line.startsWith("init engine (profile")) {
       loggerBeganMillis = server.time().millis();
       return Verdict.NOISE;
@@ -133,14 +133,17 @@ final class VllmStatistics {
     return Verdict.RECORD;
   }
 
-  /** If the first tick of the 10 s timer had nothing to print, this line is of a later tick. */
+  /**
+   * The first line's rates cover the time since the logger was made. From 20 s on, a tick with
+   * nothing to print has come between, so the usual interval holds.
+   */
   private Map<String, Double> extra(double swapped) {
     double seconds = (server.time().millis() - loggerBeganMillis) / 1000.0;
     loggerBeganMillis = 0;
     Map<String, Double> extra = Double.isFinite(swapped) ? Map.of("swapped", swapped) : Map.of();
     if (seconds > 0 && seconds < 20) {
       extra = new TreeMap<>(extra);
-      extra.put("interval_s", seconds);
+      extra.put(DecodeBatch.INTERVAL, seconds);
     }
     return extra;
   }

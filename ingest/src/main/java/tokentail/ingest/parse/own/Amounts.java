@@ -24,7 +24,7 @@ final class Amounts {
     if (!Double.isNaN(bare) || last.isEmpty()) {
       return bare / barePerSecond;
     }
-    // Stored checksums of results hold these quotients, to their last digit.
+    // Divide, and never multiply by the inverse: stored checksums depend on the last digit.
     return Durations.sum(last, part -> number(part.number()) / part.perSecond());
   }
 

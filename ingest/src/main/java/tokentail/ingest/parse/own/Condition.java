@@ -101,7 +101,7 @@ public final class Condition {
   }
 
   boolean isOnClientError(Keyed record) {
-    return Statuses.isClientError(record.get(key));
+    return holds(record) && Statuses.isClientError(record.get(key));
   }
 
   boolean holds(Keyed record) {

@@ -31,8 +31,8 @@ public final class FieldMapping {
   private final boolean percent;
   private final Stamps stamps;
 
-  /** NaN if the source's {@code bare-unit} decides. */
-  private final double perSecond;
+  /** For each key of {@code from}. NaN if the source's {@code bare-unit} decides. */
+  private final double[] perSecond;
 
   /**
    * Throws {@link IllegalArgumentException} if the parts do not suit the field.
@@ -64,7 +64,10 @@ public final class FieldMapping {
     if (target.kind == Field.Kind.TEXT) {
       from.forEach(FieldMapping::refusePrivate);
     }
-    perSecond = unit == null ? unitInNames(name, from.get(0)) : checked(unit);
+    perSecond =
+        from.stream()
+            .mapToDouble(key -> unit == null ? unitInNames(name, key) : checked(unit))
+            .toArray();
   }
 
   /** Throws {@link IllegalArgumentException} for a key whose text must not leave the parser. */
@@ -110,21 +113,29 @@ public final class FieldMapping {
 
   /** A string, a number as a double, a time as a long, or null. */
   @Nullable Object read(Keyed record, Dates dates, double bareUnitSeconds) {
-    String text = record.first(from);
-    if (text == null) {
-      return null;
+    for (int key = 0; key < from.size(); key++) {
+      String text = record.scalar(from.get(key));
+      if (text != null) {
+        return value(text, perSecond[key], record, dates, bareUnitSeconds);
+      }
     }
+    return null;
+  }
+
+  private @Nullable Object value(
+      String text, double perSecond, Keyed record, Dates dates, double bareUnitSeconds) {
     return switch (target.kind) {
       case TEXT -> Checked.text(text);
       case TIME -> Long.valueOf(stamps.read(text, dates));
 
       case SHARE -> Checked.amount(Amounts.share(text, percent));
-      case SECONDS -> Checked.amount(seconds(text, record, dates, bareUnitSeconds));
+      case SECONDS -> Checked.amount(seconds(text, perSecond, record, dates, bareUnitSeconds));
       default -> Checked.amount(Amounts.number(text));
     };
   }
 
-  private double seconds(String text, Keyed record, Dates dates, double bareUnitSeconds) {
+  private double seconds(
+      String text, double perSecond, Keyed record, Dates dates, double bareUnitSeconds) {
     double unit = Double.isNaN(perSecond) ? 1 / bareUnitSeconds : perSecond;
     if (minus == null) {
       return Amounts.seconds(text, unit);

@@ -23,11 +23,17 @@ interface Keyed {
   /** The value at the first of the keys that has a plain one. */
   default @Nullable String first(List<String> keys) {
     for (String key : keys) {
-      String value = get(key);
-      if (value != null && !value.equals(CONTAINER)) {
+      String value = scalar(key);
+      if (value != null) {
         return value;
       }
     }
     return null;
+  }
+
+  /** The key's value, unless that is an object or an array. */
+  default @Nullable String scalar(String key) {
+    String value = get(key);
+    return CONTAINER.equals(value) ? null : value;
   }
 }

@@ -7,7 +7,9 @@ import tokentail.ingest.parse.text.Line;
 
 /** How a format's records are written. */
 interface Notation {
-  /** Of a line in logfmt or for a pattern, only so many bytes are read. */
+  /**
+   * The most bytes that a pattern sees, that a logfmt value keeps, or that precede a JSON object.
+   */
   int LONGEST_TEXT = 64 * 1024;
 
   /**

@@ -166,7 +166,7 @@ final class Aiperf {
 
   /** Each count is left out when it is 0. */
   private static void addFailures(Json json, ResultFields values) {
-    double failed = values.has(FAILED_REQUESTS) ? values.get(FAILED_REQUESTS) : 0;
+    double failed = values.failures();
     values.set(FAILED_REQUESTS, failed);
     if (json.has(SUCCESSES) || failed > 0) {
       values.set(REQUESTS, failed + (json.has(SUCCESSES) ? json.get(SUCCESSES).number() : 0));

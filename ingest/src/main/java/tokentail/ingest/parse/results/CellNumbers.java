@@ -19,7 +19,8 @@ final class CellNumbers {
   private static final Pattern POINT_GROUPS =
       Pattern.compile("[1-9]\\d{0,2}(?:\\.\\d{3})+(?:,\\d+)?");
   private static final Pattern COUNT =
-      Pattern.compile(".*(?:tokens|_len|_ns)|n_.*|pp|tg|concurrency");
+      Pattern.compile(
+          ".*(?:[tT]okens|_token_count|_len|_ns)|total_requests|n_.*|pp|tg|concurrency");
 
   private CellNumbers() {}
 

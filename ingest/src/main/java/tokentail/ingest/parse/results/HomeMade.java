@@ -45,7 +45,7 @@ final class HomeMade {
           .map(key -> JsonPath.of(key, JsonPath.Keep.PRESENCE))
           .toList();
   private static final JsonPath ERROR_CODE = JsonPath.of("error_code");
-  private static final JsonPath SUCCESS = JsonPath.of("ok|success");
+
   private static final JsonPath REQUEST_IDS = JsonPath.of("request_id|req_id");
   private static final JsonPath LEVEL_REQUESTS = JsonPath.of("per");
   private static final Field[] REQUEST_IDENTITY = {
@@ -106,7 +106,8 @@ final class HomeMade {
           .map(TIME, TIMES)
           .then(
               HomeMade::failure,
-              Stream.concat(ERRORS.stream(), Stream.of(ERROR_CODE, SUCCESS, REQUEST_IDS))
+              Stream.concat(
+                      ERRORS.stream(), Stream.of(ERROR_CODE, OtherSpellings.SUCCESS, REQUEST_IDS))
                   .toArray(JsonPath[]::new))
           .then(
               (json, values) -> OtherSpellings.read(json, values, hasError(json)),
@@ -219,7 +220,7 @@ final class HomeMade {
 
   private static boolean hasError(Json json) {
     return json.has(ERROR_CODE)
-        || json.get(SUCCESS).isFalse()
+        || json.get(OtherSpellings.SUCCESS).isFalse()
         || ERRORS.stream().anyMatch(path -> json.get(path).isSomething());
   }
 

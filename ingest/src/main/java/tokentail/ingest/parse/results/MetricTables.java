@@ -203,10 +203,7 @@ final class MetricTables {
   }
 
   private static void counts(Json json, ResultFields values) {
-    values.set(
-        REQUESTS,
-        json.get(SUCCESSES).number()
-            + (values.has(FAILED_REQUESTS) ? values.get(FAILED_REQUESTS) : 0));
+    values.set(REQUESTS, json.get(SUCCESSES).number() + values.failures());
     values.fillIn(
         WORKLOAD,
         Workloads.measured(

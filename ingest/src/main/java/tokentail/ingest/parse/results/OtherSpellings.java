@@ -90,6 +90,7 @@ final class OtherSpellings {
   private static final JsonPath ERROR_TYPE = JsonPath.attribute("error.type");
   private static final JsonPath ERROR =
       JsonPath.of("errorMessage|errorMsg|errorCode", JsonPath.Keep.PRESENCE);
+  static final JsonPath SUCCESS = JsonPath.of("ok|success");
   private static final JsonPath FAILED = JsonPath.of("failed");
   private static final JsonPath START = JsonPath.of("start_time|startTime|startTimeUnixNano");
   private static final JsonPath END = JsonPath.of("end_time|endTime|endTimeUnixNano");
@@ -99,7 +100,8 @@ final class OtherSpellings {
   static JsonPath[] paths() {
     return Stream.concat(
             Stream.concat(SPELLINGS.stream(), GEN_AI.stream()).map(Spelling::path),
-            Stream.of(STATUS, HTTP_STATUS, SPAN_STATUS, ERROR_TYPE, ERROR, FAILED, START, END))
+            Stream.of(
+                STATUS, HTTP_STATUS, SPAN_STATUS, ERROR_TYPE, ERROR, FAILED, SUCCESS, START, END))
         .toArray(JsonPath[]::new);
   }
 
@@ -161,6 +163,7 @@ final class OtherSpellings {
         || json.get(SPAN_STATUS).number() == 2 // OTLP's number for an error.
         || json.get(ERROR_TYPE).isSomething()
         || json.get(ERROR).isSomething()
+        || json.get(SUCCESS).number() == 0
         || json.get(FAILED).isTrue();
   }
 

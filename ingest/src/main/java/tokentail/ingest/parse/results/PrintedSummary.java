@@ -163,10 +163,7 @@ final class PrintedSummary {
         .map(FAILED_REQUESTS, "failed_requests")
         .then(
             (json, values) ->
-                values.set(
-                    REQUESTS,
-                    json.get(SUCCESSES).number()
-                        + (values.has(FAILED_REQUESTS) ? values.get(FAILED_REQUESTS) : 0)),
+                values.set(REQUESTS, json.get(SUCCESSES).number() + values.failures()),
             SUCCESSES)
         .map(DURATION_SECONDS, "benchmark_duration_s")
         .map(PROMPT_TOKENS, "total_input_tokens")

@@ -126,6 +126,11 @@ final class ResultFields {
     return fields.has(field);
   }
 
+  /** A run that names no failed requests had none. */
+  double failures() {
+    return has(Field.FAILED_REQUESTS) ? get(Field.FAILED_REQUESTS) : 0;
+  }
+
   double get(Field field) {
     return fields.number(field);
   }

@@ -1,7 +1,6 @@
 package tokentail.ingest.parse.results;
 
 import static tokentail.events.Field.COMPLETION_TOKENS;
-import static tokentail.events.Field.FAILED_REQUESTS;
 import static tokentail.events.Field.PROMPT_TOKENS;
 import static tokentail.events.Field.REQUESTS;
 import static tokentail.events.Field.WORKLOAD;
@@ -32,8 +31,7 @@ final class Workloads {
 
   /** As {@link #measured}, from a run's totals over the requests that succeeded. */
   static @Nullable String ofTotals(@Nullable String dataSet, ResultFields run) {
-    double completed =
-        run.get(REQUESTS) - (run.has(FAILED_REQUESTS) ? run.get(FAILED_REQUESTS) : 0);
+    double completed = run.get(REQUESTS) - run.failures();
     return measured(
         dataSet, run.get(PROMPT_TOKENS) / completed, run.get(COMPLETION_TOKENS) / completed);
   }

@@ -119,15 +119,6 @@ public final class Bytes {
     return table;
   }
 
-  /** The index of the first byte that is in the table, or {@code to}. */
-  public static int find(byte[] bytes, int from, int to, boolean[] table) {
-    int at = from;
-    while (at < to && !table[bytes[at] & 0xff]) {
-      at++;
-    }
-    return at;
-  }
-
   static long word(byte[] bytes, int at) {
     return (long) WORDS.get(bytes, at);
   }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** The short names of the months, in English and in any other language that the JDK knows. */
+/** The short names of the months, in English and in 25 other languages. */
 public final class Months {
   public static final int UNKNOWN = 0;
 
