@@ -5,7 +5,7 @@
 
   <groupId>tokentail</groupId>
   <artifactId>tokentail-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <description>Tails LLM server logs and benchmark results into Kafka, and exports Prometheus metrics.</description>
 

@@ -28,7 +28,7 @@ services:
 
   tokentail:
     build: ../..
-    image: tokentail:0.2.0
+    image: tokentail:0.3.0
     pull_policy: build
     # For your own logs: mount them, and change `demo` to `run, /logs`.
     command: [demo, "--bootstrap-servers=kafka:9092", --host-name=demo]
