@@ -3,6 +3,7 @@ package tokentail.ingest.parse.engine;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.regex.Pattern;
+import tokentail.ingest.parse.text.Bytes;
 
 /**
  * Tells a logger's prefix from the start of a message. An error message can end in a client's text,
@@ -26,7 +27,8 @@ final class Quotations {
 
   /** The same for what precedes a stamp, where a wrapper's prefix may have any words. */
   static boolean followsException(byte[] bytes, int from, int at) {
-    return mayHoldWords(bytes, from, at) && EXCEPTION.matcher(text(bytes, from, at)).find();
+    return Bytes.indexOf(bytes, from, at, 'E') < at
+        && EXCEPTION.matcher(text(bytes, from, at)).find();
   }
 
   /** Most lines have only ranks there. */
