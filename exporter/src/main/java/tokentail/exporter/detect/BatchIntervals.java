@@ -109,7 +109,6 @@ public final class BatchIntervals {
     }
     boolean timer = engine.batchLines() == EngineKind.BatchLines.ON_A_TIMER;
     double prompts = timer ? requireNonNullElse(line.promptTps(), 0.0) * seconds : promptTokens;
-
     double context =
         line.usedTokens() != null
             ? line.usedTokens()

@@ -124,7 +124,7 @@ record Cost(Incident incident, long endMillis, Points points, int workers, long 
     return perMilli * (double) length - during(Column.TOKENS) - Math.max(0, caughtUp);
   }
 
-  private static double orZero(double value) {
+  static double orZero(double value) {
     return Double.isNaN(value) ? 0 : value;
   }
 }

@@ -135,17 +135,15 @@ final class ServerHistory implements ServerListener {
       return null;
     }
     double held =
-        lastReading == null ? 0 : orZero(lastReading.running()) + orZero(lastReading.queued());
+        lastReading == null
+            ? 0
+            : Cost.orZero(lastReading.running()) + Cost.orZero(lastReading.queued());
     return new UsageLedger.Replica(
         model(),
         state,
         held,
         objective(settings.objectives()),
         !scraped && EngineKind.of(labels.get("engine")).printsBatches());
-  }
-
-  private static double orZero(double figure) {
-    return Double.isFinite(figure) ? figure : 0;
   }
 
   private Objective objective(Objectives objectives) {

@@ -14,7 +14,6 @@ import tokentail.events.Request;
 
 /** What a server's logs have said of it: what it runs, and whether it should be up. */
 final class Course {
-
   private enum Phase {
     STARTING,
     UP,

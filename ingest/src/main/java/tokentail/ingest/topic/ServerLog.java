@@ -180,9 +180,8 @@ final class ServerLog implements LogCursor {
   }
 
   private void load(Observation event, @Nullable Long running, @Nullable Long queued) {
-    // It must hold whenever the exporter would say that work is left. SGLang's last line before it
-    // idles still shows running requests.
-
+    // A server must count as busy here whenever the exporter would say that it has work left.
+    // SGLang's last line before it idles still shows running requests, so those do not count.
     boolean busy =
         (queued != null && queued > 0)
             || (running != null

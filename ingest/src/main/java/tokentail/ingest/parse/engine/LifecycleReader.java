@@ -21,7 +21,6 @@ import tokentail.ingest.parse.text.Checked;
  * a crash ends in a tidy shutdown, and in a stop the children die noisily.
  */
 final class LifecycleReader {
-
   /** Lines that are no further apart than this belong to one step, such as opening a port. */
   private static final long MOMENT_MILLIS = 10_000;
 
@@ -167,6 +166,7 @@ final class LifecycleReader {
       returnToEarlierServer();
     }
     if (state != null && state != State.READY) {
+      // Work long after the end is that of a restarted server, whose start is not in the log.
       state = hasEnded() && millis <= stateMillis + Lifecycle.DYING_MILLIS ? state : null;
     }
     if (!(body instanceof Request request && request.failed())) {

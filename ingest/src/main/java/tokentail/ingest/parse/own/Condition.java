@@ -101,7 +101,7 @@ public final class Condition {
   }
 
   boolean isOnClientError(Keyed record) {
-    return holds(record) && Statuses.isClientError(record.get(key));
+    return Statuses.isClientError(record.get(key)) && holds(record);
   }
 
   boolean holds(Keyed record) {

@@ -1,6 +1,5 @@
 package tokentail.ingest.parse.own;
 
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The values of one record, by the keys that its format names. */
@@ -18,17 +17,6 @@ interface Keyed {
       case "", "-", "null", "None", "nil", "<nil>" -> null;
       default -> value;
     };
-  }
-
-  /** The value at the first of the keys that has a plain one. */
-  default @Nullable String first(List<String> keys) {
-    for (String key : keys) {
-      String value = scalar(key);
-      if (value != null) {
-        return value;
-      }
-    }
-    return null;
   }
 
   /** The key's value, unless that is an object or an array. */

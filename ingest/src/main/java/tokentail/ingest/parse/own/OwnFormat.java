@@ -213,7 +213,7 @@ public final class OwnFormat {
     spec.labels()
         .forEach(
             (name, key) -> {
-              String value = Checked.text(record.first(List.of(key)));
+              String value = Checked.text(record.scalar(key));
               if (value != null) {
                 int length = Math.min(LONGEST_LABEL, value.codePointCount(0, value.length()));
                 labels.put(name, value.substring(0, value.offsetByCodePoints(0, length)));

@@ -45,7 +45,6 @@ final class HomeMade {
           .map(key -> JsonPath.of(key, JsonPath.Keep.PRESENCE))
           .toList();
   private static final JsonPath ERROR_CODE = JsonPath.of("error_code");
-
   private static final JsonPath REQUEST_IDS = JsonPath.of("request_id|req_id");
   private static final JsonPath LEVEL_REQUESTS = JsonPath.of("per");
   private static final Field[] REQUEST_IDENTITY = {
